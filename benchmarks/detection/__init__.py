@@ -1,0 +1,1 @@
+"""Detectors against public gold data: one module a data set or language."""

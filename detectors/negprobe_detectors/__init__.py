@@ -1,0 +1,1 @@
+"""The built-in negation detectors, one module or package a language."""

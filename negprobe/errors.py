@@ -1,0 +1,31 @@
+"""The one exception and the one warning that negprobe's callers need to know."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class NegprobeError(Exception):
+    """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
+
+
+class NegprobeWarning(UserWarning):
+    """The work goes on, but its numbers may not mean what the user expects."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, NegprobeWarning, stacklevel=3)
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> NegprobeError:
+    """The error for a name that isn't one of `choices`, with the nearest one suggested."""
+    names = sorted(choices)
+    near = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.7)
+    hint = f" (did you mean {near[0]!r}?)" if near else ""
+    return NegprobeError(f"unknown {what} {name!r}{hint}; choose from {', '.join(names)}")
+
+
+def first_line(error: BaseException) -> str:
+    """What a library's exception says, cut to fit inside a one-line message."""
+    lines = str(error).strip().split("\n")
+    return lines[0].rstrip(". ") or type(error).__name__
