@@ -1,0 +1,75 @@
+"""Reads a text from left to right, lists its cues and counts its negations."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from negprobe.protocols import Cue, CueKind, Detection
+from negprobe_detectors.english.affixes import Affixes
+from negprobe_detectors.english.phrases import Phrases
+from negprobe_detectors.english.tokens import tokenize
+from negprobe_detectors.wordlists import load_wordlists
+
+COUNTED_KINDS = ("clausal", "affixal")
+
+
+class EnglishDetector:
+    """Clausal and affixal cues count as negations. Lexical cues and idioms are only listed."""
+
+    def __init__(self) -> None:
+        lists = load_wordlists("english")
+        self._phrases = Phrases(lists)
+        self._has_affix = lru_cache(maxsize=50_000)(Affixes(lists["affixes"]).is_negative)
+
+    def detect(self, text: str) -> Detection:
+        cues = tuple(self._cues(text))
+        return Detection(cues, _count(text, cues))
+
+    def _cues(self, text: str) -> Iterator[Cue]:
+        words, spans = tokenize(text)
+        index = 0
+        while index < len(words):
+            start, end = spans[index]
+            kind: CueKind | None
+            if rule := self._phrases.match(words, index):
+                index += len(rule.words) - 1
+                kind, end = rule.kind, spans[index][1]
+            else:
+                kind = self._kind_of_word(words[index])
+                if kind and index and _is_name(text[start:end], text[slice(*spans[index - 1])]):
+                    kind = None
+            if kind:
+                yield Cue(text[start:end], start, end, kind)
+            index += 1
+
+    def _kind_of_word(self, word: str) -> CueKind | None:
+        if "-" not in word:
+            return "affixal" if self._has_affix(word) else None
+        parts = word.split("-")
+        # non-smoker, no-fly, never-ending, not-guilty; sugar-free, car-less
+        if parts[0] in ("non", "no", "never", "not") or parts[-1] in ("free", "less"):
+            return "affixal"
+        # forget-me-not, yes-no, all-or-nothing
+        if not {"no", "not", "nots", "nothing", "never", "none"}.isdisjoint(parts):
+            return "idiom"
+        # half-unconscious, un-American
+        return "affixal" if any(map(self._has_affix, [*parts, "".join(parts)])) else None
+
+
+def _is_name(word: str, previous: str) -> bool:
+    """As in "told the Independent". In a headline, the word before has a capital too."""
+    return word.istitle() and previous.islower()
+
+
+def _count(text: str, cues: tuple[Cue, ...]) -> int:
+    count = 0
+    after_neither = False
+    position = 0
+    for cue in cues:
+        word = cue.text.lower()
+        if any(mark in text[position : cue.start] for mark in ";?!"):
+            after_neither = False
+        position = cue.end
+        if cue.kind in COUNTED_KINDS and not (word == "nor" and after_neither):
+            count += 1
+            after_neither = after_neither or word == "neither"
+    return count
