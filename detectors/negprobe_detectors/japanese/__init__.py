@@ -1,0 +1,5 @@
+"""The default Japanese detector."""
+
+from negprobe_detectors.japanese.detector import JapaneseDetector
+
+__all__ = ["JapaneseDetector"]
