@@ -1,0 +1,93 @@
+"""What a negator is when no construction or listed word accounts for it."""
+
+from negprobe.protocols import CueKind
+
+from .lexicon import words
+from .sentence import Mark, Sentence, Word
+
+NEGATORS = "不没无非别未勿毋甭莫否"
+_RELIABLE = frozenset("不没无未勿毋甭")
+"""These negate unless listed. The others are more often part of a name or an unrelated word."""
+
+
+def classify(sentence: Sentence, position: int) -> Mark:
+    word = sentence.word_at(position)
+    kind = _kind(sentence, word, position)
+    if kind in ("idiom", "lexical"):
+        return Mark(word.start, word.end, kind)
+    return Mark(position, position + (2 if sentence.text.startswith("没有", position) else 1), kind)
+
+
+def _kind(sentence: Sentence, word: Word, position: int) -> CueKind:
+    negator = sentence.text[position]
+    # 一言不发, 一无所知, 无忧无虑: one negation, however many negators spell it.
+    if len(word.text) == 4 and word.tag == "i" and not _RELIABLE.isdisjoint(word.text):
+        return "lexical"
+    if word.text in words("negative", "lexical"):
+        return "lexical"
+    match negator:
+        case "不":
+            return "affixal" if _heads(sentence, position, "affixal") else "clausal"
+        case "无" | "未":
+            # 无用 and 未婚 are derived words; 无法, 毫无 and 尚未 negate the clause.
+            derived = word.start == position < word.end - 1
+            return "affixal" if derived and not _heads(sentence, position, "clausal") else "clausal"
+        case "非":
+            return _fei(sentence, word, position)
+        case "别":
+            return "clausal" if _prohibits(sentence, word, position) else "idiom"
+        case "莫":
+            return "clausal" if _is_literary_dont(sentence, word, position) else "idiom"
+        case "否":
+            # 答案是否定的 is lexical, above; 是否, 否则 and 否认 negate nothing; 否 alone is "no".
+            return (
+                "clausal" if word.text == "否" and not sentence.clause_before(position) else "idiom"
+            )
+    return "clausal"
+
+
+def _heads(sentence: Sentence, position: int, name: str) -> bool:
+    """Whether a word of the named list starts here."""
+    listed = words("negative", name)
+    return any(sentence.text[position : position + size] in listed for size in (2, 3, 4))
+
+
+def _fei(sentence: Sentence, word: Word, position: int) -> CueKind:
+    before = sentence.text[position - 1 : position] if position else ""
+    # 并非如此, 而非; in 合并|非营利组织 the 并 belongs to another word.
+    if (
+        before + "非" in words("negative", "clausal")
+        and len(sentence.word_before(position).text) == 1
+    ):
+        return "clausal"
+    # 南非, 是非, 索非亚, and 非 left over at the end of a name.
+    if word.start < position or not sentence.clause_after(position + 1) or _in_name(sentence, word):
+        return "idiom"
+    return "affixal"
+
+
+def _prohibits(sentence: Sentence, word: Word, position: int) -> bool:
+    """别走 and 千万别动 forbid; 特别, 性别 and 别列佐夫斯基 don't."""
+    lead = sentence.text[word.start : position]
+    if lead and lead not in words("context", "before_negator"):
+        return False
+    return not _in_name(sentence, word)
+
+
+def _is_literary_dont(sentence: Sentence, word: Word, position: int) -> bool:
+    """莫 is mostly a surname or a syllable of a name (莫迪); 切莫 and 莫要 are not."""
+    if _heads(sentence, position, "clausal"):
+        return word.start == position and not _in_name(sentence, word)
+    return sentence.text[max(0, position - 1) : position + 1] in words("negative", "clausal")
+
+
+def _in_name(sentence: Sentence, word: Word) -> bool:
+    """Whether a lone character is a syllable of a foreign name that the segmenter doesn't know."""
+    if len(word.text) > 1:
+        return word.tag in ("nrt", "ns") and len(word.text) > 2
+    before, after = sentence.word_at(word.start - 1), sentence.word_at(word.end)
+    return (
+        "·" in (before.text, after.text)
+        or after.text in words("context", "name_syllables")
+        or (after.text[:1] in words("context", "name_syllables") and after.tag.startswith("nr"))
+    )
