@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 # An ending, and what it replaces in the word that it is derived from.
 _DERIVATIONS = [
@@ -11,6 +10,9 @@ _DERIVATIONS = [
     ("ly", "ue"),  # unduly
     ("ily", "y"),  # unhappily
     ("ally", ""),  # asymmetrically
+    ("ier", "y"),  # unhappier
+    ("iest", "y"),  # unluckiest
+    ("est", ""),  # unkindest
     ("ness", ""),  # carelessness
     ("iness", "y"),  # unhappiness
     ("ity", ""),  # illegality
@@ -25,23 +27,23 @@ _UN_ADJECTIVE = re.compile(
     r"un[a-z]{2,}(?:[ai]ble|ed|ing|ful|al|ic|ous|ive|[ae]nt|ish|like|some|[ao]ry|ar|ate|y)"
 )
 _IN_ADJECTIVE = re.compile(r"(?:in(?!ter[^m]|tro|fra)|im[bmp])[a-z]{2,}[ai]ble|irre[a-z]{4,}")
-_CANDIDATE = re.compile(r"un|i[nmlr]|dis|non|ab?[a-z]|ign|.*less")
 
 
 class Affixes:
     def __init__(self, lists: dict[str, str]) -> None:
-        words: dict[str, Any] = {name: frozenset(text.split()) for name, text in lists.items()}
+        words = {name: frozenset(text.split()) for name, text in lists.items()}
         self._negative = words["listed"] | {f"un{stem}" for stem in words["un_stems"]}
-        self._not_negative = words["look_alikes"] | {
+        self._not_negative = words["look_alikes"]
+        self._reversals = {
             form for verb in words["reversals"] for form in _participles(f"un{verb}")
         }
         self._other_prefix = re.compile("|".join(words["other_prefixes"]))
 
     def is_negative(self, word: str) -> bool:
-        if not _CANDIDATE.match(word):
-            return False
         if word in self._negative:
             return True
+        if word in self._reversals:
+            return False
         bases = list(_bases(word))
         if not self._not_negative.isdisjoint(bases):
             return False

@@ -1,5 +1,6 @@
 """Reads a text from left to right, lists its cues and counts its negations."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -10,6 +11,8 @@ from negprobe_detectors.english.tokens import tokenize
 from negprobe_detectors.wordlists import load_wordlists
 
 COUNTED_KINDS = ("clausal", "affixal")
+# A full stop ends the reach of neither, unless it is an abbreviation's: neither Mr. Li nor I.
+_SENTENCE_BREAK = re.compile(r"[;?!]|\.\s+$")
 
 
 class EnglishDetector:
@@ -66,7 +69,7 @@ def _count(text: str, cues: tuple[Cue, ...]) -> int:
     position = 0
     for cue in cues:
         word = cue.text.lower()
-        if any(mark in text[position : cue.start] for mark in ";?!"):
+        if _SENTENCE_BREAK.search(text, position, cue.start):
             after_neither = False
         position = cue.end
         if cue.kind in COUNTED_KINDS and not (word == "nor" and after_neither):

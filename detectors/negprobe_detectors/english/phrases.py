@@ -56,7 +56,10 @@ class Phrases:
 
 
 def _compile(frame: str, pattern: str | None, classes: dict[str, str]) -> re.Pattern[str] | None:
-    if pattern is None:
-        return None
-    expanded = re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{classes[name[1]]})", pattern)
-    return re.compile(frame.format(expanded))
+    return None if pattern is None else re.compile(frame.format(_expand(pattern, classes)))
+
+
+def _expand(pattern: str, classes: dict[str, str]) -> str:
+    return re.sub(
+        r"\{([a-z_]+)\}", lambda name: f"(?:{_expand(classes[name[1]], classes)})", pattern
+    )

@@ -2,26 +2,28 @@
 
 import re
 
+_HOSTS = (
+    "ai|are|ca|could|dare|did|does|do|had|has|have|is|may|might|must|need|ought|sha|should|was"
+    "|were|wo|would"
+)
 _APOSTROPHE = r"(?:['’‘ʼ`´′＇]|&apos;|&\#0?39;|&\#x27;)"
-_HOSTS = "ai are ca could dare did does do had has have is may might must need ought sha should"
-_HOSTS += " was were wo would"
-_HOST = "(?i:" + "|".join(_HOSTS.split()) + ")"
-_WORD = r"[^\W_]+"
+_WORD = r"[^\W_ʼ]++(?:[\u0300-\u036f\u00ad]++[^\W_ʼ]*+)*+"
+_CLITIC = r"(?:s|d|m|ll|re|ve)(?![^\W_])"
 _TOKEN = re.compile(
     rf"""
-    {_HOST} \ ? [nN] \ ? {_APOSTROPHE} \ ? [tT] (?: {_APOSTROPHE} (?i:ve|cha) )? (?![^\W_])
-    | &(?:apos|quot|amp);
-    | {_WORD} (?: (?: [-‐‑] | {_APOSTROPHE} ) {_WORD} )*
-    | -+ | \S
+    (?:{_HOSTS}) \ ? n \ ? {_APOSTROPHE} \ ? t (?: {_APOSTROPHE} (?:ve|cha) )? (?![^\W_])
+    | (?:https?://|www\.) \S+ | [@\#] \w+
+    | {_WORD} (?: (?: [-‐‑] | {_APOSTROPHE} (?!{_CLITIC}) ) {_WORD} )*
+    | (?<=\w) {_APOSTROPHE} {_CLITIC}
+    | &(?:apos|quot); | -+ | ``? | '' | \S
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
 _ANY_APOSTROPHE = re.compile(_APOSTROPHE)
-_PLAIN_MARKS = {"—": "-", "–": "-", "--": "-", "…": "."} | dict.fromkeys(
-    ["“", "”", "«", "»", "'", "&quot;"], '"'
-)
+_PLAIN_MARKS = {"—": "-", "–": "-", "--": "-", "---": "-", "…": ".", "？": "?", "，": ","}
+_QUOTES = {'"', "'", "''", "“", "”", "„", "«", "»", "&quot;"}
 # Cant and wont are words of their own.
-_BARE_CONTRACTIONS = {f"{h}nt": f"{h}n't" for h in _HOSTS.split() if h not in ("ca", "wo")}
+_BARE_CONTRACTIONS = {f"{h}nt": f"{h}n't" for h in _HOSTS.split("|") if h not in ("ca", "wo")}
 
 
 def tokenize(text: str) -> tuple[list[str], list[tuple[int, int]]]:
@@ -30,12 +32,19 @@ def tokenize(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     for match in _TOKEN.finditer(text):
         word = match[0].lower()
         if not (word.isascii() and word.isalnum()):
-            word = _ANY_APOSTROPHE.sub("'", word).replace(" ", "")
-            word = _PLAIN_MARKS.get(word, word).replace("‐", "-").replace("‑", "-")
+            word = _plain(word, text[match.end() : match.end() + 1])
         words.append(_BARE_CONTRACTIONS.get(word, word))
         spans.append(match.span())
     return words, spans
 
 
 def is_contraction(word: str) -> bool:
-    return word.endswith(("n't", "n't've", "n'tcha")) or word == "cannot"
+    return word.endswith(("n't", "n't've", "n'tcha", "n't'cha")) or word == "cannot"
+
+
+def _plain(token: str, next_character: str) -> str:
+    plain = _ANY_APOSTROPHE.sub("'", token).replace(" ", "")
+    if plain in _QUOTES:
+        # Rules need the direction: no “real” reason, but a firm “no”.
+        return "“" if next_character.isalnum() or token in ("“", "``") else "”"
+    return _PLAIN_MARKS.get(plain, plain).replace("‐", "-").replace("‑", "-")
