@@ -2,7 +2,11 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_recorded: ContextVar[list[str]] = ContextVar("recorded warnings")
 
 
 class NegprobeError(Exception):
@@ -14,7 +18,19 @@ class NegprobeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, NegprobeWarning, stacklevel=3)
+    _recorded.get([]).append(message)
+    warnings.warn(message, NegprobeWarning, stacklevel=2)
+
+
+@contextmanager
+def recording_warnings() -> Iterator[list[str]]:
+    """Collect what `warn` says inside the block, so that a saved run keeps its caveats."""
+    messages: list[str] = []
+    token = _recorded.set(messages)
+    try:
+        yield messages
+    finally:
+        _recorded.reset(token)
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> NegprobeError:

@@ -1,22 +1,28 @@
 """Language codes, pairs, and the scripts that languages are written in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from negprobe.errors import NegprobeError
 
-# Country codes that people type for the language.
+# Codes that people type for the language.
 _ALIASES = {"jp": "ja", "jap": "ja", "cn": "zh"}
 
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff"
-_KANA = "\u3041-\u30fa"
-_LATIN = re.compile(f"^[^{_HAN}{_KANA}]*[A-Za-z][^{_HAN}{_KANA}]*$")
+_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
+_KANA = re.compile("[\u3041-\u30fa]")
+_LATIN = re.compile("[A-Za-z]")
+
+
+def _is_latin(text: str) -> bool:
+    return len(_LATIN.findall(text)) > 2 * len(_HAN.findall(text) + _KANA.findall(text))
+
+
 # Kana is what tells Japanese from Chinese.
-_SCRIPTS = {
-    "ja": re.compile(f"[{_KANA}]"),
-    "zh": re.compile(f"^[^{_KANA}]*[{_HAN}][^{_KANA}]*$"),
-    **dict.fromkeys(["en", "de", "fr", "ro"], _LATIN),
+_SCRIPTS: dict[str, Callable[[str], object]] = {
+    "ja": _KANA.search,
+    "zh": lambda text: _HAN.search(text) and not _KANA.search(text),
+    **dict.fromkeys(["en", "de", "fr", "ro"], _is_latin),
 }
 
 
@@ -41,10 +47,14 @@ class Pair:
         return f"{self.source}-{self.target}"
 
 
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
 def written_in(texts: Iterable[str], language: str) -> bool:
     """False when most of `texts` are in a script that `language` doesn't use."""
     script = _SCRIPTS.get(language)
     if script is None:
         return True
-    fits = [bool(script.search(text)) for text in texts]
+    fits = [bool(script(text)) for text in texts if any(map(str.isalpha, text))]
     return 2 * sum(fits) >= len(fits)

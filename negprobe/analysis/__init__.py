@@ -1,0 +1,1 @@
+"""From translations to rows, and from rows to rates."""

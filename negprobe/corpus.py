@@ -1,0 +1,72 @@
+"""Reading users' text: from bytes to lines."""
+
+import codecs
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+import charset_normalizer
+
+from negprobe.errors import NegprobeError, warn
+
+# What Windows saves each language as. Offering only these keeps a short file from being misread.
+_LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
+
+_APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&apos;|&#39;")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+
+
+def read_text(path: Path, languages: Iterable[str], encoding: str | None = None) -> str:
+    """The text of a file, or of standard input for `-`, with line ends as newlines."""
+    try:
+        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except OSError as error:
+        raise NegprobeError(f"can't read {path}: {error.strerror}; check the path") from error
+    text = _decode(data, path, languages, encoding)
+    if not text.strip():
+        raise NegprobeError(f"{describe(path)} is empty; give text with one sentence a line")
+    return re.sub(r"\r+\n|\r", "\n", text)
+
+
+def read_lines(path: Path, languages: Iterable[str], encoding: str | None = None) -> list[str]:
+    # Not splitlines(), which also splits at U+2028 and form feed and so misaligns parallel files.
+    return read_text(path, languages, encoding).removesuffix("\n").split("\n")
+
+
+def normalise(sentence: str) -> str:
+    """One spelling for what typing and typesetting vary. Marian's tokenizer doesn't do this."""
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", sentence))
+    return " ".join(_APOSTROPHES.sub("'", text).split())
+
+
+def describe(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def _decode(data: bytes, path: Path, languages: Iterable[str], encoding: str | None) -> str:
+    usual = ["utf_8", "utf_16", *(_LEGACY_ENCODINGS.get(code, "cp1252") for code in languages)]
+    readings = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=[_codec(encoding)] if encoding else usual,
+        threshold=1.0,
+        preemptive_behaviour=False,
+    )
+    # The library's own ranking puts Windows-1252 above UTF-8 for many short files with a ’.
+    reading = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
+    if reading is None or "\0" in str(reading):
+        raise NegprobeError(
+            f"{describe(path)} is not {encoding or 'plain'} text; "
+            "save it as UTF-8 text, or name its --encoding"
+        )
+    if data and not encoding and not (reading.bom or "utf_8" in reading.could_be_from_charset):
+        warn(f"{describe(path)} is not UTF-8 and was read as {reading.encoding}; see --encoding")
+    return str(reading)
+
+
+def _codec(encoding: str) -> str:
+    try:
+        return codecs.lookup(encoding).name.removesuffix("-sig")
+    except LookupError as error:
+        raise NegprobeError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error

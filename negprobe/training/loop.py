@@ -1,0 +1,133 @@
+"""The training loop: schedule, updates, validation and checkpoints."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from transformers import MarianMTModel
+
+from negprobe.errors import warn
+from negprobe.progress import Progress
+from negprobe.training.batches import Batch, Encoded, group, pad
+from negprobe.training.checkpoint import State, load_checkpoint, save_checkpoint
+from negprobe.training.network import export_network, predict
+from negprobe.training.presets import Preset
+
+
+@dataclass(frozen=True)
+class Trainer:
+    network: MarianMTModel
+    train: Sequence[Encoded]
+    validation: Sequence[Encoded]
+    preset: Preset
+    minutes: float | None
+    seed: int
+
+    def fit(self, checkpoint: Path, out: Path, progress: Progress) -> State:
+        """Train until the epochs or the minutes run out, keeping the best network in `out`."""
+        optimizer = self._optimizer()
+        state = State()
+        if checkpoint.exists():
+            state = load_checkpoint(checkpoint, self.network, optimizer)
+            if self._share_done(state) >= 1:
+                warn(f"the training in {out} is finished; raise --minutes or --epochs to go on")
+            else:
+                warn(f"resuming at update {state.step:,}, after {state.seconds / 60:.1f} minutes")
+        started = time.monotonic() - state.seconds
+        groups: list[list[Encoded]] = []
+        while (done := self._share_done(state)) < 1:
+            # Order and dropout depend on the step alone, so a resumed run equals an unbroken one.
+            if not groups or state.step % len(groups) == 0:
+                seed = f"{self.seed} {int(state.epochs)}"
+                groups = group(self.train, self.preset.batch_tokens, seed)
+            torch.manual_seed(self.seed + state.step)
+            self._update(groups[state.step % len(groups)], optimizer, self._rate(state.step, done))
+            state.step += 1
+            state.epochs = state.step / len(groups)
+            state.seconds = time.monotonic() - started
+            if state.step % self.preset.checkpoint_steps == 0 or self._share_done(state) >= 1:
+                self._validate(state, out)
+                save_checkpoint(checkpoint, self.network, optimizer, state)
+            progress(_describe(state), min(1, self._share_done(state)), 1)
+        return state
+
+    def _optimizer(self) -> torch.optim.Optimizer:
+        weights = [weight for weight in self.network.parameters() if weight.requires_grad]
+        return torch.optim.AdamW(
+            [
+                {"params": [weight for weight in weights if weight.dim() > 1]},
+                {"params": [weight for weight in weights if weight.dim() == 1], "weight_decay": 0},
+            ],
+            betas=(0.9, 0.98),
+            weight_decay=self.preset.weight_decay,
+            fused=True,
+        )
+
+    def _share_done(self, state: State) -> float:
+        by_time = state.seconds / (60 * self.minutes) if self.minutes else 0
+        return max(state.epochs / self.preset.epochs, by_time)
+
+    def _rate(self, step: int, done: float) -> float:
+        """Warm up (within the first tenth at the latest), hold, then fall to zero at the end."""
+        warmup = max((step + 1) / self.preset.warmup_steps, done / 0.1)
+        return self.preset.learning_rate * min(warmup, 1, (1 - done) / 0.7)
+
+    def _batch(self, examples: Sequence[Encoded]) -> Batch:
+        return pad(examples, self.network.config.pad_token_id, self.network.device)
+
+    def _update(
+        self, examples: Sequence[Encoded], optimizer: torch.optim.Optimizer, rate: float
+    ) -> None:
+        self.network.train()
+        device = self.network.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+            logits, targets = predict(self.network, self._batch(examples))
+        logits.backward(loss_gradient(logits.detach(), targets, self.preset.label_smoothing))
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        for settings in optimizer.param_groups:
+            settings["lr"] = rate
+        optimizer.step()
+        optimizer.zero_grad()
+
+    @torch.no_grad()
+    def _validate(self, state: State, out: Path) -> None:
+        self.network.eval()
+        loss, tokens = 0.0, 0
+        for examples in group(self.validation, self.preset.batch_tokens, "validation"):
+            logits, targets = predict(self.network, self._batch(examples))
+            loss += torch.nn.functional.cross_entropy(logits, targets, reduction="sum").item()
+            tokens += len(targets)
+        perplexity = math.exp(loss / tokens)
+        if perplexity < state.best_perplexity:
+            export_network(self.network, out)
+        state.validations.append(
+            {"step": state.step, "seconds": state.seconds, "perplexity": perplexity}
+        )
+
+
+def loss_gradient(logits: torch.Tensor, targets: torch.Tensor, smoothing: float) -> torch.Tensor:
+    """The gradient of label-smoothed cross-entropy with respect to the logits.
+
+    Autograd reaches the same values through several more arrays of tokens by vocabulary, which
+    on a CPU takes a third of the whole step.
+    """
+    gradient = logits.softmax(dim=-1).sub_(smoothing / logits.shape[-1])
+    gradient[torch.arange(len(targets)), targets] -= 1 - smoothing
+    return gradient.div_(len(targets))
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Without instructions for it, bfloat16 is emulated and far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def _describe(state: State) -> str:
+    text = f"Training, epoch {int(state.epochs) + 1}"
+    if state.validations:
+        text += f", validation perplexity {state.validations[-1]['perplexity']:.2f}"
+    return text
