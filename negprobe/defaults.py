@@ -1,0 +1,5 @@
+"""Defaults that the Python API and the command line share."""
+
+BEAM = 4
+CUES = "contractions"
+NPIS = ("neither", "either", "nor", "yet", "ever", "anything", "anymore", "at all")

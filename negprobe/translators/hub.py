@@ -1,0 +1,37 @@
+"""Fetching a Marian checkpoint from the Hugging Face hub into its local cache."""
+
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, snapshot_download
+
+from negprobe.errors import NegprobeError, first_line
+from negprobe.translators.folder import require_marian
+
+
+class DownloadError(NegprobeError):
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(
+            f"the model {name!r} is not a folder and could not be downloaded ({reason}); "
+            "check the name and the network, or pass --model builtin"
+        )
+        self.reason = reason
+
+
+def download(name: str) -> Path:
+    """The folder of a checkpoint. Only data files are fetched, and the weights in one format."""
+    try:
+        # This request has a time limit, and spares downloading a model of another kind.
+        folder = Path(hf_hub_download(name, "config.json")).parent
+        require_marian(folder, name)
+        # The cache names a snapshot's folder after its commit.
+        commit = folder.name
+        snapshot_download(
+            name, revision=commit, allow_patterns=["*.json", "*.spm", "*.safetensors"]
+        )
+        if not any(folder.glob("*.safetensors")):
+            snapshot_download(name, revision=commit, allow_patterns=["pytorch_model*.bin"])
+    except NegprobeError:
+        raise
+    except Exception as error:  # the hub client passes on those of whichever HTTP library it uses
+        raise DownloadError(name, first_line(error.__cause__ or error)) from error
+    return folder
