@@ -1,0 +1,1 @@
+"""Finding, expanding and taking out the negation cues of English sentences."""

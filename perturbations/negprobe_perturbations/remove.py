@@ -1,0 +1,26 @@
+"""Experiment 2 of Trinh (2021)."""
+
+from collections.abc import Iterator
+
+from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe_perturbations.english.lifting import lift
+from negprobe_perturbations.english.probes import Probe, find_probes
+from negprobe_perturbations.english.removal import remove_cue
+
+
+class Remove:
+    """Delete the cue."""
+
+    languages = ("en",)
+
+    def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
+        for probe in find_probes(sentence, options.cues):
+            yield probe if isinstance(probe, Skip) else without_cue(probe)
+
+
+def without_cue(probe: Probe, npi: str | None = None) -> Variant | Skip:
+    if not probe.is_not:
+        source = remove_cue(probe.original, probe.cue)
+        return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
+    lifted = lift(probe)
+    return lifted if isinstance(lifted, Skip) else probe.variant(" ".join(lifted.words), npi=npi)

@@ -1,0 +1,31 @@
+"""Experiment 1 of Trinh (2021)."""
+
+from collections.abc import Iterator
+
+from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe_perturbations.english.lifting import lift
+from negprobe_perturbations.english.probes import Probe, find_probes
+
+
+class Shuffle:
+    """Move the cue to every other position in the sentence."""
+
+    languages = ("en",)
+
+    def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
+        for probe in find_probes(sentence, options.cues):
+            yield from [probe] if isinstance(probe, Skip) else _moves(probe)
+
+
+def _moves(probe: Probe) -> Iterator[Variant | Skip]:
+    # Moving "impossible" would move the thing negated along with its negation.
+    movable = probe.cue.kind != "affixal" and " " not in probe.cue.text
+    lifted = lift(probe) if movable else Skip("unmovable_cue")
+    if isinstance(lifted, Skip):
+        yield lifted
+        return
+    for position in range(len(lifted.words) + 1):
+        source = " ".join([*lifted.words[:position], probe.cue.text, *lifted.words[position:]])
+        # In "not not", stepping over the twin changes nothing.
+        if position != lifted.position and source != probe.original:
+            yield probe.variant(source, distance=position - lifted.position)
