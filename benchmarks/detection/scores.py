@@ -22,7 +22,9 @@ class Confusion:
     @classmethod
     def of(cls, gold_and_found: Iterable[tuple[bool, bool]]) -> "Confusion":
         pairs = list(gold_and_found)
-        return cls(pairs.count((True, True)), pairs.count((False, True)), pairs.count((True, False)))
+        return cls(
+            pairs.count((True, True)), pairs.count((False, True)), pairs.count((True, False))
+        )
 
     @property
     def precision(self) -> float:

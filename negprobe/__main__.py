@@ -1,0 +1,3 @@
+from negprobe.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+_INPUT = "Text with one sentence a line, TSV, CSV or JSON Lines; - for standard input."
+
+Input = Annotated[Path, Option("--input", metavar="FILE", help=_INPUT)]
+OptionalInput = Annotated[
+    Path | None, Option("--input", metavar="FILE", help=f"{_INPUT} Default: the built-in sample.")
+]
+Column = Annotated[str | None, Option(help="The text column: its header, or its number from 1.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, where it is misread.")]
+
+Pair = Annotated[str, Option(help="Source and target language, such as en-ja.")]
+Model = Annotated[
+    str | None,
+    Option(help="A hub name, a folder or 'builtin'. Default: the pair's recommended checkpoint."),
+]
+Backend = Annotated[str, Option(help="What runs the model: auto or transformers.")]
+Beam = Annotated[int, Option(help="Beam size; 1 is greedy search.")]
+Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Prefix = Annotated[
+    str | None, Option(help="A multilingual model's target token, such as '>>cmn_Hant<<'.")
+]
+NoCache = Annotated[
+    bool, Option("--no-cache", help="Translate every sentence afresh, as negprobe does anyway.")
+]
+
+Perturb = Annotated[
+    list[str], Option(help="shuffle, remove, npi or module:attribute. Repeat it for several.")
+]
+Cues = Annotated[str, Option(help="not (literal only), contractions (those too) or all.")]
+Npi = Annotated[
+    list[str] | None,
+    Option(help="Negative polarity items, separated by commas. Default: Trinh's eight."),
+]
+Limit = Annotated[int | None, Option(help="Probe this many sentences, drawn at random.")]
+Seed = Annotated[int, Option(help="The seed of the random draw.")]
+
+Detector = Annotated[str, Option(help="default, trinh2021 (ja and zh) or module:attribute.")]

@@ -1,0 +1,38 @@
+import json
+from typing import Annotated
+
+from typer import Option
+
+import negprobe
+from negprobe import defaults
+from negprobe.cli import options
+from negprobe.cli.terminal import console, print_json_lines
+
+
+def perturb(
+    perturb: options.Perturb,
+    file: options.OptionalInput = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    lang: Annotated[str, Option(help="The language of the input.")] = "en",
+    cues: options.Cues = defaults.CUES,
+    npi: options.Npi = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Print the variants of each sentence as JSON Lines, without translating."""
+    from negprobe.reporting.summary import sentence_counts
+
+    variants = negprobe.perturb(
+        file,
+        perturb=perturb,
+        lang=lang,
+        cues=cues,
+        npi=npi,
+        limit=limit,
+        seed=seed,
+        column=column,
+        encoding=encoding,
+    )
+    print_json_lines(json.loads(variants.to_json(orient="records")))
+    console(stderr=True).print(sentence_counts(variants.attrs["counts"]))

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import negprobe
+from negprobe.errors import NegprobeError
+
+_OUT = (
+    "A .png, .pdf or .svg file for one metric, or a folder. "
+    "Default: the run's own folder, or figures/ for several runs."
+)
+_METRIC = "The metric to draw; repeat it for several. Default: affected and polarity_changed."
+
+
+def plot(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Folders of saved runs.")],
+    metric: Annotated[list[str] | None, Option(help=_METRIC)] = None,
+    perturbation: Annotated[str | None, Option(help="Draw this perturbation only.")] = None,
+    max_distance: Annotated[int | None, Option(help="End the curves at this distance.")] = None,
+    out: Annotated[Path | None, Option(help=_OUT)] = None,
+) -> None:
+    """Redraw the figures of a saved run, or draw several runs on one plot."""
+    from negprobe.reporting.figures import make_figure, save_figure
+    from negprobe.storage import FIGURE_FORMATS, FIGURE_METRICS
+
+    results = [negprobe.load(folder) for folder in runs]
+    if out and out.suffix.lower() in {".png", ".pdf", ".svg"}:
+        if metric and len(metric) > 1:
+            raise NegprobeError(f"{out} can hold one metric; give --out a folder")
+        targets = {(metric or FIGURE_METRICS)[0]: [out]}
+    else:
+        folder = out or (runs[0] if len(runs) == 1 else Path("figures"))
+        targets = {
+            name: [folder / f"{name}.{suffix}" for suffix in FIGURE_FORMATS]
+            for name in metric or FIGURE_METRICS
+        }
+    figures = {name: make_figure(results, name, perturbation, max_distance) for name in targets}
+    for name, paths in targets.items():
+        for path in paths:
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                save_figure(figures[name], path)
+            except OSError as error:
+                raise NegprobeError(
+                    f"can't write {path}: {error.strerror}; give another --out"
+                ) from error
+            print(path)

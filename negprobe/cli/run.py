@@ -1,0 +1,78 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich import box
+from rich.table import Table
+from typer import Option
+
+import negprobe
+from negprobe import defaults
+from negprobe.cli import options
+from negprobe.cli.terminal import console, progress_bar
+
+if TYPE_CHECKING:
+    from negprobe.results import Run
+
+
+def run(
+    perturb: options.Perturb,
+    pair: options.Pair,
+    file: options.OptionalInput = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    model: options.Model = None,
+    backend: options.Backend = "auto",
+    beam: options.Beam = defaults.BEAM,
+    device: options.Device = "auto",
+    prefix: options.Prefix = None,
+    no_cache: options.NoCache = False,
+    detector: options.Detector = "default",
+    cues: options.Cues = defaults.CUES,
+    npi: options.Npi = None,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a run in --out.")] = False,
+) -> None:
+    """Perturb, translate, detect polarity, and save rates and figures."""
+    from negprobe.storage import check_destination
+
+    check_destination(out, overwrite)
+    with progress_bar() as progress:
+        result = negprobe.run(
+            file,
+            perturb=perturb,
+            pair=pair,
+            model=model,
+            backend=backend,
+            beam=beam,
+            device=device,
+            prefix=prefix,
+            detector=detector,
+            cues=cues,
+            npi=npi,
+            limit=limit,
+            seed=seed,
+            column=column,
+            encoding=encoding,
+            progress=progress,
+        )
+    _print_summary(result, result.save(out, overwrite=overwrite))
+
+
+def _print_summary(result: "Run", folder: Path) -> None:
+    from negprobe.reporting.summary import RATE_HEADER, count_lines, overall_rates, title
+
+    table = Table(box=box.SIMPLE_HEAD)
+    for index, name in enumerate(RATE_HEADER):
+        table.add_column(name, justify="left" if index < 2 else "right", overflow="fold")
+    for row in overall_rates(result):
+        table.add_row(*row)
+    terminal = console()
+    terminal.print(title(result), style="bold")
+    terminal.print(table)
+    for line in count_lines(result):
+        terminal.print(line)
+    terminal.print(f"\nSignature: {result.signature}\nFiles: {folder} (start with report.html)")

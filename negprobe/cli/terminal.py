@@ -1,0 +1,61 @@
+"""Progress and notices on standard error, JSON Lines on standard output."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from negprobe.progress import Progress
+
+_LOG_SECONDS = 30
+
+
+def console(stderr: bool = False) -> Console:
+    """Users' text is never read as markup, and lines are left whole for copying and grep."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    console(stderr=True).print(f"negprobe: warning: {message}", style="bold yellow")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line now and then."""
+    errors = console(stderr=True)
+    if not errors.is_terminal:
+        yield _progress_lines(errors)
+        return
+    columns = [bars.TextColumn("{task.description}", markup=False), bars.BarColumn()]
+    columns += [bars.TaskProgressColumn(), bars.TimeRemainingColumn()]
+    with bars.Progress(*columns, console=errors, transient=True, speed_estimate_period=300) as bar:
+        task = bar.add_task("Loading", total=None)
+
+        def update(description: str, done: float, total: float) -> None:
+            if done == 0:
+                bar.reset(task)
+            bar.update(task, description=description, completed=done, total=total)
+
+        yield update
+
+
+def _progress_lines(errors: Console) -> Progress:
+    last = time.monotonic()
+
+    def update(description: str, done: float, total: float) -> None:
+        nonlocal last
+        if total and (done == total or time.monotonic() - last >= _LOG_SECONDS):
+            errors.print(f"{description}: {done / total:.0%}")
+            last = time.monotonic()
+
+    return update
+
+
+def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
+    # Escaped because many readers split lines at these.
+    separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    for record in records:
+        print(json.dumps(record, ensure_ascii=False).translate(separators))

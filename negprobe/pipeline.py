@@ -1,0 +1,140 @@
+"""The way from sentences to rates, and its stages on their own."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import pandas as pd
+
+from negprobe import defaults
+from negprobe.analysis.rows import make_rows
+from negprobe.corpus import normalise
+from negprobe.errors import recording_warnings, warn
+from negprobe.inputs import Sentences, read_corpus, warn_if_other_script
+from negprobe.languages import Pair, language_code
+from negprobe.plugins import load_detector, plugin_name
+from negprobe.probing import (
+    Perturbations,
+    describe_counts,
+    make_design,
+    make_probes,
+    probe_options,
+)
+from negprobe.progress import Progress, silent
+from negprobe.protocols import Detection, Detector, Translation
+from negprobe.results import Run
+from negprobe.signature import make_settings, make_signature
+from negprobe.translators.batching import translate_all, warn_if_long
+from negprobe.translators.loading import (
+    Model,
+    ModelOptions,
+    load_translator,
+    require_pair,
+)
+
+
+def run(
+    sentences: Sentences | None = None,
+    *,
+    perturb: Perturbations,
+    pair: str,
+    model: Model | None = None,
+    backend: str = "auto",
+    beam: int = defaults.BEAM,
+    device: str = "auto",
+    prefix: str | None = None,
+    detector: str | Detector = "default",
+    cues: str = defaults.CUES,
+    npi: str | Iterable[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    column: str | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Perturb the negation in `sentences`, translate, and compare the translations.
+
+    `sentences` is a list, the `Path` of a file, or None for the built-in sample. The other
+    arguments are the flags of `negprobe run`.
+    """
+    languages = Pair.parse(pair)
+    require_pair(languages, model)
+    model_options = ModelOptions(model, backend, beam, device, prefix)
+    design = make_design(perturb, probe_options(languages.source, cues, npi), limit, seed)
+    polarity = load_detector(detector, languages.target)
+
+    with recording_warnings() as warnings:
+        corpus = read_corpus(sentences, languages.source, column, encoding)
+        probes = make_probes(corpus.sentences, design)
+        variants = probes.variants
+        translator = load_translator(languages, model_options)
+        warn_if_long(variants.drop_duplicates("sentence_id").original, translator)
+        translations = translate_all([*variants.original, *variants.source], translator, progress)
+        rows = make_rows(variants, translations, polarity)
+        statuses = Counter(rows.status)
+        if 10 * statuses["ok"] < 9 * len(rows):
+            warn(f"over a tenth of the rows are in no rate ({describe_counts(statuses)})")
+
+    settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
+    counts = {**probes.counts, "rows": dict(statuses.most_common())}
+    return Run(rows, settings, counts, make_signature(settings), tuple(warnings))
+
+
+def perturb(
+    sentences: Sentences | None = None,
+    *,
+    perturb: Perturbations,
+    lang: str = "en",
+    cues: str = defaults.CUES,
+    npi: str | Iterable[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    column: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """The variants that `run` would translate. `attrs["counts"]` says what was skipped."""
+    language = language_code(lang)
+    design = make_design(perturb, probe_options(language, cues, npi), limit, seed)
+    probes = make_probes(read_corpus(sentences, language, column, encoding).sentences, design)
+    probes.variants.attrs["counts"] = probes.counts
+    return probes.variants
+
+
+def translate(
+    sentences: Sentences,
+    *,
+    pair: str,
+    model: Model | None = None,
+    backend: str = "auto",
+    beam: int = defaults.BEAM,
+    device: str = "auto",
+    prefix: str | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> list[Translation]:
+    """One translation for each sentence, made as `run` makes them."""
+    languages = Pair.parse(pair)
+    options = ModelOptions(model, backend, beam, device, prefix)
+    corpus = read_corpus(sentences, languages.source, column, encoding)
+    warn_if_other_script(corpus, languages.source)
+    texts = [normalise(sentence) for sentence in corpus.sentences]
+    translator = load_translator(languages, options)
+    warn_if_long(texts, translator)
+    translations = translate_all(texts, translator, progress)
+    return [translations[text] for text in texts]
+
+
+def detect(
+    sentences: Sentences,
+    *,
+    lang: str,
+    detector: str | Detector = "default",
+    column: str | None = None,
+    encoding: str | None = None,
+) -> list[Detection]:
+    """The negation cues of each sentence."""
+    language = language_code(lang)
+    polarity = load_detector(detector, language)
+    corpus = read_corpus(sentences, language, column, encoding)
+    warn_if_other_script(corpus, language)
+    return [polarity.detect(sentence) for sentence in corpus.sentences]

@@ -1,0 +1,1 @@
+"""Showing a run: summary, figures and the HTML report."""

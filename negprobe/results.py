@@ -1,0 +1,59 @@
+"""The result of a run."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from negprobe.analysis.rates import make_rates
+from negprobe.reporting.summary import plain_summary
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """The rows of a run, and how they were made. Every rate and figure comes from the rows."""
+
+    rows: pd.DataFrame
+    settings: dict[str, Any]
+    counts: dict[str, Any]
+    signature: str
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        return make_rates(self.rows)
+
+    def plot(
+        self,
+        metric: str = "affected",
+        *,
+        ax: "Axes | None" = None,
+        perturbation: str | None = None,
+        max_distance: int | None = None,
+    ) -> "Axes":
+        """Draw a metric against distance or, where there are no distances, as bars."""
+        from negprobe.reporting.figures import plot
+
+        return plot([self], metric, ax=ax, perturbation=perturbation, max_distance=max_distance)
+
+    def save(
+        self, folder: str | os.PathLike[str] | None = None, *, overwrite: bool = False
+    ) -> Path:
+        """Write the run's files, by default in a new folder under runs/, and return the folder."""
+        from negprobe.storage import save
+
+        return save(self, folder, overwrite)
+
+    def __repr__(self) -> str:
+        return plain_summary(self)
+
+    def _repr_html_(self) -> str:
+        from negprobe.reporting.html import summary_html
+
+        return summary_html(self)

@@ -1,0 +1,44 @@
+"""The record of how a run was made, in full and in one line."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from negprobe import defaults
+from negprobe.languages import Pair
+from negprobe.probing import Design
+from negprobe.protocols import ModelInfo
+from negprobe.version import __version__
+
+_SIGNED = (
+    *("negprobe", "pair", "model", "weights", "backend", "precision", "beam", "prefix"),
+    *("detector", "cues", "npi", "limit", "seed"),
+)
+
+
+def make_settings(
+    input_name: str, pair: Pair, design: Design, model: ModelInfo, detector: str
+) -> dict[str, Any]:
+    return {
+        "negprobe": __version__,
+        "input": input_name,
+        "pair": str(pair),
+        "perturbations": list(design.perturbations),
+        "model": model.name,
+        "weights": model.weights,
+        "backend": model.backend,
+        "precision": model.precision,
+        "beam": model.beam,
+        "prefix": model.prefix,
+        "detector": detector,
+        "cues": design.options.cues,
+        "npi": list(design.options.npis),
+        "limit": design.limit,
+        "seed": design.seed,
+    }
+
+
+def make_signature(settings: Mapping[str, Any]) -> str:
+    npis = settings["npi"]
+    values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
+    signature = "|".join(f"{key}:{values[key]}" for key in _SIGNED if values[key] is not None)
+    return " ".join(signature.split())

@@ -1,0 +1,121 @@
+"""A run's folder: checking, writing and reading it."""
+
+import itertools
+import json
+import os
+import shutil
+import tempfile
+import uuid
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+
+from negprobe.analysis.metrics import METRICS
+from negprobe.errors import NegprobeError, first_line
+from negprobe.probing import VARIANT_COLUMNS
+from negprobe.results import Run
+
+FORMAT_VERSION = 1
+RUNS = Path("runs")
+FIGURE_METRICS = ("affected", "polarity_changed")
+FIGURE_FORMATS = ("png", "pdf")
+
+# run.json comes last: a folder that has it has all the rest.
+_FILES = [
+    "rows.parquet",
+    "rates.csv",
+    *(f"{metric}.{suffix}" for metric in FIGURE_METRICS for suffix in FIGURE_FORMATS),
+    "report.html",
+    "run.json",
+]
+
+
+def check_destination(folder: Path | None, overwrite: bool) -> None:
+    """Refuse a folder that `save` would refuse, without leaving anything behind."""
+    if folder and not overwrite and any(os.path.lexists(folder / name) for name in _FILES):
+        raise NegprobeError(
+            f"{folder} already exists and holds a run's files; give another --out, or --overwrite"
+        )
+    target = (folder or RUNS).absolute()
+    try:
+        nearest = next(path for path in [target, *target.parents] if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise NegprobeError(
+            f"can't write to {folder or RUNS}: {error.strerror}; give another --out"
+        ) from error
+
+
+def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Path:
+    """Write everything in a scratch folder first, so that a failure leaves no partial run."""
+    out = _new_folder(run) if folder is None else Path(folder).expanduser()
+    check_destination(out, overwrite)
+    existed = out.is_dir()
+    scratch = (out if existed else out.parent) / f".negprobe-{uuid.uuid4().hex}"
+    scratch.mkdir(parents=True)
+    try:
+        _write(run, scratch)
+        if existed:
+            # File by file, since whatever else the user keeps in the folder must stay.
+            (out / "run.json").unlink(missing_ok=True)
+            for name in _FILES:
+                (scratch / name).replace(out / name)
+        else:
+            out = _new_folder(run) if folder is None else out
+            scratch.rename(out)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return out
+
+
+def load(folder: str | os.PathLike[str]) -> Run:
+    """Open a saved run. No model is needed."""
+    path = Path(folder).expanduser()
+    if not (path / "run.json").is_file():
+        raise NegprobeError(f"{path} has no run.json; give the folder of a finished run")
+    try:
+        record = json.loads((path / "run.json").read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise NegprobeError(
+                f"{path} is a run of format {record['format_version']}; upgrade negprobe to open it"
+            )
+        rows = pd.read_parquet(path / "rows.parquet")
+        if missing := {*VARIANT_COLUMNS, *METRICS, "status", "original_negated"} - set(rows):
+            raise ValueError(f"rows.parquet lacks the column {min(missing)}")
+        return Run(
+            rows, record["settings"], record["counts"], record["signature"], (*record["warnings"],)
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise NegprobeError(
+            f"the run in {path} is damaged ({first_line(error)}); restore it or run it again"
+        ) from error
+
+
+def _new_folder(run: Run) -> Path:
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{run.settings['pair']}"
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(RUNS / name for name in names if not (RUNS / name).exists())
+
+
+def _write(run: Run, folder: Path) -> None:
+    from negprobe.reporting.figures import make_figure, save_figure
+    from negprobe.reporting.html import report_html
+
+    run.rows.to_parquet(folder / "rows.parquet", index=False)
+    run.rates.to_csv(folder / "rates.csv", index=False, lineterminator="\n")
+    for metric in FIGURE_METRICS:
+        figure = make_figure([run], metric)
+        for suffix in FIGURE_FORMATS:
+            save_figure(figure, folder / f"{metric}.{suffix}")
+    images = {metric: (folder / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
+    (folder / "report.html").write_text(report_html(run, images), encoding="utf-8")
+    record = {
+        "format_version": FORMAT_VERSION,
+        "signature": run.signature,
+        "settings": run.settings,
+        "counts": run.counts,
+        "warnings": run.warnings,
+    }
+    text = json.dumps(record, ensure_ascii=False, indent=2)
+    (folder / "run.json").write_text(text + "\n", encoding="utf-8")
