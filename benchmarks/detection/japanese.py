@@ -24,10 +24,8 @@ Labelled = list[tuple[str, bool]]
 
 
 def measure(data: Path) -> Iterator[Score]:
-    detectors: dict[str, Detector] = {
-        "ja default": JapaneseDetector(),
-        "ja trinh2021": JapaneseRules(),
-    }
+    default = JapaneseDetector()
+    detectors: dict[str, Detector] = {"ja default": default, "ja trinh2021": JapaneseRules()}
     corpora = {"JNLI-Neg": read_jnli(data / "jnli-neg/jnli-neg-train-v1.1.jsonl")}
     for corpus, (source, reference) in PARALLEL.items():
         corpora[corpus] = read_parallel(data / source, data / reference)
@@ -47,6 +45,16 @@ def measure(data: Path) -> Iterator[Score]:
                     yield Score(name, part, "sentence F1", counts.f1, len(pairs))
                 else:
                     yield Score(name, part, "sentence recall", counts.recall, negated)
+
+    # The English pattern is blind to affixes, so "impossible" as 不可能 counts as a disagreement.
+    for corpus in PARALLEL:
+        counts = Confusion.of(
+            (gold, any(cue.kind == "clausal" for cue in default.detect(text).cues))
+            for text, gold in corpora[corpus]
+        )
+        name, negated = "ja default, clausal cues only", counts.hits + counts.misses
+        yield Score(name, corpus, "seen as negated", counts.recall, negated)
+        yield Score(name, corpus, "agreement F1", counts.f1, len(corpora[corpus]))
 
 
 def read_jnli(path: Path) -> Labelled:

@@ -14,6 +14,7 @@ import unidic_lite
 _UNPARSABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 # MeCab crashes the process on very long input. Cut it at punctuation where there is any.
 _PIECE = re.compile(r".{1,2000}\Z|.{1,2000}[。、!?！？ ]|.{1,2000}", re.DOTALL)
+_E_STEM = re.compile("[エケゲセゼテデネヘベメレ]ル$")
 
 
 class Word(NamedTuple):
@@ -23,15 +24,12 @@ class Word(NamedTuple):
     """UniDic's levels joined by hyphens: 助詞-終助詞."""
     form: str
     """The inflected form, such as 終止形-一般, or `*`."""
+    potential: bool = False
+    """Whether this is a verb like 話せる, which UniDic files under 話す."""
 
 
-class Token(NamedTuple):
-    word: Word
-    start: int
-    end: int
-
-
-def tokenize(text: str) -> Iterator[Token]:
+def tokenize(text: str) -> Iterator[tuple[Word, int, int]]:
+    """Each word with its start and end."""
     text = _UNPARSABLE.sub(" ", text)
     for piece in _PIECE.finditer(text):
         end = piece.start()
@@ -40,7 +38,7 @@ def tokenize(text: str) -> Iterator[Token]:
             word = _read_word(line)
             start = text.index(word.surface, end)
             end = start + len(word.surface)
-            yield Token(word, start, end)
+            yield word, start, end
 
 
 @cache
@@ -58,4 +56,6 @@ def _read_word(line: str) -> Word:
     fields = features.split(",", 8)
     # Unknown words have no lemma, and homographs carry a gloss: なり-断定.
     lemma = fields[7].partition("-")[0] if len(fields) > 7 else surface
-    return Word(surface, lemma, "-".join(f for f in fields[:3] if f != "*"), fields[5])
+    pos = "-".join(level for level in fields[:3] if level != "*")
+    potential = fields[4].startswith("下一段") and not _E_STEM.search(fields[6])
+    return Word(surface, lemma, pos, fields[5], potential)
