@@ -39,7 +39,8 @@ def test_each_rule_gives_its_own_example(marked, kind):
 
 @pytest.mark.parametrize(
     "marked",
-    sentences("""行か〈ない〉。 行か〈なかっ〉た。 行き〈ません〉でした。 言わ〈なきゃ〉よかった。
+    sentences("""
+    行か〈ない〉。 行か〈なかっ〉た。 行き〈ません〉でした。 言わ〈なきゃ〉よかった。
     時間が〈ない〉。 高く〈ない〉。 学生では〈ない〉。 学生じゃ〈なかっ〉た。 金が〈無い〉。
     問題〈ありません〉。 在庫は〈ございません〉。 何も言わ〈ず〉に出た。 誰も知ら〈ぬ〉。
     知られ〈ざる〉事実だ。 私には分から〈ん〉。 知ら〈ねえ〉よ。 分から〈へん〉。
@@ -63,7 +64,8 @@ def test_negative_prefixes_count_whether_or_not_the_dictionary_splits_them(word)
 
 @pytest.mark.parametrize(
     "marked",
-    sentences("""行か〈なければならない〉。 行か〈なければなりません〉でした。 行か〈なくてはいけない〉。
+    sentences("""
+    行か〈なければならない〉。 行か〈なければなりません〉でした。 行か〈なくてはいけない〉。
     行か〈ねばならぬ〉。 行か〈なきゃなんない〉。 行か〈なくちゃいけません〉。 やら〈んといかん〉。
     静かで〈なければならない〉。 行か〈ざるを得ない〉。 行か〈ざるをえません〉。
     雨〈かもしれない〉。 雨〈かも知れません〉。 雨〈かもしんない〉。
@@ -80,7 +82,8 @@ def test_idioms_are_listed_but_do_not_negate(marked):
 
 @pytest.mark.parametrize(
     "text",
-    sentences("""行くんだ。 きれいだな。 雨だろうな。 よく食べるなあ。 行くなら急げ。 食べなさい。 少ない。
+    sentences("""
+    行くんだ。 きれいだな。 雨だろうな。 よく食べるなあ。 行くなら急げ。 食べなさい。 少ない。
     あぶないよ。 必ず行く。 うまい。 是非来て。 未だに雨だ。 財布をなくした。
     祖父がなくなった。 いらっしゃいませ。 NEG STOP"""),
 )
