@@ -49,13 +49,13 @@ class EnglishDetector:
             return "affixal" if self._has_affix(word) else None
         parts = word.split("-")
         # non-smoker, no-fly, never-ending, not-guilty; sugar-free, car-less
-        if parts[0] in ("non", "no", "never", "not") or parts[-1] in ("free", "less"):
+        if parts[0] in ("non", "no", "never", "not") or parts[1:] in (["free"], ["less"]):
             return "affixal"
         # forget-me-not, yes-no, all-or-nothing
         if not {"no", "not", "nots", "nothing", "never", "none"}.isdisjoint(parts):
             return "idiom"
-        # half-unconscious, un-American
-        return "affixal" if any(map(self._has_affix, [*parts, "".join(parts)])) else None
+        # un-American, half-unconscious
+        return "affixal" if parts[0] == "un" or any(map(self._has_affix, parts)) else None
 
 
 def _is_name(word: str, previous: str) -> bool:

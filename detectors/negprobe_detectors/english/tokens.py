@@ -12,6 +12,7 @@ _CLITIC = r"(?:s|d|m|ll|re|ve)(?![^\W_])"
 _TOKEN = re.compile(
     rf"""
     (?:{_HOSTS}) \ ? n \ ? {_APOSTROPHE} \ ? t (?: {_APOSTROPHE} (?:ve|cha) )? (?![^\W_])
+    | not (?= - (?:and|but|i|it|he|she|we|they) \b )  # a hyphen typed for a dash
     | (?:https?://|www\.) \S+ | [@\#] \w+
     | {_WORD} (?: (?: [-‐‑] | {_APOSTROPHE} (?!{_CLITIC}) ) {_WORD} )*
     | (?<=\w) {_APOSTROPHE} {_CLITIC}
