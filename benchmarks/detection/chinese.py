@@ -1,5 +1,6 @@
 """The Chinese detectors on NegPar, the learner corpus csl-negation and the GSDSimp treebank."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby
@@ -14,6 +15,9 @@ from .scores import Confusion, Score
 Span = tuple[int, int]
 Rows = list[list[str]]
 NO_CUE = {"", "_", "***"}
+# The learner corpus marks these as negation; negprobe doesn't. They are matched by spelling, so
+# that the cues left out don't depend on the detector being scored.
+DISPUTED = re.compile(r"(\w{1,2})[不没]\1|差不多")
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,14 @@ def measure(data: Path) -> Iterator[Score]:
             for label, part in _whole_and_unseen(title, sentences):
                 found = [hit for sentence in part for hit in cues_found(detector, sentence)]
                 yield Score(name, label, "cue recall", sum(found) / len(found), len(found))
+        found = [
+            hit
+            for sentence in learners
+            for hit, spans in zip(cues_found(detector, sentence), sentence.negations, strict=True)
+            if not _is_disputed(sentence.text, spans)
+        ]
+        without = "csl-negation without A-not-A and 差不多"
+        yield Score(name, without, "cue recall", sum(found) / len(found), len(found))
 
 
 def cues_found(detector: Detector, gold: Gold) -> list[bool]:
@@ -73,6 +85,14 @@ def read_treebank(path: Path) -> Iterator[Gold]:
         words = [row[1] for row in rows]
         marked = zip(_spans(words), rows, strict=True)
         yield Gold(number, "".join(words), [[at] for at, row in marked if "Polarity=Neg" in row[5]])
+
+
+def _is_disputed(text: str, spans: list[Span]) -> bool:
+    return any(
+        match.start() < end and start < match.end()
+        for match in DISPUTED.finditer(text)
+        for start, end in spans
+    )
 
 
 def _from_cue_columns(number: int, rows: Rows, word_column: int) -> Gold:

@@ -39,10 +39,8 @@ def _kind(sentence: Sentence, word: Word, position: int) -> CueKind:
         case "莫":
             return "clausal" if _is_literary_dont(sentence, word, position) else "idiom"
         case "否":
-            # 答案是否定的 is lexical, above; 是否, 否则 and 否认 negate nothing; 否 alone is "no".
-            return (
-                "clausal" if word.text == "否" and not sentence.clause_before(position) else "idiom"
-            )
+            # 是否 asks, 否则 is "otherwise", and 否认 is an ordinary verb, like "deny".
+            return "idiom"
     return "clausal"
 
 
@@ -60,16 +58,24 @@ def _fei(sentence: Sentence, word: Word, position: int) -> CueKind:
         and len(sentence.word_before(position).text) == 1
     ):
         return "clausal"
+    if sentence.text[position + 1 : position + 3] in words("context", "african_affairs"):
+        return "idiom"
     # 南非, 是非, 索非亚, and 非 left over at the end of a name.
     if word.start < position or not sentence.clause_after(position + 1) or _in_name(sentence, word):
         return "idiom"
-    return "affixal"
+    # 这非我所愿 negates the clause; 非正式 and 非会员 only the word.
+    return "clausal" if sentence.word_at(position + 1).tag == "r" else "affixal"
 
 
 def _prohibits(sentence: Sentence, word: Word, position: int) -> bool:
     """别走 and 千万别动 forbid; 特别, 性别 and 别列佐夫斯基 don't."""
     lead = sentence.text[word.start : position]
     if lead and lead not in words("context", "before_negator"):
+        return False
+    # The suffix "by kind" in a word that the dictionary lacks: 型别.
+    before, after = sentence.word_at(position - 1), sentence.word_at(position + 1)
+    stray_noun = len(before.text) == 1 and before.tag in ("n", "k")
+    if word.text == "别" and stray_noun and after.tag[0] in "xu":
         return False
     return not _in_name(sentence, word)
 
@@ -82,9 +88,9 @@ def _is_literary_dont(sentence: Sentence, word: Word, position: int) -> bool:
 
 
 def _in_name(sentence: Sentence, word: Word) -> bool:
-    """Whether a lone character is a syllable of a foreign name that the segmenter doesn't know."""
+    """Whether a word starts a foreign name (别林斯基), or is a stray syllable of an unknown one."""
     if len(word.text) > 1:
-        return word.tag in ("nrt", "ns") and len(word.text) > 2
+        return len(word.text) > 2 and word.text[1] in words("context", "name_syllables")
     before, after = sentence.word_at(word.start - 1), sentence.word_at(word.end)
     return (
         "·" in (before.text, after.text)
