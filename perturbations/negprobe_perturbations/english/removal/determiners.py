@@ -41,6 +41,9 @@ def no(site: Site) -> str | None:
     # It is no use crying, but: it is of no use.
     if noun in ("use", "good", "wonder", "matter", "fun") and site.previous in listed("copulas"):
         return None
+    # There is no use crying.
+    if noun == "use" and _is_gerund(following):
+        return None
     return _with_determiner(site, noun)
 
 
@@ -83,6 +86,9 @@ def _neither_nor(site: Site) -> str | None:
     second = site.after[split + 1 :]
     # The nor belongs to another clause: I liked neither, nor did she.
     if is_stop(site.next) or {";", "?", "!"} & set(site.after[:split]) or _is_inverted(second):
+        return None
+    # After a comma the parts are often not parallel: neither the time to shop, nor to rest.
+    if site.after[split - 1] == ",":
         return None
     # Either … or agrees as neither … nor does, so it is the one to use in a possible subject.
     verbs = listed("auxiliaries", "singular_auxiliaries")
