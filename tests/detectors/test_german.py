@@ -46,6 +46,7 @@ CASES = [
     (1, "Das ist <unmöglich>."),
     (1, "Eine <furchtlose> Frau sprach."),
     (1, "Die Frage bleibt <ungeklärt>."),
+    (1, "Der Saft ist <zuckerfrei>."),
     (1, "Der Handel ist <illegal>."),
     (1, "Er ist <arbeitsunfähig>."),
     (1, "Der Raum ist für <Nichtraucher>."),
