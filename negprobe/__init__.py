@@ -10,6 +10,7 @@ from negprobe.errors import NegprobeError, NegprobeWarning
 from negprobe.version import __version__
 
 if TYPE_CHECKING:
+    from negprobe.auditing import audit
     from negprobe.pipeline import detect, perturb, run, translate
     from negprobe.reporting.figures import plot
     from negprobe.results import Run
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
 _MODULES = {
     "Run": "results",
+    "audit": "auditing",
     "detect": "pipeline",
     "load": "storage",
     "perturb": "pipeline",
@@ -31,6 +33,7 @@ __all__ = [
     "NegprobeWarning",
     "Run",
     "__version__",
+    "audit",
     "detect",
     "load",
     "perturb",

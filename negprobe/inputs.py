@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from negprobe.catalogue import ASSETS
-from negprobe.corpus import describe
+from negprobe.corpus import describe, read_lines
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import written_in
 from negprobe.tables import read_sentences
@@ -38,6 +38,27 @@ def read_corpus(
         raise NegprobeError("the input is a whole DataFrame; pass its column of sentences")
     items = [source] if isinstance(source, str) else source
     return Corpus("list", [_sentence(item, number) for number, item in enumerate(items, 1)])
+
+
+def read_aligned(
+    source: Sentences, language: str, encoding: str | None, like: Corpus | None = None
+) -> Corpus:
+    """One side of a parallel text, which must have as many lines as `like`."""
+    if isinstance(source, os.PathLike):
+        path = Path(source).expanduser()
+        corpus = Corpus(describe(path), read_lines(path, [language], encoding))
+    else:
+        corpus = read_corpus(source, language)
+    sentences = corpus.sentences
+    if not sentences:
+        raise NegprobeError("the input is empty; give at least one sentence")
+    if like and len(sentences) != len(like.sentences):
+        raise NegprobeError(
+            f"{corpus.name} has {len(sentences):,} lines but {like.name} has "
+            f"{len(like.sentences):,}; give one line for each source line"
+        )
+    warn_if_other_script(corpus, language)
+    return corpus
 
 
 def warn_if_other_script(corpus: Corpus, language: str) -> None:

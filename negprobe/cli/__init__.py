@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from negprobe.cli import detect, listing, perturb, plot, run, train, translate
+from negprobe.cli import audit, detect, listing, perturb, plot, run, train, translate
 from negprobe.cli.terminal import show_warning
 from negprobe.errors import NegprobeError, NegprobeWarning
 from negprobe.version import __version__
@@ -18,6 +18,7 @@ app.command()(run.run)
 app.command()(perturb.perturb)
 app.command()(translate.translate)
 app.command()(detect.detect)
+app.command()(audit.audit)
 app.command()(plot.plot)
 app.command("list")(listing.list_choices)
 app.command()(train.train)

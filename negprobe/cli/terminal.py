@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
@@ -54,7 +55,7 @@ def _progress_lines(errors: Console) -> Progress:
     return update
 
 
-def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
+def print_json_lines(records: Iterable[Mapping[Any, object]]) -> None:
     # Escaped because many readers split lines at these.
     separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     for record in records:

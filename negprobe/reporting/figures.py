@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -57,7 +59,7 @@ def make_figure(
     panels = _panels(select_series(runs, metric, perturbation, max_distance))
     widths = [_width(panel) for panel in panels]
     figure = Figure(figsize=(max(5, sum(widths)), _height(panels[0])), layout="constrained")
-    entries = {}
+    entries: dict[str, Artist] = {}
     for ax, panel in zip(
         figure.subplots(1, len(panels), width_ratios=widths, squeeze=False)[0], panels, strict=True
     ):
@@ -66,7 +68,7 @@ def make_figure(
             entries.setdefault(label, handle)
     _letter(
         figure.legend(
-            entries.values(), entries, loc="outside upper center", frameon=False, fontsize=9
+            entries.values(), list(entries), loc="outside upper center", frameon=False, fontsize=9
         )
     )
     return figure
@@ -136,7 +138,7 @@ def _draw_curves(ax: Axes, curves: Sequence[Series]) -> float:
         if len(x) == 1:
             ax.vlines(x, one.points.low, one.points.high, color=colour, alpha=0.4)
         y = -0.02 - line * (index + 0.5)
-        small = {"color": colour, "fontsize": _COUNT_POINTS, "va": "center"}
+        small: dict[str, Any] = {"color": colour, "fontsize": _COUNT_POINTS, "va": "center"}
         ax.text(-0.01, y, "rows", transform=ax.get_yaxis_transform(), ha="right", **small)
         for distance, n in list(zip(x, one.points.n, strict=True))[::stride]:
             ax.text(distance, y, str(n), ha="center", rotation=0 if upright else 90, **small)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import MarianMTModel
@@ -56,11 +57,12 @@ class Trainer:
 
     def _optimizer(self) -> torch.optim.Optimizer:
         weights = [weight for weight in self.network.parameters() if weight.requires_grad]
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in weights if weight.dim() > 1]},
+            {"params": [weight for weight in weights if weight.dim() == 1], "weight_decay": 0},
+        ]
         return torch.optim.AdamW(
-            [
-                {"params": [weight for weight in weights if weight.dim() > 1]},
-                {"params": [weight for weight in weights if weight.dim() == 1], "weight_decay": 0},
-            ],
+            groups,
             betas=(0.9, 0.98),
             weight_decay=self.preset.weight_decay,
             fused=True,
@@ -85,7 +87,8 @@ class Trainer:
         device = self.network.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
             logits, targets = predict(self.network, self._batch(examples))
-        logits.backward(loss_gradient(logits.detach(), targets, self.preset.label_smoothing))
+        gradient = loss_gradient(logits.detach(), targets, self.preset.label_smoothing)
+        torch.autograd.backward(logits, gradient)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for settings in optimizer.param_groups:
             settings["lr"] = rate
@@ -122,7 +125,7 @@ def loss_gradient(logits: torch.Tensor, targets: torch.Tensor, smoothing: float)
 def _has_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, bfloat16 is emulated and far slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -20,7 +20,7 @@ class Remove:
 
 def without_cue(probe: Probe, npi: str | None = None) -> Variant | Skip:
     if not probe.is_not:
-        source = remove_cue(probe.original, probe.cue)
+        source = remove_cue(probe.original, probe.cue, keep_npis=npi is not None)
         return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
     lifted = lift(probe)
     return lifted if isinstance(lifted, Skip) else probe.variant(" ".join(lifted.words), npi=npi)

@@ -1,0 +1,94 @@
+"""Finding dropped and added negation in any system's output, with no perturbation."""
+
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from negprobe.analysis.quality import score_translations
+from negprobe.analysis.verdicts import judge
+from negprobe.inputs import Sentences, read_aligned
+from negprobe.languages import Pair
+from negprobe.plugins import load_detector
+from negprobe.protocols import Detector
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    lines: pd.DataFrame
+    """One row a line: its number, verdict, both counts, both lists of cues and both texts."""
+    quality: pd.DataFrame | None
+    """chrF and BLEU of the lines with a negated source and of the others, given a reference."""
+
+    @property
+    def suspects(self) -> pd.DataFrame:
+        """The dropped and added lines, worst first.
+
+        A changed polarity comes before a changed count, then a drop before an addition, then the
+        larger difference, then the shorter source, which leaves less room for rephrasing.
+        """
+        lines = self.lines[self.lines.verdict.isin(["dropped", "added"])]
+        keys = pd.DataFrame(
+            {
+                "same_polarity": (lines.source_count > 0) & (lines.translation_count > 0),
+                "added": lines.verdict == "added",
+                "difference": -(lines.source_count - lines.translation_count).abs(),
+                "length": lines.source.str.len(),
+            }
+        )
+        return lines.loc[keys.sort_values(list(keys.columns)).index]
+
+
+def audit(
+    source: Sentences,
+    translation: Sentences,
+    *,
+    pair: str,
+    reference: Sentences | None = None,
+    detector: str | Detector = "default",
+    encoding: str | None = None,
+) -> Audit:
+    """Compare the negations of each source line and its translation.
+
+    Each text is a list or the `Path` of a file. `detector` reads the side that is not English,
+    or the translation if neither is.
+    """
+    languages = Pair.parse(pair)
+    into_english = languages.target == "en"
+    read_source = load_detector(detector if into_english else "default", languages.source)
+    read_target = load_detector("default" if into_english else detector, languages.target)
+    sources = read_aligned(source, languages.source, encoding)
+    translations = read_aligned(translation, languages.target, encoding, like=sources)
+
+    records = []
+    for number, texts in enumerate(zip(sources.sentences, translations.sentences, strict=True), 1):
+        before, after = read_source.detect(texts[0]), read_target.detect(texts[1])
+        records.append(
+            {
+                "line": number,
+                "verdict": judge(before, after),
+                "source_count": before.count,
+                "translation_count": after.count,
+                "source_cues": [cue.text for cue in before.cues if cue.kind != "idiom"],
+                "translation_cues": [cue.text for cue in after.cues if cue.kind != "idiom"],
+                "source": texts[0],
+                "translation": texts[1],
+            }
+        )
+    lines = pd.DataFrame(records)
+    if reference is None:
+        return Audit(lines, None)
+    references = read_aligned(reference, languages.target, encoding, like=sources)
+    return Audit(lines, _quality(lines.assign(reference=references.sentences), languages.target))
+
+
+def _quality(lines: pd.DataFrame, language: str) -> pd.DataFrame:
+    """The comparison of Hossain et al. (2020). A group with no line has no row."""
+    negated = lines.source_count > 0
+    return pd.DataFrame(
+        {
+            "sentences": name,
+            **asdict(score_translations(list(part.translation), list(part.reference), language)),
+        }
+        for name, part in [("negated", lines[negated]), ("other", lines[~negated])]
+        if len(part)
+    )

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from negprobe.analysis.intervals import clustered_interval
+
+
+def wilson(hits, n):
+    return tuple(binomtest(hits, n).proportion_ci(method="wilson"))
+
+
+@pytest.mark.parametrize(("hits", "n"), [(0, 1), (0, 12), (3, 10), (50, 50), (417, 1000)])
+def test_one_row_a_sentence_gives_wilsons_interval(hits, n):
+    outcomes = [1] * hits + [0] * (n - hits)
+    assert clustered_interval(outcomes, [1] * n) == pytest.approx(wilson(hits, n))
+
+
+def test_variants_that_always_agree_count_as_one():
+    assert clustered_interval([20] * 3 + [0] * 7, [20] * 10) == pytest.approx(wilson(3, 10))
+
+
+@pytest.mark.parametrize("sentences", [10, 40, 300])
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (0.3, 1.7), (18, 2)])
+def test_coverage_is_near_95_percent_when_sentences_differ(sentences, a, b):
+    rng = np.random.default_rng(0)
+    covered = []
+    for _ in range(1000):
+        trials = rng.integers(3, 18, sentences)
+        low, high = clustered_interval(rng.binomial(trials, rng.beta(a, b, sentences)), trials)
+        covered.append(low <= a / (a + b) <= high)
+    assert 0.92 <= np.mean(covered) <= 0.99

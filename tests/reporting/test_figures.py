@@ -1,0 +1,80 @@
+import warnings
+from dataclasses import replace
+
+import pytest
+from matplotlib.figure import Figure
+
+import negprobe
+from negprobe.reporting.figures import make_figure, save_figure
+from negprobe.reporting.html import report_html
+
+
+def renamed(run, **settings):
+    return replace(run, settings=run.settings | settings)
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def test_a_curve_shows_the_rates_the_band_the_row_counts_and_the_model(real_run, ax):
+    assert real_run.plot("polarity_changed", ax=ax) is ax
+    rates = real_run.rates.query("metric == 'polarity_changed'").dropna(subset="distance")
+    assert ax.lines[0].get_xydata().tolist() == rates[["distance", "rate"]].to_numpy().tolist()
+    band = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert set(band) == {*rates.low, *rates.high}
+    assert [text.get_text() for text in ax.texts] == ["rows", *map(str, rates.n)]
+    assert legend(ax) == ["en-ja: builtin-en-ja"]
+
+
+def test_removal_is_drawn_as_a_bar(real_run, ax):
+    real_run.plot("no_cue", ax=ax, perturbation="remove")
+    (rate,) = real_run.rates.query("metric == 'no_cue' and perturbation == 'remove'").rate
+    assert [bar.get_height() for bar in ax.patches] == [rate]
+
+
+def test_a_saved_figure_holds_every_perturbation(real_run):
+    curves, bars = make_figure([real_run], "affected").axes
+    assert len(curves.lines) == 1
+    assert [label.get_text() for label in bars.get_xticklabels()] == ["remove", "npi"]
+
+
+def test_runs_on_one_plot_are_told_apart(real_run, ax):
+    negprobe.plot([real_run, renamed(real_run, detector="trinh2021")], ax=ax)
+    assert legend(ax) == [
+        "en-ja: builtin-en-ja, detector default",
+        "en-ja: builtin-en-ja, detector trinh2021",
+    ]
+
+
+def test_any_model_name_is_drawn_with_no_missing_glyph(real_run, tmp_path):
+    figure = make_figure([renamed(real_run, model="日本語 $\\frac$ \U000e0041")], "affected")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for suffix in ["png", "pdf"]:
+            save_figure(figure, tmp_path / f"figure.{suffix}")
+    assert "$\\frac$" in figure.legends[0].get_texts()[0].get_text()
+
+
+def test_a_run_with_no_judged_row_still_saves(table_translator, tmp_path):
+    with pytest.warns(negprobe.NegprobeWarning):
+        run = negprobe.run(
+            ["I do not go."],
+            perturb=["shuffle", "remove"],
+            pair="en-zh",
+            model=table_translator({}, ""),
+        )
+    assert "4 empty" in (run.save(tmp_path) / "report.html").read_text(encoding="utf-8")
+
+
+def test_users_text_stays_text_in_html(table_translator):
+    model = table_translator({}, default="<script>不</script>", name="<script>")
+    run = negprobe.run(["I do not <script> it."], perturb="remove", pair="en-zh", model=model)
+    for page in [report_html(run, {}), run._repr_html_()]:
+        assert "<script>" not in page
+        assert "&lt;script&gt;" in page

@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from negprobe import NegprobeError, NegprobeWarning
+from negprobe.corpus import read_lines
+from negprobe.tables import read_sentences
+
+LINES = ["I don’t like the café.", "", "She isn’t here, is she?"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(name, data, language="en", **options):
+        (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
+        return read_sentences(tmp_path / name, language, **options)
+
+    return write_and_read
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_files_read_alike(read, encoding, end):
+    assert read("a.txt", end.join([*LINES, ""]).encode(encoding)) == LINES
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding", "text"),
+    [("en", "cp1252", LINES[0]), ("ja", "cp932", "私は行かない。"), ("zh", "gbk", "我今天不去。")],
+)
+def test_a_windows_encoding_is_read_and_named(read, language, encoding, text):
+    with pytest.warns(NegprobeWarning, match="is not UTF-8"):
+        assert read("a.txt", text.encode(encoding), language) == [text]
+
+
+def test_a_named_encoding_is_obeyed(read):
+    assert read("a.txt", "行かない".encode("euc-jp"), "ja", encoding="EUC-JP") == ["行かない"]
+    with pytest.raises(NegprobeError, match="not utf-8 text"):
+        read("a.txt", LINES[0].encode("cp1252"), encoding="utf-8")
+
+
+LINE = st.text(st.characters(codec="utf-8", exclude_characters="\r\n\0\ufeff"))
+
+
+@given(lines=st.lists(LINE, max_size=5))
+def test_utf8_is_never_misread_and_splits_at_line_ends_only(tmp_path_factory, lines):
+    lines = ["a\u2028b\x85c\fd", *lines]
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_bytes("".join(line + "\n" for line in lines).encode())
+    assert read_lines(path, ["en"]) == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "column"),
+    [
+        ("a.tsv", 'id\tText\n1\t"No, sir\n2\tNA\n', "text"),
+        ("a.txt", '"No, sir\tいいえ\nNA\tなし\n', "1"),
+        ("a.CSV", 'id,text\n1,"""No, sir"\n2,NA\n', "text"),
+        ("a.csv", 'My corpus\nid;text\n1;"""No, sir"\n2;NA\n', "text"),
+        ("a.jsonl", '{"id": "a", "text": "\\"No, sir"}\n{"text": "NA"}\n', "text"),
+        ("a.jsonl", '{"id": 1, "text": "\\"No, sir"}\n{"text": "NA"}\n', None),
+    ],
+)
+def test_the_text_column_of_a_table(read, name, data, column):
+    assert read(name, data, column=column) == ['"No, sir', "NA"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "column", "message"),
+    [
+        ("a.txt", " \n\n", None, "is empty"),
+        ("a.txt", b"", None, "is empty"),
+        ("a.xlsx", b"PK\x03\x04\x00\x00\xff\x00\x00\x00\x81", None, "not plain text"),
+        ("a.tsv", "en\tja\nNo.\tいいえ\n", None, "--column .* 1 'en', 2 'ja'"),
+        ("a.tsv", "en\tja\nNo.\tいいえ\n", "de", "no column 'de'"),
+        ("a.csv", 'text\n"No\nYes\n', "text", "check its quotes"),
+        ("a.jsonl", '{"text": "No"}\nYes\n', "text", "line 2"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(read, name, data, column, message):
+    with pytest.raises(NegprobeError, match=message):
+        read(name, data, column=column)
