@@ -54,7 +54,9 @@ def verdicts(data: Path) -> list[tuple[Judged, str]]:
 
 def measure(data: Path) -> Iterator[Score]:
     found = verdicts(data)
-    parts = {pair: [one for one in found if one[0].pair == pair] for pair in ["en-de", "zh-en", "de-en"]}
+    parts = {
+        pair: [one for one in found if one[0].pair == pair] for pair in ["en-de", "zh-en", "de-en"]
+    }
     parts |= {"all": found, "all, even half": [one for one in found if one[0].number % 2 == 0]}
     for part, judged in parts.items():
         for measure_name, label, flags in [

@@ -44,6 +44,8 @@ def _summary(result: "Audit", worst: int) -> list[str]:
     if result.quality is not None:
         lines += ["", f"{'source':8}{'lines':>9}{'chrF':>7}{'BLEU':>7}"]
         for row in result.quality.to_dict("records"):
-            lines.append(f"{row['sentences']:8}{row['lines']:9,}{row['chrf']:7.1f}{row['bleu']:7.1f}")
+            lines.append(
+                f"{row['sentences']:8}{row['lines']:9,}{row['chrf']:7.1f}{row['bleu']:7.1f}"
+            )
         lines += [f"chrF: {row['chrf_signature']}", f"BLEU: {row['bleu_signature']}"]
     return lines

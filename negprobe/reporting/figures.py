@@ -22,6 +22,7 @@ from negprobe.results import Run
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vP"
 _HATCHES = ("", "//", "..", "xx", "\\\\", "++")
+_BLANK = {"facecolor": "white", "linewidth": 0, "pad": 0}
 _COUNT_POINTS = 7  # the font size of the row counts
 
 
@@ -71,6 +72,9 @@ def make_figure(
             entries.values(), list(entries), loc="outside upper center", frameon=False, fontsize=9
         )
     )
+    floor = min(ax.get_ylim()[0] for ax in figure.axes)
+    for ax in figure.axes:
+        ax.set_ylim(bottom=floor)
     return figure
 
 
@@ -168,7 +172,7 @@ def _draw_bars(ax: Axes, bars: Sequence[Series]) -> float:
             errors = [[height - rate.low], [rate.high - height]]
             ax.errorbar(x, height, errors, color="black", capsize=3, linewidth=1)
         text = f"{height:.1%}" if rate.n else "no rows"
-        ax.text(x, (rate.high if rate.n else 0) + 0.015, text, ha="center", fontsize=8)
+        ax.text(x, (rate.high if rate.n else 0) + 0.015, text, ha="center", fontsize=8, bbox=_BLANK)
         ax.text(
             x,
             -0.05,
