@@ -49,6 +49,7 @@ def test_each_rule_gives_its_own_example(marked, kind):
     急が〈ない〉と遅れる。 行くべきじゃ〈ない〉。 騒ぐんじゃ〈ない〉。 それだけでは〈ない〉。
     両者に違いは〈ない〉。 いつしか来〈なく〉なった。 手伝ってくれ〈ません〉。
     分かり〈ません〉か。 寒く〈ない〉ですか。 彼は先生では〈ありません〉か。 なぜ行か〈ない〉の？
+    彼は何も知ら〈な〉すぎる。 雨は降ら〈な〉そうだ。 毎日の散歩を欠かさ〈ない〉。
     行か〈ない〉わけでは〈ない〉。 切符が〈なけれ〉ば行け〈ない〉。"""),
 )
 def test_clausal_negation_in_every_register(marked):
@@ -74,6 +75,8 @@ def test_negative_prefixes_count_whether_or_not_the_dictionary_splits_them(word)
     待つしか〈ありません〉。 お茶を飲み〈ませんか〉？ 教えて〈くださいませんか〉。
     〈すみません〉。 〈すいません〉。 〈申し訳ありません〉。 〈申しわけない〉。
     〈つまらない〉。 〈つまんない〉。 〈思わず〉叫んだ。 〈まもなく〉着く。 〈間も無く〉着く。
+    行か〈ずばなるまい〉。 〈かけがえのない〉友だ。 〈絶え間なく〉降る。 〈やるせない〉思いだ。
+    なぜ遅れたのか教えて〈くれませんか〉。 なぜか教えて〈くれませんか〉。
     〈不動産〉屋だ。 〈無料〉です。 〈非常〉に良い。 〈未来〉は明るい。"""),
 )
 def test_idioms_are_listed_but_do_not_negate(marked):
@@ -85,6 +88,7 @@ def test_idioms_are_listed_but_do_not_negate(marked):
     sentences("""
     行くんだ。 きれいだな。 雨だろうな。 よく食べるなあ。 行くなら急げ。 食べなさい。 少ない。
     あぶないよ。 必ず行く。 うまい。 是非来て。 未だに雨だ。 財布をなくした。
+    犬をはなすぎりぎりの所だ。 そんなそうじは嫌だ。
     祖父がなくなった。 いらっしゃいませ。 NEG STOP"""),
 )
 def test_look_alike_spellings_are_no_cue(text):
