@@ -87,8 +87,11 @@ _HIDDEN = (
     clausal("不(?<=一动不)(?=动)"),
     # 记不得了 (can't remember), not 不得了 (terribly).
     clausal("不(?<=[记认舍顾怨由]不)(?=得了)"),
-    # 这个别动 (don't touch this), not 个别 (individual).
+    # 这个别动 (don't touch this), not 个别 (individual); 有话别憋着, not 话别 (say farewell).
     clausal("别(?<=[这那]个别|[种的]话别)", _precedes_verb),
+    clausal("别(?<=有话别)(?![人的])"),
+    # 实非得已 (not by choice), not 非得 (have to).
+    clausal("非(?=得已)"),
 )
 
 _AFFIRMATIVE_PAIRS = (
@@ -132,7 +135,10 @@ _AMOUNT_AND_MANNER = (
     # 我忍不住笑了 says that I laughed; but 我忍不住了 (can't bear it).
     idiom("[忍禁]不住", _precedes_verb),
     # 我不小心打破了杯子 (accidentally); but 你太不小心了.
-    idiom("不小心(?<![太很果再]不小心)", _precedes_verb),
+    idiom("不(?<![太很果再]不)(?:小心|慎(?!重))", _precedes_verb),
+    # 不幸的是，他输了 and 他不幸去世 comment, like "unfortunately"; but 他很不幸, 不幸福.
+    idiom(f"{START}[但很更]?(?P<cue>不幸)(?=的是)"),
+    idiom("不幸(?=去世|逝世|身亡|遇难|丧生|罹难|离世|牺牲|夭折)"),
     # 疲惫不堪, 累得不行 (utterly tired); but 不堪重负 (can't bear the load).
     idiom(f"不(?:(?<={HAN}不)堪|(?<=得不)(?<![觉晓记]得不)行)(?=[的地了呢]|{END})"),
 )
@@ -144,6 +150,10 @@ _OTHER_SENSES = (
     idiom("别(?=无(?:选择|办法|出路|所[求有]|其他|[他它二长良]))"),
     # 自己的不足, 不足之处 (shortcomings); but 睡眠不足 (not enough sleep).
     idiom(f"不足(?:(?<=的不足){END}|(?=之处))"),
+    # 胸前别着一朵花 (wears pinned); but 别着急, 别着凉, where 着 starts the verb.
+    idiom(f"别(?<=[上前间里]别)(?=着(?![急凉火慌迷忙想手眼陆地]){HAN})"),
+    # 太阳没入海中, 水没过了膝盖 (sink, submerge); but 他没入党, 他没过考试.
+    idiom("没(?=入(?:[海水云山夜黑人草][中里面底层后色暗群丛])|过了?(?:膝|脚踝|头顶|腰|胸))"),
     # 把花别在胸前 (pin).
     idiom(f"[把将]{IN_CLAUSE}{{1,10}}?(?<!你)(?P<cue>别)(?=[在到上])"),
 )

@@ -82,6 +82,10 @@ def _prohibits(sentence: Sentence, word: Word, position: int) -> bool:
 
 def _is_literary_dont(sentence: Sentence, word: Word, position: int) -> bool:
     """莫 is mostly a surname or a syllable of a name (莫迪); 切莫 and 莫要 are not."""
+    # 莫生气 and 闲人莫入 forbid; in 吉列尔莫说 it ends the name of whoever speaks.
+    if sentence.text.startswith(tuple(words("context", "after_literary_dont")), position + 1):
+        before = sentence.word_before(position).text
+        return not before or before.endswith("人") or before in words("context", "before_negator")
     if _heads(sentence, position, "clausal"):
         return word.start == position and not _in_name(sentence, word)
     return sentence.text[max(0, position - 1) : position + 1] in words("negative", "clausal")
