@@ -51,6 +51,9 @@ def none(site: Site) -> str | None:
     """None of us are → Some of us are. None of us is → One of us is."""
     if site.is_graded() or not listed("exceptives").isdisjoint(site.phrase()):
         return None
+    # None were found; but none was found would need one.
+    if site.opens_clause() and site.next in listed("auxiliaries"):
+        return site.replace("some")
     if site.next != "of":
         return site.replace("some") if is_stop(site.next) and not site.opens_clause() else None
     # none of your business; I will have none of it
