@@ -6,8 +6,9 @@ import pandas as pd
 
 from negprobe.analysis.quality import score_translations
 from negprobe.analysis.verdicts import judge
+from negprobe.errors import warn
 from negprobe.inputs import Sentences, read_aligned
-from negprobe.languages import Pair
+from negprobe.languages import Pair, has_words
 from negprobe.plugins import load_detector
 from negprobe.protocols import Detector
 
@@ -75,6 +76,8 @@ def audit(
             }
         )
     lines = pd.DataFrame(records)
+    if blank := int((lines.source.map(has_words) & ~lines.translation.map(has_words)).sum()):
+        warn(f"{blank:,} lines have an empty translation; their negations are called dropped")
     if reference is None:
         return Audit(lines, None)
     references = read_aligned(reference, languages.target, encoding, like=sources)

@@ -14,7 +14,7 @@ from negprobe.errors import NegprobeError, warn
 # What Windows saves each language as. Offering only these keeps a short file from being misread.
 _LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
 
-_APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&apos;|&#39;")
+_APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&(?:apos|rsquo|#39|#x27|#8217);")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 

@@ -1,9 +1,13 @@
-"""Writing files so that they appear whole or not at all."""
+"""Users' paths, and writing files so that they appear whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on a name like ~x.txt)
 
 
 @contextmanager

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from negprobe.catalogue import ASSETS
 from negprobe.corpus import describe, read_lines
 from negprobe.errors import NegprobeError, warn
+from negprobe.files import user_path
 from negprobe.languages import written_in
 from negprobe.tables import read_sentences
 
@@ -28,7 +28,7 @@ def read_corpus(
     source: Sentences | None, language: str, column: str | None = None, encoding: str | None = None
 ) -> Corpus:
     if isinstance(source, os.PathLike):
-        path = Path(source).expanduser()
+        path = user_path(source)
         return Corpus(describe(path), read_sentences(path, language, column, encoding))
     if column or encoding:
         raise NegprobeError("--column and --encoding describe a file; give one with --input")
@@ -36,6 +36,8 @@ def read_corpus(
         return Corpus("built-in sample (model-written)", read_sentences(SAMPLE, language))
     if isinstance(source, pd.DataFrame):
         raise NegprobeError("the input is a whole DataFrame; pass its column of sentences")
+    if isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113 (pathlib's can raise)
+        raise NegprobeError(f"a string is one sentence; to read the file, pass Path({source!r})")
     items = [source] if isinstance(source, str) else source
     return Corpus("list", [_sentence(item, number) for number, item in enumerate(items, 1)])
 
@@ -45,7 +47,7 @@ def read_aligned(
 ) -> Corpus:
     """One side of a parallel text, which must have as many lines as `like`."""
     if isinstance(source, os.PathLike):
-        path = Path(source).expanduser()
+        path = user_path(source)
         corpus = Corpus(describe(path), read_lines(path, [language], encoding))
     else:
         corpus = read_corpus(source, language)

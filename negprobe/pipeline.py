@@ -6,15 +6,14 @@ from collections.abc import Iterable
 import pandas as pd
 
 from negprobe import defaults
-from negprobe.analysis.rows import make_rows
+from negprobe.analysis.rows import make_rows, warn_if_doubtful
 from negprobe.corpus import normalise
-from negprobe.errors import recording_warnings, warn
+from negprobe.errors import recording_warnings
 from negprobe.inputs import Sentences, read_corpus, warn_if_other_script
 from negprobe.languages import Pair, language_code
 from negprobe.plugins import load_detector, plugin_name
 from negprobe.probing import (
     Perturbations,
-    describe_counts,
     make_design,
     make_probes,
     probe_options,
@@ -70,12 +69,10 @@ def run(
         warn_if_long(variants.drop_duplicates("sentence_id").original, translator)
         translations = translate_all([*variants.original, *variants.source], translator, progress)
         rows = make_rows(variants, translations, polarity)
-        statuses = Counter(rows.status)
-        if 10 * statuses["ok"] < 9 * len(rows):
-            warn(f"over a tenth of the rows are in no rate ({describe_counts(statuses)})")
+        warn_if_doubtful(rows, languages.target)
 
     settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
-    counts = {**probes.counts, "rows": dict(statuses.most_common())}
+    counts = {**probes.counts, "rows": dict(Counter(rows.status).most_common())}
     return Run(rows, settings, counts, make_signature(settings), tuple(warnings))
 
 

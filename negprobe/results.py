@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,7 @@ class Run:
     signature: str
     warnings: tuple[str, ...] = ()
 
-    @cached_property
+    @property
     def rates(self) -> pd.DataFrame:
         return make_rates(self.rows)
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from negprobe.analysis.metrics import METRICS
 from negprobe.errors import NegprobeError, first_line
+from negprobe.files import user_path
 from negprobe.probing import VARIANT_COLUMNS
 from negprobe.results import Run
 
@@ -33,6 +34,7 @@ _FILES = [
 
 def check_destination(folder: Path | None, overwrite: bool) -> None:
     """Refuse a folder that `save` would refuse, without leaving anything behind."""
+    folder = folder and user_path(folder)
     if folder and not overwrite and any(os.path.lexists(folder / name) for name in _FILES):
         raise NegprobeError(
             f"{folder} already exists and holds a run's files; give another --out, or --overwrite"
@@ -49,7 +51,7 @@ def check_destination(folder: Path | None, overwrite: bool) -> None:
 
 def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Path:
     """Write everything in a scratch folder first, so that a failure leaves no partial run."""
-    out = _new_folder(run) if folder is None else Path(folder).expanduser()
+    out = _new_folder(run) if folder is None else user_path(folder)
     check_destination(out, overwrite)
     existed = out.is_dir()
     scratch = (out if existed else out.parent) / f".negprobe-{uuid.uuid4().hex}"
@@ -71,7 +73,7 @@ def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Pa
 
 def load(folder: str | os.PathLike[str]) -> Run:
     """Open a saved run. No model is needed."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     if not (path / "run.json").is_file():
         raise NegprobeError(f"{path} has no run.json; give the folder of a finished run")
     try:

@@ -12,7 +12,6 @@ import negprobe
     [
         ("en-ja", "I do not eat fish.", "魚は食べません。", "kept"),
         ("en-ja", "I do not eat fish.", "魚を食べます。", "dropped"),
-        ("en-ja", "I do not eat fish.", "", "dropped"),
         ("en-ja", "I eat fish.", "魚は食べない。", "added"),
         ("en-ja", "I must go.", "行かなければならない。", "none"),
         ("en-ja", "That is impossible.", "それは無理だ。", "kept"),
@@ -29,6 +28,12 @@ import negprobe
 )
 def test_verdicts(pair, source, translation, verdict):
     assert list(negprobe.audit([source], [translation], pair=pair).lines.verdict) == [verdict]
+
+
+def test_an_empty_translation_is_warned_of():
+    with pytest.warns(negprobe.NegprobeWarning, match="1 lines have an empty translation"):
+        result = negprobe.audit(["I do not eat fish.", ""], ["", ""], pair="en-ja")
+    assert list(result.lines.verdict) == ["dropped", "none"]
 
 
 SOURCE = ["I do not smoke and I do not drink.", "He came.", "", "She did not come.", "It is cold."]

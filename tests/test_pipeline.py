@@ -81,6 +81,22 @@ def test_a_translator_that_drops_a_line_is_an_error(table_translator):
         negprobe.run(["I do not."], perturb="remove", pair="en-zh", model=model)
 
 
+@pytest.mark.parametrize(
+    ("output", "message"), [("I do not.", "not in the script of 'zh'"), ("好", "only 0 of 10")]
+)
+def test_translations_that_the_detector_cannot_judge_are_warned_of(
+    table_translator, output, message
+):
+    sentences = [f"I do not want {n}." for n in range(10)]
+    with pytest.warns(NegprobeWarning, match=message):
+        negprobe.run(sentences, perturb="remove", pair="en-zh", model=table_translator({}, output))
+
+
+def test_a_file_name_is_not_taken_for_a_sentence():
+    with pytest.raises(NegprobeError, match="pass Path"):
+        negprobe.detect(__file__, lang="en")
+
+
 def test_input_far_longer_than_the_training_data_is_warned_of():
     sentence = "The committee did not agree" + " on the new budget and" * 6 + " on the date."
     with pytest.warns(NegprobeWarning) as caught:

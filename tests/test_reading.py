@@ -66,6 +66,24 @@ def test_the_text_column_of_a_table(read, name, data, column):
 
 
 @pytest.mark.parametrize(
+    ("name", "data", "column"),
+    [
+        ("a.csv", 'text\n"No, ""sir"""\nI came; I left.\n', "text"),
+        ("a.csv", '1,"No, ""sir"""\n2,I came; I left.\n', "2"),
+        ("a.csv", '1;No, "sir"\n2;"I came; I left."\n', "2"),
+        ("a.tsv", 'id\ttext\n1\t"No, ""sir"""\n2\tI came; I left.\n', "text"),
+        ("a.tsv", '"id"\t"text"\n1\t"No, ""sir"""\n2\t"I came; I left."\n', "text"),
+    ],
+)
+def test_punctuation_and_quoting_never_cut_a_sentence(read, name, data, column):
+    assert read(name, data, column=column) == ['No, "sir"', "I came; I left."]
+
+
+def test_half_an_emoji_in_json_is_replaced(read):
+    assert read("a.jsonl", '{"text": "Not \\ud83d"}') == ["Not ?"]
+
+
+@pytest.mark.parametrize(
     ("name", "data", "column", "message"),
     [
         ("a.txt", " \n\n", None, "is empty"),
@@ -74,6 +92,8 @@ def test_the_text_column_of_a_table(read, name, data, column):
         ("a.tsv", "en\tja\nNo.\tいいえ\n", None, "--column .* 1 'en', 2 'ja'"),
         ("a.tsv", "en\tja\nNo.\tいいえ\n", "de", "no column 'de'"),
         ("a.csv", 'text\n"No\nYes\n', "text", "check its quotes"),
+        ("a.csv", "id,text\n1,No, sir\n2,Yes\n", "text", "more cells than its header"),
+        ("a.csv", "Title\nid,text\n1,No\n", None, "several columns"),
         ("a.jsonl", '{"text": "No"}\nYes\n', "text", "line 2"),
     ],
 )

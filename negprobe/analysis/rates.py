@@ -1,6 +1,7 @@
 """Rates with intervals, overall and at each distance."""
 
 import math
+from collections.abc import Collection
 
 import pandas as pd
 
@@ -18,14 +19,14 @@ RATE_COLUMNS = {
 }
 
 
-def make_rates(rows: pd.DataFrame) -> pd.DataFrame:
+def make_rates(rows: pd.DataFrame, metrics: Collection[str] = METRICS) -> pd.DataFrame:
     """`distance` is absolute, and null for the overall rate. A rate of no rows is null."""
     # A sentence that the input repeats is no new evidence, so its copies form one unit.
     units, _ = pd.factorize(rows.groupby("sentence_id").original.transform("first"))
     records = []
     for perturbation, part in rows.assign(unit=units).groupby("perturbation", sort=False):
-        for name, metric in METRICS.items():
-            counted = metric.denominator(part)
+        for name in metrics:
+            counted = METRICS[name].denominator(part)[["unit", "distance", name]]
             records.append((perturbation, name, None, *_estimate(counted, name)))
             for distance, point in counted.groupby(counted.distance.abs()):
                 records.append((perturbation, name, distance, *_estimate(point, name)))

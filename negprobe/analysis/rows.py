@@ -1,10 +1,14 @@
 """The rows: one a variant, with both translations, their polarity and each metric."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import pandas as pd
 
 from negprobe.analysis.metrics import METRICS
+from negprobe.errors import warn
+from negprobe.languages import written_in
+from negprobe.probing import describe_counts
 from negprobe.protocols import Detector, Translation
 
 
@@ -37,3 +41,19 @@ def make_rows(
     for name, metric in METRICS.items():
         rows[name] = metric.holds(rows).astype("boolean").where(rows.status == "ok")
     return rows
+
+
+def warn_if_doubtful(rows: pd.DataFrame, language: str) -> None:
+    """Say when the rates will tell more about a faulty set-up than about negation."""
+    judged = rows[rows.status == "ok"]
+    originals = judged.drop_duplicates("original")
+    negated = int(originals.original_negated.sum())
+    if 10 * len(judged) < 9 * len(rows):
+        warn(f"over a tenth of the rows are in no rate ({describe_counts(Counter(rows.status))})")
+    if not written_in(originals.original_translation, language):
+        warn(f"most translations are not in the script of {language!r}; check the model and pair")
+    elif len(originals) >= 10 and 3 * negated < len(originals):
+        warn(
+            f"only {negated:,} of {len(originals):,} unperturbed sentences come out negated; "
+            "check that the model and the detector suit the pair"
+        )

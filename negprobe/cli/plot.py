@@ -8,7 +8,7 @@ from negprobe.errors import NegprobeError
 
 _OUT = (
     "A .png, .pdf or .svg file for one metric, or a folder. "
-    "Default: the run's own folder, or figures/ for several runs."
+    "Default: the run's own folder, or figures/ for several runs or a part of one."
 )
 _METRIC = "The metric to draw; repeat it for several. Default: affected and polarity_changed."
 
@@ -25,12 +25,14 @@ def plot(
     from negprobe.storage import FIGURE_FORMATS, FIGURE_METRICS
 
     results = [negprobe.load(folder) for folder in runs]
-    if out and out.suffix.lower() in {".png", ".pdf", ".svg"}:
+    if out and out.suffix.lower() in {".png", ".pdf", ".svg", ".jpg", ".jpeg"}:
         if metric and len(metric) > 1:
             raise NegprobeError(f"{out} can hold one metric; give --out a folder")
         targets = {(metric or FIGURE_METRICS)[0]: [out]}
     else:
-        folder = out or (runs[0] if len(runs) == 1 else Path("figures"))
+        # A part of a run must not take the place of the run's own figures.
+        is_redraw = len(runs) == 1 and not perturbation and not max_distance
+        folder = out or (runs[0] if is_redraw else Path("figures"))
         targets = {
             name: [folder / f"{name}.{suffix}" for suffix in FIGURE_FORMATS]
             for name in metric or FIGURE_METRICS

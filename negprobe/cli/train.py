@@ -6,6 +6,7 @@ from typer import Option
 from negprobe.cli import options
 from negprobe.cli.terminal import progress_bar
 from negprobe.errors import unknown
+from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.training.settings import TrainingSettings
 
@@ -30,7 +31,7 @@ def train(
     if backend != "marian":
         raise unknown("training back end", backend, ["marian"])
     settings = TrainingSettings(
-        Pair.parse(pair), file, out.expanduser(), preset, minutes, epochs, seed, device, encoding
+        Pair.parse(pair), file, user_path(out), preset, minutes, epochs, seed, device, encoding
     )
 
     from negprobe.training.marian import train_marian

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from negprobe.analysis.metrics import METRICS
+from negprobe.analysis.rates import make_rates
 from negprobe.errors import NegprobeError, unknown
 from negprobe.reporting.lettering import drawable
 from negprobe.results import Run
@@ -39,9 +40,7 @@ def select_series(
         raise NegprobeError(f"--max-distance is {max_distance}; give a number from 1")
     series = []
     for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True)):
-        for name, rates in run.rates[run.rates.metric == metric].groupby(
-            "perturbation", sort=False
-        ):
+        for name, rates in make_rates(run.rows, [metric]).groupby("perturbation", sort=False):
             points = rates[rates.distance.notna()]
             points = points[points.distance <= max_distance] if max_distance else points
             moved = bool(run.rows.distance[run.rows.perturbation == name].notna().any())

@@ -21,7 +21,7 @@ def overall_rates(run: "Run") -> list[tuple[str, ...]]:
     """Rows of text under `RATE_HEADER`."""
     return [
         (rate["perturbation"], rate["metric"], f"{rate['n']:,}", *_percentages(rate))
-        for rate in run.rates[run.rates.distance.isna()].to_dict("records")
+        for rate in run.rates.query("distance.isna()").to_dict("records")
     ]
 
 

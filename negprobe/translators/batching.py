@@ -45,6 +45,8 @@ def warn_if_long(sentences: Iterable[str], translator: Translator) -> None:
 
 
 def _checked(result: Translation) -> Translation:
+    if not isinstance(result, Translation):
+        raise NegprobeError("the translator must return negprobe.protocols.Translation objects")
     text = result.text.replace("\r", " ").replace("\n", " ").strip()
     is_empty = result.status == "ok" and not has_words(text)
     return Translation(text, "empty" if is_empty else result.status)

@@ -7,6 +7,7 @@ from pathlib import Path
 from negprobe import defaults
 from negprobe.catalogue import builtin_models, catalogue
 from negprobe.errors import NegprobeError, unknown, warn
+from negprobe.files import user_path
 from negprobe.languages import Pair, written_in
 from negprobe.plugins import load_backend
 from negprobe.protocols import ModelSpec, Translator
@@ -51,7 +52,7 @@ def load_translator(pair: Pair, options: ModelOptions) -> Translator:
         )
     backend = load_backend("transformers" if options.backend == "auto" else options.backend)
     translator = backend(
-        ModelSpec(name, folder, str(pair), options.beam, options.device, options.prefix)
+        ModelSpec(name, folder, str(pair), int(options.beam), options.device, options.prefix)
     )
     _try_out(translator, pair)
     return translator
@@ -65,7 +66,7 @@ def _locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path
     if not isinstance(model, str | os.PathLike):
         raise NegprobeError("the model is not a name, folder or Translator; see negprobe.protocols")
     name = os.fspath(model)
-    folder = Path(name).expanduser()
+    folder = user_path(name)
     if fault := catalogue().known_bad.get(folder.name.lower()):
         better = catalogue().pairs.get(str(pair))
         warn(f"{name} {fault}" + (f"; {better.model} is recommended" if better else ""))

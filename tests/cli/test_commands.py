@@ -117,6 +117,7 @@ def test_plot_redraws_from_the_rows(cli, real_run):
     drawn = figure.read_bytes()
     figure.unlink()
     assert cli("plot r").status == 0
+    assert cli("plot r --perturbation remove").out.startswith("figures")
     assert figure.read_bytes() == drawn
     assert cli("plot r r --metric no_cue --out both.pdf").out == "both.pdf\n"
     assert Path("both.pdf").read_bytes().startswith(b"%PDF")
