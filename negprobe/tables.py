@@ -31,7 +31,7 @@ def read_sentences(
         return _pick(_csv_table(lines, column, path), column, path)
     filled = [line.strip() for line in lines if line.strip()]
     if column or suffix == ".tsv" or 2 * sum("\t" in line for line in filled) > len(filled):
-        return _pick(_tsv_table(lines), column, path)
+        return _pick(tsv_table(lines), column, path)
     return lines
 
 
@@ -70,12 +70,16 @@ def _no_column(cause: str, table: Table) -> NegprobeError:
     return NegprobeError(f"{cause}; give --column a header or a number from: {cells}")
 
 
-def _tsv_table(lines: Sequence[str]) -> Table:
+def tsv_table(lines: Sequence[str]) -> Table:
     """In corpora a quote is text and may never close, so only plain signs of quoting are undone.
 
-    Those are a doubled quote inside a quoted cell, and a quoted cell in every line.
+    Those are uneven rows that quoting evens out, a doubled quote inside a quoted cell, and a quoted
+    cell in every line.
     """
     table = [line.split("\t") for line in lines]
+    with suppress(csv.Error):
+        if not _is_even(table) and _is_even(quoted := _parse(lines, "\t")):
+            return quoted
     quoting = all(any(map(_QUOTED.fullmatch, row)) for row in table if any(row))
 
     def unquoted(cell: str) -> str:
@@ -90,8 +94,7 @@ def _csv_table(lines: Sequence[str], column: str | None, path: Path) -> Table:
     readings = []
     for delimiter in "\t;,":
         with suppress(csv.Error):
-            reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter, strict=True)
-            table = list(reader)
+            table = _parse(lines, delimiter)
             header = _find_header(table, column)
             widths = [len(row) for row in table[header[0] if header else 0 :] if any(row)] or [0]
             # With no name to look for, the first row may be a title; the middle one is not.
@@ -105,6 +108,14 @@ def _csv_table(lines: Sequence[str], column: str | None, path: Path) -> Table:
             f"{path} has rows with more cells than its header; put quotes around each sentence"
         )
     return table
+
+
+def _parse(lines: Sequence[str], delimiter: str) -> Table:
+    return list(csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter, strict=True))
+
+
+def _is_even(table: Table) -> bool:
+    return len({len(row) for row in table if any(row)}) == 1
 
 
 def _json_table(lines: Sequence[str], path: Path) -> Table:

@@ -79,6 +79,11 @@ def test_punctuation_and_quoting_never_cut_a_sentence(read, name, data, column):
     assert read(name, data, column=column) == ['No, "sir"', "I came; I left."]
 
 
+def test_a_quoted_line_break_in_a_tsv_stays_in_its_cell_but_stray_quotes_join_no_lines(read):
+    assert read("a.tsv", '1\t"Not\nhere"\n2\tNo\n', column="2") == ["Not\nhere", "No"]
+    assert read("a.tsv", '1\t"Not\n2\there"\n', column="2") == ['"Not', 'here"']
+
+
 def test_half_an_emoji_in_json_is_replaced(read):
     assert read("a.jsonl", '{"text": "Not \\ud83d"}') == ["Not ?"]
 
