@@ -1,6 +1,7 @@
 """Everything that a stopped training needs to carry on, in one safetensors file."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -26,20 +27,22 @@ class State:
 
 
 def save_checkpoint(
-    path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer, state: State
+    path: Path, network: torch.nn.Module, optimizers: Sequence[torch.optim.Optimizer], state: State
 ) -> None:
     tensors = {}
+    kept = _optimizer_states(optimizers)
     for name, weight in network.named_parameters():
         tensors[f"{name}/weight"] = weight.detach()
-        tensors |= {f"{name}/{key}": value for key, value in optimizer.state[weight].items()}
+        tensors |= {f"{name}/{key}": value for key, value in kept.get(weight, {}).items()}
     with whole_file(path) as scratch:
         save_file(tensors, scratch, metadata={"state": json.dumps(asdict(state))})
 
 
 def load_checkpoint(
-    path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+    path: Path, network: torch.nn.Module, optimizers: Sequence[torch.optim.Optimizer]
 ) -> State:
     weights = dict(network.named_parameters())
+    kept = _optimizer_states(optimizers)
     try:
         opened = safe_open(path, framework="pt")
     except SafetensorError as error:
@@ -51,5 +54,16 @@ def load_checkpoint(
             if key == "weight":
                 weights[name].data.copy_(tensor)
             else:
-                optimizer.state[weights[name]][key] = tensor
+                kept[weights[name]][key] = tensor
         return State(**json.loads(file.metadata()["state"]))
+
+
+def _optimizer_states(
+    optimizers: Sequence[torch.optim.Optimizer],
+) -> dict[torch.Tensor, dict[str, torch.Tensor]]:
+    return {
+        weight: optimizer.state[weight]
+        for optimizer in optimizers
+        for group in optimizer.param_groups
+        for weight in group["params"]
+    }

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe.analysis.quality import Quality, score_translations
-from negprobe.corpus import normalise
 from negprobe.languages import Pair
 from negprobe.progress import Progress
 from negprobe.training.parallel import Example
@@ -29,7 +28,7 @@ def evaluate(
     options = ModelOptions(folder, device=device)
     translator = load_translator(pair, options)
     examples = test[:: -(-len(test) // MAX_TEST_PAIRS)]
-    sources = [normalise(example.source) for example in examples]
+    sources = [example.source for example in examples]
     translations = translate_all(sources, translator, progress)
     quality = score_translations(
         [translations[source].text for source in sources],

@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from transformers import MarianMTModel
@@ -15,6 +14,7 @@ from negprobe.progress import Progress
 from negprobe.training.batches import Batch, Encoded, group, pad
 from negprobe.training.checkpoint import State, load_checkpoint, save_checkpoint
 from negprobe.training.network import export_network, predict
+from negprobe.training.optimizers import build_optimizers
 from negprobe.training.presets import Preset
 
 
@@ -29,10 +29,10 @@ class Trainer:
 
     def fit(self, checkpoint: Path, out: Path, progress: Progress) -> State:
         """Train until the epochs or the minutes run out, keeping the best network in `out`."""
-        optimizer = self._optimizer()
+        optimizers = build_optimizers(self.network, self.preset.weight_decay)
         state = State()
         if checkpoint.exists():
-            state = load_checkpoint(checkpoint, self.network, optimizer)
+            state = load_checkpoint(checkpoint, self.network, optimizers)
             if self._share_done(state) >= 1:
                 warn(f"the training in {out} is finished; raise --minutes or --epochs to go on")
             else:
@@ -45,28 +45,15 @@ class Trainer:
                 seed = f"{self.seed} {int(state.epochs)}"
                 groups = group(self.train, self.preset.batch_tokens, seed)
             torch.manual_seed(self.seed + state.step)
-            self._update(groups[state.step % len(groups)], optimizer, self._rate(state.step, done))
+            self._update(groups[state.step % len(groups)], optimizers, self._rate(state.step, done))
             state.step += 1
             state.epochs = state.step / len(groups)
             state.seconds = time.monotonic() - started
             if state.step % self.preset.checkpoint_steps == 0 or self._share_done(state) >= 1:
                 self._validate(state, out)
-                save_checkpoint(checkpoint, self.network, optimizer, state)
+                save_checkpoint(checkpoint, self.network, optimizers, state)
             progress(_describe(state), min(1, self._share_done(state)), 1)
         return state
-
-    def _optimizer(self) -> torch.optim.Optimizer:
-        weights = [weight for weight in self.network.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in weights if weight.dim() > 1]},
-            {"params": [weight for weight in weights if weight.dim() == 1], "weight_decay": 0},
-        ]
-        return torch.optim.AdamW(
-            groups,
-            betas=(0.9, 0.98),
-            weight_decay=self.preset.weight_decay,
-            fused=True,
-        )
 
     def _share_done(self, state: State) -> float:
         by_time = state.seconds / (60 * self.minutes) if self.minutes else 0
@@ -81,7 +68,7 @@ class Trainer:
         return pad(examples, self.network.config.pad_token_id, self.network.device)
 
     def _update(
-        self, examples: Sequence[Encoded], optimizer: torch.optim.Optimizer, rate: float
+        self, examples: Sequence[Encoded], optimizers: Sequence[torch.optim.Optimizer], rate: float
     ) -> None:
         self.network.train()
         device = self.network.device
@@ -90,10 +77,11 @@ class Trainer:
         gradient = loss_gradient(logits.detach(), targets, self.preset.label_smoothing)
         torch.autograd.backward(logits, gradient)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        for settings in optimizer.param_groups:
-            settings["lr"] = rate
-        optimizer.step()
-        optimizer.zero_grad()
+        for optimizer in optimizers:
+            for settings in optimizer.param_groups:
+                settings["lr"] = rate
+            optimizer.step()
+            optimizer.zero_grad()
 
     @torch.no_grad()
     def _validate(self, state: State, out: Path) -> None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from negprobe.corpus import read_lines
+from negprobe.corpus import normalise, read_lines
 from negprobe.errors import NegprobeError
 from negprobe.languages import Pair, written_in
+from negprobe.tables import tsv_table
 
 HELD_OUT_SHARE = 0.02
 MIN_SENTENCES = 10
@@ -28,18 +29,21 @@ class Split:
 
 
 def read_examples(path: Path, pair: Pair, encoding: str | None = None) -> list[Example]:
-    """Read `source TAB target` lines. Quotes are text, and blank lines are passed over."""
+    """Read `source TAB target` lines, with the sources spelt as a run will spell them."""
     examples = []
-    for number, line in enumerate(read_lines(path, [pair.target, pair.source], encoding), 1):
-        if not line.strip():
+    table = tsv_table(read_lines(path, [pair.target, pair.source], encoding))
+    for number, row in enumerate(table, 1):
+        cells = [" ".join(cell.split()) for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if not cells:
             continue
-        cells = [" ".join(cell.split()) for cell in line.rstrip().split("\t")]
         if len(cells) != 2 or not all(cells):
             raise NegprobeError(
                 f"{path}, line {number}: expected a sentence, one tab and its translation; "
                 "mend or remove the line"
             )
-        examples.append(Example(*cells))
+        examples.append(Example(normalise(cells[0]), cells[1]))
     for column, language in enumerate([pair.source, pair.target]):
         if not written_in((example[column] for example in examples), language):
             raise NegprobeError(
