@@ -11,11 +11,12 @@ from pathlib import Path
 import negprobe
 from negprobe.catalogue import builtin_models
 from negprobe.languages import Pair
-from negprobe.training.parallel import read_examples, split_examples
+from negprobe.parallel import ParallelText
+from negprobe.training.splitting import split_examples
 
 
 def held_out(data: Path, pair: Pair) -> list[str]:
-    examples = read_examples(data / "tatoeba" / f"{pair}.tsv", pair)
+    examples = ParallelText((data / "tatoeba" / f"{pair}.tsv",), pair)
     test = split_examples(examples, pair, seed=0).test
     return list(dict.fromkeys(example.source for example in test))
 

@@ -11,6 +11,7 @@ from negprobe.version import __version__
 
 if TYPE_CHECKING:
     from negprobe.auditing import audit
+    from negprobe.evaluation import evaluate
     from negprobe.pipeline import detect, perturb, run, translate
     from negprobe.reporting.figures import plot
     from negprobe.results import Run
@@ -21,6 +22,7 @@ _MODULES = {
     "Run": "results",
     "audit": "auditing",
     "detect": "pipeline",
+    "evaluate": "evaluation",
     "load": "storage",
     "perturb": "pipeline",
     "plot": "reporting.figures",
@@ -35,6 +37,7 @@ __all__ = [
     "__version__",
     "audit",
     "detect",
+    "evaluate",
     "load",
     "perturb",
     "plot",

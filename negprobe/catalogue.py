@@ -19,13 +19,14 @@ class Catalogue:
     pairs: dict[str, Entry]
     known_bad: dict[str, str]
     check_sentences: dict[str, list[str]]
+    nllb_codes: dict[str, str]
 
 
 @cache
 def catalogue() -> Catalogue:
     data = tomllib.loads((ASSETS / "catalogue.toml").read_text(encoding="utf-8"))
     pairs = {pair: Entry(**entry) for pair, entry in data["pairs"].items()}
-    return Catalogue(pairs, data["known_bad"], data["check_sentences"])
+    return Catalogue(pairs, data["known_bad"], data["check_sentences"], data["nllb_codes"])
 
 
 def builtin_models() -> dict[str, Path]:

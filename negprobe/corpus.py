@@ -1,10 +1,11 @@
 """Reading users' text: from bytes to lines."""
 
 import codecs
+import io
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import charset_normalizer
@@ -13,6 +14,9 @@ from negprobe.errors import NegprobeError, warn
 
 # What Windows saves each language as. Offering only these keeps a short file from being misread.
 _LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
+
+MAX_LINE = 100_000
+_SAMPLE_BYTES = 1 << 20
 
 _APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&(?:apos|rsquo|#39|#x27|#8217);")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -23,8 +27,8 @@ def read_text(path: Path, languages: Iterable[str], encoding: str | None = None)
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
-        raise NegprobeError(f"can't read {path}: {error.strerror}; check the path") from error
-    text = _decode(data, path, languages, encoding)
+        raise _unreadable(path, error) from error
+    text = str(_decode(data, path, languages, encoding))
     if not text.strip():
         raise NegprobeError(f"{describe(path)} is empty; give text with one sentence a line")
     return re.sub(r"\r+\n|\r", "\n", text)
@@ -33,6 +37,36 @@ def read_text(path: Path, languages: Iterable[str], encoding: str | None = None)
 def read_lines(path: Path, languages: Iterable[str], encoding: str | None = None) -> list[str]:
     # Not splitlines(), which also splits at U+2028 and form feed and so misaligns parallel files.
     return read_text(path, languages, encoding).removesuffix("\n").split("\n")
+
+
+def stream_lines(path: Path, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
+    """The lines of a file of any size. Its first megabyte shows the encoding."""
+    if str(path) == "-":
+        yield from read_lines(path, languages, encoding)
+        return
+    try:
+        with io.BufferedReader(io.FileIO(path), _SAMPLE_BYTES) as file:
+            sample = file.peek()
+            if len(sample) >= io.DEFAULT_BUFFER_SIZE and (end := sample.rfind(b"\n")) > 0:
+                # The last character may be cut in two. Only UTF-16 has zero bytes.
+                sample = sample[: end - end % 2 if b"\0" in sample else end]
+            reading = _decode(sample, path, languages, encoding)
+            codec = "utf_8" if "utf_8" in reading.could_be_from_charset else reading.encoding
+            # A stray carriage return inside a line of a corpus must not end it.
+            text = io.TextIOWrapper(
+                file, encoding or codec, newline="\n" if b"\n" in sample else ""
+            )
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+                if len(line) == MAX_LINE:
+                    raise NegprobeError(
+                        f"{path}, line {number}: {MAX_LINE:,} characters or more; "
+                        "give one sentence a line"
+                    )
+                yield line.removeprefix("\ufeff").rstrip("\r\n")
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    except UnicodeError as error:
+        raise _not_text(path, encoding or "UTF-8") from error
 
 
 def normalise(sentence: str) -> str:
@@ -45,7 +79,9 @@ def describe(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def _decode(data: bytes, path: Path, languages: Iterable[str], encoding: str | None) -> str:
+def _decode(
+    data: bytes, path: Path, languages: Iterable[str], encoding: str | None
+) -> charset_normalizer.CharsetMatch:
     usual = ["utf_8", "utf_16", *(_LEGACY_ENCODINGS.get(code, "cp1252") for code in languages)]
     readings = charset_normalizer.from_bytes(
         data,
@@ -56,13 +92,20 @@ def _decode(data: bytes, path: Path, languages: Iterable[str], encoding: str | N
     # The library's own ranking puts Windows-1252 above UTF-8 for many short files with a ’.
     reading = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
     if reading is None or "\0" in str(reading):
-        raise NegprobeError(
-            f"{describe(path)} is not {encoding or 'plain'} text; "
-            "save it as UTF-8 text, or name its --encoding"
-        )
+        raise _not_text(path, encoding or "plain")
     if data and not encoding and not (reading.bom or "utf_8" in reading.could_be_from_charset):
         warn(f"{describe(path)} is not UTF-8 and was read as {reading.encoding}; see --encoding")
-    return str(reading)
+    return reading
+
+
+def _unreadable(path: Path, error: OSError) -> NegprobeError:
+    return NegprobeError(f"can't read {path}: {error.strerror}; check the path")
+
+
+def _not_text(path: Path, kind: str) -> NegprobeError:
+    return NegprobeError(
+        f"{describe(path)} is not {kind} text; save it as UTF-8 text, or name its --encoding"
+    )
 
 
 def _codec(encoding: str) -> str:

@@ -2,4 +2,5 @@
 
 BEAM = 4
 CUES = "contractions"
+TIMEOUT = 600
 NPIS = ("neither", "either", "nor", "yet", "ever", "anything", "anymore", "at all")

@@ -13,6 +13,10 @@ class NegprobeError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
 
 
+class ChildError(NegprobeError):
+    """A child process was killed or hung, which is no mistake of the user's."""
+
+
 class NegprobeWarning(UserWarning):
     """The work goes on, but its numbers may not mean what the user expects."""
 

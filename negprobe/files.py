@@ -1,13 +1,36 @@
-"""Users' paths, and writing files so that they appear whole or not at all."""
+"""Paths, hashes of files, and writing files so that they appear whole or not at all."""
 
+import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import platformdirs
+
+_HASH_DIGITS = 12
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on a name like ~x.txt)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("NEGPROBE_CACHE")
+    return user_path(chosen).absolute() if chosen else platformdirs.user_cache_path("negprobe")
+
+
+def files_hash(files: Iterable[Path]) -> str:
+    """The start of the SHA-256 of the files' bytes, one after another."""
+    digest = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, lambda: digest)
+    return digest.hexdigest()[:_HASH_DIGITS]
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_HASH_DIGITS]
 
 
 @contextmanager

@@ -54,6 +54,8 @@ def read_aligned(
     sentences = corpus.sentences
     if not sentences:
         raise NegprobeError("the input is empty; give at least one sentence")
+    while like and len(sentences) > len(like.sentences) and not sentences[-1].strip():
+        sentences.pop()
     if like and len(sentences) != len(like.sentences):
         raise NegprobeError(
             f"{corpus.name} has {len(sentences):,} lines but {like.name} has "

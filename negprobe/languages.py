@@ -9,6 +9,17 @@ from negprobe.errors import NegprobeError
 # Codes that people type for the language.
 _ALIASES = {"jp": "ja", "jap": "ja", "cn": "zh"}
 
+NAMES = {
+    "de": "German",
+    "en": "English",
+    "fr": "French",
+    "ja": "Japanese",
+    "ro": "Romanian",
+    "zh": "Chinese",
+}
+UNSPACED = {"ja", "zh"}
+"""Languages that are written without spaces between words."""
+
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _LATIN = re.compile("[A-Za-z]")

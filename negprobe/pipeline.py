@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Unpack
 
 import pandas as pd
 
@@ -22,13 +23,9 @@ from negprobe.progress import Progress, silent
 from negprobe.protocols import Detection, Detector, Translation
 from negprobe.results import Run
 from negprobe.signature import make_settings, make_signature
-from negprobe.translators.batching import translate_all, warn_if_long
-from negprobe.translators.loading import (
-    Model,
-    ModelOptions,
-    load_translator,
-    require_pair,
-)
+from negprobe.translators.batching import translate_all
+from negprobe.translators.loading import open_translator, require_pair
+from negprobe.translators.options import ModelKeywords, ModelOptions
 
 
 def run(
@@ -36,11 +33,6 @@ def run(
     *,
     perturb: Perturbations,
     pair: str,
-    model: Model | None = None,
-    backend: str = "auto",
-    beam: int = defaults.BEAM,
-    device: str = "auto",
-    prefix: str | None = None,
     detector: str | Detector = "default",
     cues: str = defaults.CUES,
     npi: str | Iterable[str] | None = None,
@@ -49,15 +41,17 @@ def run(
     column: str | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
+    **model: Unpack[ModelKeywords],
 ) -> Run:
     """Perturb the negation in `sentences`, translate, and compare the translations.
 
     `sentences` is a list, the `Path` of a file, or None for the built-in sample. The other
-    arguments are the flags of `negprobe run`.
+    arguments are the flags of `negprobe run`, with `model=`, `beam=` and the rest of those that
+    choose the translator among them. `model` may also be a function or a `Translator`.
     """
     languages = Pair.parse(pair)
-    require_pair(languages, model)
-    model_options = ModelOptions(model, backend, beam, device, prefix)
+    options = ModelOptions(**model)
+    require_pair(languages, options)
     design = make_design(perturb, probe_options(languages.source, cues, npi), limit, seed)
     polarity = load_detector(detector, languages.target)
 
@@ -65,9 +59,10 @@ def run(
         corpus = read_corpus(sentences, languages.source, column, encoding)
         probes = make_probes(corpus.sentences, design)
         variants = probes.variants
-        translator = load_translator(languages, model_options)
-        warn_if_long(variants.drop_duplicates("sentence_id").original, translator)
-        translations = translate_all([*variants.original, *variants.source], translator, progress)
+        originals = list(variants.drop_duplicates("sentence_id").original)
+        with open_translator(languages, options, originals) as translator:
+            texts = [*variants.original, *variants.source]
+            translations = translate_all(texts, translator, progress)
         rows = make_rows(variants, translations, polarity)
         warn_if_doubtful(rows, languages.target)
 
@@ -100,24 +95,19 @@ def translate(
     sentences: Sentences,
     *,
     pair: str,
-    model: Model | None = None,
-    backend: str = "auto",
-    beam: int = defaults.BEAM,
-    device: str = "auto",
-    prefix: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
+    **model: Unpack[ModelKeywords],
 ) -> list[Translation]:
     """One translation for each sentence, made as `run` makes them."""
     languages = Pair.parse(pair)
-    options = ModelOptions(model, backend, beam, device, prefix)
+    options = ModelOptions(**model)
     corpus = read_corpus(sentences, languages.source, column, encoding)
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
-    translator = load_translator(languages, options)
-    warn_if_long(texts, translator)
-    translations = translate_all(texts, translator, progress)
+    with open_translator(languages, options, texts) as translator:
+        translations = translate_all(texts, translator, progress)
     return [translations[text] for text in texts]
 
 

@@ -44,7 +44,7 @@ def load_detector(choice: str | Detector, language: str) -> Detector:
 
 
 def load_backend(name: str) -> Callable[[ModelSpec], Translator]:
-    backend = _imported(name) if ":" in name else _entry("translators", name, "back end")
+    backend = imported(name) if ":" in name else _entry("translators", name, "back end")
     return cast(Callable[[ModelSpec], Translator], backend)
 
 
@@ -63,7 +63,7 @@ def _entry(group: str, name: str, what: str) -> Any:
     return entries[name].load()
 
 
-def _imported(name: str) -> Any:
+def imported(name: str) -> Any:
     try:
         return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
@@ -73,7 +73,7 @@ def _imported(name: str) -> Any:
 
 
 def _instance(choice: object, protocol: type) -> object:
-    plugin = _imported(choice) if isinstance(choice, str) else choice
+    plugin = imported(choice) if isinstance(choice, str) else choice
     if isinstance(plugin, type):
         plugin = plugin()
     if not isinstance(plugin, protocol):

@@ -1,7 +1,7 @@
 """What plugins implement, and the values that they exchange with the core."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
@@ -75,6 +75,8 @@ class Perturbation(Protocol):
 class Translation:
     text: str
     status: Status = "ok"
+    score: float | None = field(default=None, compare=False)
+    """Sockeye's: the negative log-probability divided by the length."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class ModelInfo:
     prefix: str | None = None
     usual_words: int | None = None
     """The source length that nearly all of the model's training sentences stay within."""
+    preprocess: str | None = None
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,17 @@ class ModelSpec:
     beam: int
     device: str
     prefix: str | None
+    batch_size: int | None = None
+    timeout: float | None = None
+    preprocess: str | None = None
+    target_preprocess: str | None = None
+    sockeye_python: str | None = None
 
 
 @runtime_checkable
 class Translator(Protocol):
+    """If a back end's translator also has `close()`, that is called when it is done with."""
+
     @property
     def info(self) -> ModelInfo: ...
 

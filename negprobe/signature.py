@@ -11,7 +11,7 @@ from negprobe.version import __version__
 
 _SIGNED = (
     *("negprobe", "pair", "model", "weights", "backend", "precision", "beam", "prefix"),
-    *("detector", "cues", "npi", "limit", "seed"),
+    *("preprocess", "detector", "cues", "npi", "limit", "seed"),
 )
 
 
@@ -19,16 +19,9 @@ def make_settings(
     input_name: str, pair: Pair, design: Design, model: ModelInfo, detector: str
 ) -> dict[str, Any]:
     return {
-        "negprobe": __version__,
+        **model_settings(pair, model),
         "input": input_name,
-        "pair": str(pair),
         "perturbations": list(design.perturbations),
-        "model": model.name,
-        "weights": model.weights,
-        "backend": model.backend,
-        "precision": model.precision,
-        "beam": model.beam,
-        "prefix": model.prefix,
         "detector": detector,
         "cues": design.options.cues,
         "npi": list(design.options.npis),
@@ -37,8 +30,22 @@ def make_settings(
     }
 
 
+def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
+    return {
+        "negprobe": __version__,
+        "pair": str(pair),
+        "model": model.name,
+        "weights": model.weights,
+        "backend": model.backend,
+        "precision": model.precision,
+        "beam": model.beam,
+        "prefix": model.prefix,
+        "preprocess": model.preprocess,
+    }
+
+
 def make_signature(settings: Mapping[str, Any]) -> str:
-    npis = settings["npi"]
+    npis = settings.get("npi", defaults.NPIS)
     values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
-    signature = "|".join(f"{key}:{values[key]}" for key in _SIGNED if values[key] is not None)
+    signature = "|".join(f"{key}:{values[key]}" for key in _SIGNED if values.get(key) is not None)
     return " ".join(signature.split())

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from sacrebleu.metrics import BLEU, CHRF
 
+# Those that need no download and no further package.
+TOKENIZERS = ("13a", "intl", "char", "zh", "ja-mecab", "none")
+
 
 @dataclass(frozen=True)
 class Quality:
@@ -16,13 +19,16 @@ class Quality:
 
 
 def score_translations(
-    translations: Sequence[str], references: Sequence[str], language: str
+    translations: Sequence[str],
+    references: Sequence[str],
+    language: str,
+    tokenize: str | None = None,
 ) -> Quality:
     # sacreBLEU would silently cut the longer list.
     if len(translations) != len(references):
         raise ValueError(f"{len(translations)} translations for {len(references)} references")
     # The target language selects BLEU's tokenizer: ja-mecab, zh, or else 13a.
-    chrf, bleu = CHRF(), BLEU(trg_lang=language, force=True)
+    chrf, bleu = CHRF(), BLEU(tokenize=tokenize, trg_lang=language, force=True)
     return Quality(
         len(translations),
         chrf.corpus_score(translations, [references]).score,

@@ -8,9 +8,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from negprobe.cli import audit, detect, listing, perturb, plot, run, train, translate
+from negprobe.cli import audit, detect, evaluate, listing, perturb, plot, run, train, translate
 from negprobe.cli.terminal import show_warning
-from negprobe.errors import NegprobeError, NegprobeWarning
+from negprobe.errors import ChildError, NegprobeError, NegprobeWarning
 from negprobe.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,6 +19,7 @@ app.command()(perturb.perturb)
 app.command()(translate.translate)
 app.command()(detect.detect)
 app.command()(audit.audit)
+app.command()(evaluate.evaluate)
 app.command()(plot.plot)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
@@ -47,7 +48,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             status = app(arguments, prog_name="negprobe", standalone_mode=False)
             sys.stdout.flush()
         except NegprobeError as error:
-            _fail(str(error), 2)
+            _fail(str(error), 1 if isinstance(error, ChildError) else 2)
         except typer.TyperException as error:
             _fail(f"{error.format_message()} See --help.", 2)
         except BrokenPipeError:

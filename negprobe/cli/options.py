@@ -15,15 +15,17 @@ Column = Annotated[str | None, Option(help="The text column: its header, or its 
 Encoding = Annotated[str | None, Option(help="The input's encoding, where it is misread.")]
 
 Pair = Annotated[str, Option(help="Source and target language, such as en-ja.")]
-Model = Annotated[
-    str | None,
-    Option(help="A hub name, a folder or 'builtin'. Default: the pair's recommended checkpoint."),
-]
-Backend = Annotated[str, Option(help="What runs the model: auto or transformers.")]
-Beam = Annotated[int, Option(help="Beam size; 1 is greedy search.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
-Prefix = Annotated[
-    str | None, Option(help="A multilingual model's target token, such as '>>cmn_Hant<<'.")
+SockeyePython = Annotated[
+    str | None,
+    Option(metavar="PATH", help="A Python that has Sockeye. Default: one that negprobe sets up."),
+]
+Source = Annotated[
+    Path | None, Option(metavar="FILE", help="In place of --input: the source side's file.")
+]
+Columns = Annotated[
+    str | None,
+    Option(metavar="N,M", help="The source's and the target's column, where they are not clear."),
 ]
 NoCache = Annotated[
     bool, Option("--no-cache", help="Translate every sentence afresh, as negprobe does anyway.")

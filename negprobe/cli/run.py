@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from rich import box
 from rich.table import Table
@@ -8,23 +8,22 @@ from typer import Option
 import negprobe
 from negprobe import defaults
 from negprobe.cli import options
+from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import console, progress_bar
+from negprobe.languages import Pair
+from negprobe.translators.options import ModelKeywords
 
 if TYPE_CHECKING:
     from negprobe.results import Run
 
 
+@with_model_flags
 def run(
     perturb: options.Perturb,
     pair: options.Pair,
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
-    model: options.Model = None,
-    backend: options.Backend = "auto",
-    beam: options.Beam = defaults.BEAM,
-    device: options.Device = "auto",
-    prefix: options.Prefix = None,
     no_cache: options.NoCache = False,
     detector: options.Detector = "default",
     cues: options.Cues = defaults.CUES,
@@ -34,30 +33,31 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace a run in --out.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a run in --out, or the file of --export.")
+    ] = False,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Only write the sentences out, to be translated elsewhere."),
+    ] = None,
+    **model: Unpack[ModelKeywords],
 ) -> None:
     """Perturb, translate, detect polarity, and save rates and figures."""
     from negprobe.storage import check_destination
+    from negprobe.translators.exchange import export_sources
 
+    probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
+    probing |= {"seed": seed, "column": column, "encoding": encoding}
+    if export:
+        variants = negprobe.perturb(file, lang=Pair.parse(pair).source, **probing)
+        count = export_sources(variants, export, overwrite)
+        print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
+        print(f"the command with, in place of --export: --sources {export} --translations FILE")
+        return
     check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
-            file,
-            perturb=perturb,
-            pair=pair,
-            model=model,
-            backend=backend,
-            beam=beam,
-            device=device,
-            prefix=prefix,
-            detector=detector,
-            cues=cues,
-            npi=npi,
-            limit=limit,
-            seed=seed,
-            column=column,
-            encoding=encoding,
-            progress=progress,
+            file, pair=pair, detector=detector, progress=progress, **probing, **model
         )
     _print_summary(result, result.save(out, overwrite=overwrite))
 

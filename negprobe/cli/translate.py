@@ -1,8 +1,13 @@
+from typing import Annotated, Unpack
+
+from typer import Option
+
 import negprobe
-from negprobe import defaults
 from negprobe.cli import options
+from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import progress_bar
 from negprobe.errors import warn
+from negprobe.translators.options import ModelKeywords
 
 _FAULTS = {
     "too_long": "too long for the model and left blank",
@@ -10,34 +15,33 @@ _FAULTS = {
 }
 
 
+@with_model_flags
 def translate(
     pair: options.Pair,
     file: options.Input,
     column: options.Column = None,
     encoding: options.Encoding = None,
-    model: options.Model = None,
-    backend: options.Backend = "auto",
-    beam: options.Beam = defaults.BEAM,
-    device: options.Device = "auto",
-    prefix: options.Prefix = None,
     no_cache: options.NoCache = False,
+    scores: Annotated[
+        bool, Option("--scores", help="Print Sockeye's score and a tab before each translation.")
+    ] = False,
+    **model: Unpack[ModelKeywords],
 ) -> None:
     """Print one translation for each input line."""
     with progress_bar() as progress:
         translations = negprobe.translate(
             file,
             pair=pair,
-            model=model,
-            backend=backend,
-            beam=beam,
-            device=device,
-            prefix=prefix,
             column=column,
             encoding=encoding,
             progress=progress,
+            **model,
         )
     for translation in translations:
-        print(translation.text)
+        score = "" if translation.score is None else f"{translation.score:.6f}"
+        print(f"{score}\t{translation.text}" if scores else translation.text)
+    if scores and all(translation.score is None for translation in translations):
+        warn("only Sockeye models give --scores, so the first column is blank")
     for status, fault in _FAULTS.items():
         lines = [str(i) for i, result in enumerate(translations, 1) if result.status == status]
         if lines:

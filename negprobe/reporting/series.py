@@ -14,7 +14,7 @@ from negprobe.results import Run
 _MAX_NAME = 44
 # Settings that a label names where the runs differ in them, and where it must to be unique.
 _ALWAYS_TOLD = ("detector", "cues", "beam", "precision")
-_TIE_BREAKERS = ("weights", "prefix", "input", "npi", "limit", "seed", "backend")
+_TIE_BREAKERS = ("weights", "prefix", "preprocess", "input", "npi", "limit", "seed", "backend")
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,47 @@
 """What the user asked a training to do."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe.errors import NegprobeError, unknown
 from negprobe.languages import Pair
-from negprobe.translators.loading import DEVICES
+from negprobe.parallel import ParallelText
+from negprobe.translators.options import DEVICES, require_positive
+
+BACKENDS = ("marian", "sockeye", "sockeye2")
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    pair: Pair
-    input: Path
+    text: ParallelText
     out: Path
+    backend: str = "marian"
     preset: str = "small"
+    sizes: tuple[int, ...] = ()
+    """The pairs for training, validation and test. With none, the split is random."""
     minutes: float | None = None
     epochs: int | None = None
     seed: int = 0
     device: str = "auto"
-    encoding: str | None = None
+    preprocess: str | None = None
+    sockeye_python: str | None = None
+    timeout: float | None = None
 
     def __post_init__(self) -> None:
-        for flag, value in [("--minutes", self.minutes), ("--epochs", self.epochs)]:
-            if value is not None and not 0 < value < math.inf:
-                raise NegprobeError(f"{flag} is {value}; give a number above 0")
+        require_positive("--minutes", self.minutes)
+        require_positive("--epochs", self.epochs)
+        require_positive("--timeout", self.timeout)
+        if self.backend not in BACKENDS:
+            raise unknown("training back end", self.backend, BACKENDS)
         if self.device not in DEVICES:
             raise unknown("device", self.device, DEVICES)
+        if not 0 <= self.seed < 2**31:
+            raise NegprobeError(f"--seed is {self.seed}; give a number from 0 to {2**31 - 1}")
+        if self.backend == "marian" and (self.preprocess or self.sockeye_python or self.timeout):
+            raise NegprobeError(
+                "--preprocess, --sockeye-python and --timeout are for Sockeye; check --backend"
+            )
+
+    @property
+    def pair(self) -> Pair:
+        return self.text.pair

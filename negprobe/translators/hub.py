@@ -1,11 +1,13 @@
-"""Fetching a Marian checkpoint from the Hugging Face hub into its local cache."""
+"""Fetching a checkpoint from the Hugging Face hub into its local cache."""
 
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.translators.folder import require_marian
+from negprobe.translators.folder import require_seq2seq
+
+_FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]
 
 
 class DownloadError(NegprobeError):
@@ -22,12 +24,10 @@ def download(name: str) -> Path:
     try:
         # This request has a time limit, and spares downloading a model of another kind.
         folder = Path(hf_hub_download(name, "config.json")).parent
-        require_marian(folder, name)
+        require_seq2seq(folder, name)
         # The cache names a snapshot's folder after its commit.
         commit = folder.name
-        snapshot_download(
-            name, revision=commit, allow_patterns=["*.json", "*.spm", "*.safetensors"]
-        )
+        snapshot_download(name, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
         if not any(folder.glob("*.safetensors")):
             snapshot_download(name, revision=commit, allow_patterns=["pytorch_model*.bin"])
     except NegprobeError:

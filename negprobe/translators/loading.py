@@ -1,61 +1,115 @@
 """From what the user named to a translator that has been tried."""
 
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from negprobe import defaults
 from negprobe.catalogue import builtin_models, catalogue
 from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair, written_in
-from negprobe.plugins import load_backend
+from negprobe.plugins import imported, load_backend
 from negprobe.protocols import ModelSpec, Translator
-from negprobe.translators.folder import training_facts
+from negprobe.translators.abilities import Closing, Reviewing
+from negprobe.translators.batching import warn_if_long
+from negprobe.translators.command import CommandTranslator
+from negprobe.translators.exchange import FileTranslator
+from negprobe.translators.folder import is_sockeye, training_facts
+from negprobe.translators.function import FunctionTranslator
+from negprobe.translators.options import ModelOptions
 
-MAX_BEAM = 64
-DEVICES = ("auto", "cpu", "cuda")
-
-Model = str | os.PathLike[str] | Translator
-
-
-@dataclass(frozen=True)
-class ModelOptions:
-    model: Model | None = None
-    backend: str = "auto"
-    beam: int = defaults.BEAM
-    device: str = "auto"
-    prefix: str | None = None
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.beam <= MAX_BEAM:
-            raise NegprobeError(f"--beam is {self.beam}; give a number from 1 to {MAX_BEAM}")
-        if self.device not in DEVICES:
-            raise unknown("device", self.device, DEVICES)
+_SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
+_FOLDER_OPTIONS = ["backend", "beam", "device", "prefix", "batch_size", *_SOCKEYE_OPTIONS]
+_IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
 
 
-def require_pair(pair: Pair, model: Model | None) -> None:
+def require_pair(pair: Pair, options: ModelOptions) -> None:
     """Any pair will do with a model of the user's own; otherwise it must be in the catalogue."""
-    if model in (None, "builtin") and str(pair) not in catalogue().pairs:
+    is_ours = options.model in (None, "builtin") and not options.is_external
+    if is_ours and str(pair) not in catalogue().pairs:
         raise unknown("pair", str(pair), catalogue().pairs)
 
 
-def load_translator(pair: Pair, options: ModelOptions) -> Translator:
-    if isinstance(options.model, Translator):
-        return options.model
-    require_pair(pair, options.model)
+@contextmanager
+def open_translator(
+    pair: Pair, options: ModelOptions, sentences: Sequence[str]
+) -> Iterator[Translator]:
+    """A translator that suits `sentences`. Any process that it starts ends with the block."""
+    require_pair(pair, options)
+    with ExitStack() as stack:
+        translator = _external(pair, options) or _in_python(options)
+        is_folder = translator is None
+        translator = translator or _from_folder(pair, options)
+        # An object that the caller passed stays the caller's to close.
+        if (is_folder or options.is_external) and isinstance(translator, Closing):
+            stack.callback(translator.close)
+        if isinstance(translator, Reviewing):
+            translator.review(sentences)
+        warn_if_long(sentences, translator)
+        if is_folder:
+            _try_out(translator, pair)
+        yield translator
+
+
+def _external(pair: Pair, options: ModelOptions) -> Translator | None:
+    if not options.is_external:
+        return None
+    name = None if options.model is None else str(options.model)
+    options.refuse(_FOLDER_OPTIONS, "a command or a file of translations")
+    if options.sources is not None and options.translations is not None:
+        return FileTranslator(options.sources, options.translations, pair, name)
+    return CommandTranslator(str(options.command), name, options.timeout)
+
+
+def _in_python(options: ModelOptions) -> Translator | None:
+    model: object = options.model
+    name = None
+    if isinstance(model, str) and _IMPORTABLE.fullmatch(model) and not Path(model).is_dir():
+        name, model = model, imported(model)
+    elif model is None or isinstance(model, str | os.PathLike):
+        return None
+    options.refuse([*_FOLDER_OPTIONS, "timeout"], "a Python translator")
+    if isinstance(model, type):
+        model = model()
+    if isinstance(model, Translator):
+        return model
+    if not callable(model):
+        raise NegprobeError(
+            "the model is not a name, folder, function or Translator; see negprobe.protocols"
+        )
+    return FunctionTranslator(model, name)
+
+
+def _from_folder(pair: Pair, options: ModelOptions) -> Translator:
+    assert options.model is None or isinstance(options.model, str | os.PathLike)
     name, folder = _locate(pair, options.model)
     trained_for = training_facts(folder, name).get("pair", str(pair))
     if trained_for != str(pair):
         raise NegprobeError(
             f"the model {name!r} was trained for {trained_for}, not {pair}; check --pair"
         )
-    backend = load_backend("transformers" if options.backend == "auto" else options.backend)
-    translator = backend(
-        ModelSpec(name, folder, str(pair), int(options.beam), options.device, options.prefix)
+    fitting = "sockeye" if is_sockeye(folder) else "transformers"
+    backend = fitting if options.backend == "auto" else options.backend
+    if backend in {"sockeye", "transformers"} - {fitting}:
+        raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
+    if backend == "transformers":
+        options.refuse(_SOCKEYE_OPTIONS, "a Hugging Face model")
+    spec = ModelSpec(
+        name,
+        folder,
+        str(pair),
+        int(options.beam),
+        options.device,
+        options.prefix,
+        options.batch_size,
+        options.timeout,
+        options.preprocess,
+        options.target_preprocess,
+        os.fspath(options.sockeye_python) if options.sockeye_python else None,
     )
-    _try_out(translator, pair)
-    return translator
+    return load_backend(backend)(spec)
 
 
 def _locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:
@@ -63,8 +117,6 @@ def _locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path
         return _recommended(pair)
     if model == "builtin":
         return _builtin(pair)
-    if not isinstance(model, str | os.PathLike):
-        raise NegprobeError("the model is not a name, folder or Translator; see negprobe.protocols")
     name = os.fspath(model)
     folder = user_path(name)
     if fault := catalogue().known_bad.get(folder.name.lower()):
@@ -73,7 +125,7 @@ def _locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path
     if name and folder.is_dir():
         return name, folder
     if folder.exists() or not isinstance(model, str) or name.startswith(("/", ".", "~")):
-        raise NegprobeError(f"the model {name!r} is not a folder; give the folder of config.json")
+        raise NegprobeError(f"the model {name!r} is not a folder; give the folder of its files")
 
     from negprobe.translators.hub import download
 

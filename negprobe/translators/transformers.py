@@ -1,81 +1,111 @@
-"""Marian through transformers, in float32."""
+"""Hugging Face sequence-to-sequence models through transformers, in float32."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
+from typing import Any
 
 import torch
-from transformers import GenerationConfig, MarianMTModel, MarianTokenizer
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.utils import logging
 
-from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError, first_line
-from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, ModelSpec, Translation
+from negprobe.translators.abilities import Likelihood
 from negprobe.translators.devices import choose_device
-from negprobe.translators.folder import require_marian, training_facts, weights_hash
+from negprobe.translators.families import family_of
+from negprobe.translators.folder import require_seq2seq, training_facts, weights_hash
 
 # Source tokens times beams in one batch.
 _BATCH_TOKENS = {"cpu": 3_000, "cuda": 16_000}
+# Scoring holds a logit for each token of a batch and each entry of the vocabulary.
+_BATCH_LOGITS = 50_000_000
+# T5 has no last position, but this is the length that it was trained on.
+_POSITIONS = 512
 
 
-class MarianTranslator:
+class TransformersTranslator:
     def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
         self._device = choose_device(spec.device)
         self._tokenizer, network = _load(spec)
+        self._family = family_of(spec, self._tokenizer, network)
         self._network = network.to(self._device).eval()
-        self._beam = spec.beam
-        self._positions: int = network.config.max_position_embeddings
+        self._positions: int = getattr(network.config, "max_position_embeddings", _POSITIONS)
         # Replaces the checkpoint's own settings, so that the signature says all there is to say.
-        self._network.generation_config = _decoding(network, spec.beam)
+        self._network.generation_config = _decoding(network.config, self._family.lead, spec.beam)
         self.info = ModelInfo(
             name=spec.name,
             weights=weights_hash(spec.folder),
             backend="transformers",
             precision="float32",
             beam=spec.beam,
-            prefix=_prefix(spec, self._tokenizer.supported_language_codes),
+            prefix=self._family.prefix,
             usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
         )
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
-        sources = [self._encode(sentence) for sentence in sentences]
+        sources = [self._family.source_ids(sentence) for sentence in sentences]
         results = [Translation("", "too_long")] * len(sources)
-        fitting = [i for i, source in enumerate(sources) if len(source) <= self._positions]
-        fitting.sort(key=lambda i: len(sources[i]))
-        for limit, alike in groupby(fitting, key=lambda i: self._output_limit(len(sources[i]))):
-            indices = list(alike)
-            cost = len(sources[indices[-1]]) * self._beam
-            size = max(1, _BATCH_TOKENS[self._device.type] // cost)
-            for start in range(0, len(indices), size):
-                batch = indices[start : start + size]
-                translations = self._generate([sources[i] for i in batch], limit)
-                for i, translation in zip(batch, translations, strict=True):
-                    results[i] = translation
+        tokens = _BATCH_TOKENS[self._device.type] // self._spec.beam
+        for batch in self._batches([len(source) for source in sources], tokens):
+            translations = self._generate([sources[i] for i in batch])
+            for i, translation in zip(batch, translations, strict=True):
+                results[i] = translation
         return results
 
-    def _encode(self, sentence: str) -> list[int]:
-        # By pieces, since the tokenizer would read a literal </s> or >>fra<< as a control token.
-        pieces = self._tokenizer.spm_source.encode(sentence, out_type=str)
-        vocabulary, unknown = self._tokenizer.encoder, self._tokenizer.unk_token_id
-        prefix = [vocabulary[self.info.prefix]] if self.info.prefix else []
-        ids = [vocabulary.get(piece, unknown) for piece in pieces]
-        return [*prefix, *ids, self._tokenizer.eos_token_id]
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
+        inputs = [self._family.source_ids(source) for source in sources]
+        outputs = [self._family.lead + self._family.target_ids(target) for target in targets]
+        lengths = [max(map(len, both)) for both in zip(inputs, outputs, strict=True)]
+        results: list[Likelihood | None] = [None] * len(inputs)
+        for batch in self._batches(lengths, _BATCH_LOGITS // len(self._tokenizer)):
+            likelihoods = self._force([inputs[i] for i in batch], [outputs[i] for i in batch])
+            for i, likelihood in zip(batch, likelihoods, strict=True):
+                results[i] = likelihood
+        return results
+
+    def _batches(self, lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+        """Indices of the items that fit the model, in groups that share an output limit."""
+        fitting = [i for i, length in enumerate(lengths) if length <= self._positions]
+        fitting.sort(key=lengths.__getitem__)
+        for _, alike in groupby(fitting, key=lambda i: self._output_limit(lengths[i])):
+            indices = list(alike)
+            size = self._spec.batch_size or max(1, tokens // lengths[indices[-1]])
+            yield from (indices[start : start + size] for start in range(0, len(indices), size))
 
     def _output_limit(self, source_tokens: int) -> int:
         """A function of the sentence alone, so no result depends on what else is in its batch."""
         rounded = -(-source_tokens // 8) * 8
         return min(2 * rounded + 16, self._positions - 1)
 
+    def _padded(self, rows: list[list[int]]) -> Any:
+        batch = self._tokenizer.pad({"input_ids": rows}, padding_side="right", return_tensors="pt")
+        return batch.to(self._device)
+
     @torch.inference_mode()
-    def _generate(self, sources: list[list[int]], limit: int) -> list[Translation]:
-        inputs = self._tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self._device)
+    def _generate(self, sources: list[list[int]]) -> list[Translation]:
+        limit = self._output_limit(len(sources[0]))
         with quiet_transformers():
-            outputs = self._network.generate(**inputs, max_new_tokens=limit)[:, 1:].tolist()
+            sequences = self._network.generate(**self._padded(sources), max_new_tokens=limit)
+        outputs = sequences[:, len(self._family.lead) :].tolist()
         texts = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
         return [
             Translation(text, "ok" if self._network.config.eos_token_id in ids else "truncated")
             for text, ids in zip(texts, outputs, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def _force(self, sources: list[list[int]], outputs: list[list[int]]) -> list[Likelihood]:
+        """The likelihood of what follows the lead in each output."""
+        lead = len(self._family.lead)
+        ids = self._padded(outputs).input_ids
+        logits = self._network(**self._padded(sources), decoder_input_ids=ids[:, :-1]).logits
+        logits[..., self._tokenizer.pad_token_id] = -torch.inf
+        chosen = logits.log_softmax(-1).gather(-1, ids[:, 1:, None])[..., 0]
+        return [
+            Likelihood(row[lead - 1 : len(output) - 1].sum().item(), len(output) - lead)
+            for row, output in zip(chosen, outputs, strict=True)
         ]
 
 
@@ -93,18 +123,19 @@ def quiet_transformers() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _load(spec: ModelSpec) -> tuple[MarianTokenizer, MarianMTModel]:
-    require_marian(spec.folder, spec.name)
+def _load(spec: ModelSpec) -> tuple[Any, Any]:
+    require_seq2seq(spec.folder, spec.name)
     remedy = "download or export it again"
-    for file in ["source.spm", "target.spm", "vocab.json"]:
-        if not (spec.folder / file).is_file():
-            raise NegprobeError(f"the model {spec.name!r} has no {file}; {remedy}")
     try:
         with quiet_transformers():
-            tokenizer = MarianTokenizer.from_pretrained(spec.folder)
-            network, report = MarianMTModel.from_pretrained(
-                spec.folder, dtype=torch.float32, output_loading_info=True
+            config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=False)
+            _require_tokenizer(spec, config.model_type, remedy)
+            tokenizer = AutoTokenizer.from_pretrained(spec.folder, trust_remote_code=False)
+            network, report = AutoModelForSeq2SeqLM.from_pretrained(
+                spec.folder, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
             )
+    except NegprobeError:
+        raise
     except Exception as error:  # each file's parser has exceptions of its own
         raise NegprobeError(
             f"the model {spec.name!r} can't be loaded ({first_line(error)}); {remedy}"
@@ -115,9 +146,16 @@ def _load(spec: ModelSpec) -> tuple[MarianTokenizer, MarianMTModel]:
     return tokenizer, network
 
 
-def _decoding(network: MarianMTModel, beam: int) -> GenerationConfig:
+def _require_tokenizer(spec: ModelSpec, kind: str, remedy: str) -> None:
+    """Without its files, transformers makes a tokenizer that knows no word."""
+    marian = [["source.spm"], ["target.spm"], ["vocab.json"]]
+    for choices in marian if kind == "marian" else [["tokenizer.json", "*.model", "vocab*.json"]]:
+        if not any(file for pattern in choices for file in spec.folder.glob(pattern)):
+            raise NegprobeError(f"the model {spec.name!r} has no {choices[0]}; {remedy}")
+
+
+def _decoding(config: Any, lead: Sequence[int], beam: int) -> GenerationConfig:
     """Marian's own search. No end token is forced at the limit, so that a cut-off shows."""
-    config = network.config
     return GenerationConfig(
         num_beams=beam,
         do_sample=False,
@@ -126,20 +164,6 @@ def _decoding(network: MarianMTModel, beam: int) -> GenerationConfig:
         suppress_tokens=[config.pad_token_id],
         pad_token_id=config.pad_token_id,
         eos_token_id=config.eos_token_id,
-        decoder_start_token_id=config.decoder_start_token_id,
-    )
-
-
-def _prefix(spec: ModelSpec, codes: Sequence[str]) -> str | None:
-    """The target-language token. One that the model lacks would silently become <unk>."""
-    if spec.prefix == "" or (spec.prefix is None and not codes):
-        return None
-    entry = catalogue().pairs.get(spec.pair)
-    usual = [entry and entry.prefix, f">>{Pair.parse(spec.pair).target}<<"]
-    for prefix in [spec.prefix] if spec.prefix else usual:
-        if prefix and prefix in codes:
-            return prefix
-    raise NegprobeError(
-        f"the model {spec.name!r} has no language prefix {spec.prefix or 'for ' + spec.pair}; "
-        + (f"give --prefix one of {' '.join(sorted(codes)[:40])}" if codes else "drop --prefix")
+        decoder_start_token_id=lead[0],
+        forced_bos_token_id=lead[1] if len(lead) > 1 else None,
     )

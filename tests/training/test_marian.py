@@ -8,9 +8,9 @@ from safetensors.torch import load_file
 
 import negprobe
 from negprobe.languages import Pair
-from negprobe.training.loop import loss_gradient
+from negprobe.parallel import Example, split_examples
 from negprobe.training.marian import train_marian
-from negprobe.training.parallel import Example, split_examples
+from negprobe.training.marian.loop import loss_gradient
 from negprobe.training.settings import TrainingSettings
 
 PAIR = Pair("en", "zh")

@@ -11,11 +11,11 @@ from transformers import MarianMTModel
 
 from negprobe.errors import warn
 from negprobe.progress import Progress
-from negprobe.training.batches import Batch, Encoded, group, pad
-from negprobe.training.checkpoint import State, load_checkpoint, save_checkpoint
-from negprobe.training.network import export_network, predict
-from negprobe.training.optimizers import build_optimizers
-from negprobe.training.presets import Preset
+from negprobe.training.marian.batches import Batch, Encoded, group, pad
+from negprobe.training.marian.checkpoint import State, load_checkpoint, save_checkpoint
+from negprobe.training.marian.network import export_network, predict
+from negprobe.training.marian.optimizers import build_optimizers
+from negprobe.training.marian.presets import Preset
 
 
 @dataclass(frozen=True)

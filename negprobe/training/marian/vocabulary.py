@@ -11,8 +11,8 @@ from transformers import MarianTokenizer
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.languages import Pair
-from negprobe.training.parallel import Example
-from negprobe.training.presets import Preset
+from negprobe.parallel import Example
+from negprobe.training.marian.presets import Preset
 
 MAX_POSITIONS = 256
 _MAX_SENTENCES = 2_000_000  # SentencePiece holds its input in memory many times over

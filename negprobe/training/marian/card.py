@@ -3,12 +3,14 @@
 import shlex
 from dataclasses import dataclass
 
+from negprobe import defaults
+from negprobe.evaluation import Evaluation
 from negprobe.files import write_text
-from negprobe.training.checkpoint import State
-from negprobe.training.evaluation import Evaluation
-from negprobe.training.parallel import Split
-from negprobe.training.presets import Preset
+from negprobe.training.marian.checkpoint import State
+from negprobe.training.marian.presets import Preset
 from negprobe.training.settings import TrainingSettings
+from negprobe.training.splitting import Split
+from negprobe.translators.folder import weights_hash
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Trained:
 
 def write_card(trained: Trained) -> None:
     settings, preset, split, state = trained.settings, trained.preset, trained.split, trained.state
-    quality = trained.evaluation.quality
+    quality = trained.evaluation
     write_text(
         settings.out / "README.md",
         f"""\
@@ -36,7 +38,7 @@ library_name: transformers
 
 {preset.encoder_layers} encoder and {preset.decoder_layers} decoder layers, width {preset.width}, \
 feed-forward {preset.feed_forward}, and a joint SentencePiece vocabulary.
-The weights (SHA-256 `{trained.evaluation.weights}`…) are stored in float16; load them as float32.
+The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in float16; load them as float32.
 
 ## Training
 
@@ -49,7 +51,7 @@ best validation perplexity {state.best_perplexity:.2f}.
 
 ## Held-out scores
 
-On {quality.lines:,} test pairs, in float32 with beam {trained.evaluation.beam}:
+On {quality.lines:,} test pairs, in float32 with beam {defaults.BEAM}:
 
 | Measure | Score | sacreBLEU signature |
 |---|---|---|
@@ -61,10 +63,13 @@ On {quality.lines:,} test pairs, in float32 with beam {trained.evaluation.beam}:
 
 def _command(settings: TrainingSettings) -> str:
     """With bare file names, since a card is shared and the trainer's paths are not."""
+    files = [file.name for file in settings.text.files]
     flags = {
         "pair": settings.pair,
         "backend": "marian",
-        "input": settings.input.name,
+        **dict(zip(["input"] if len(files) == 1 else ["source", "target"], files, strict=True)),
+        "columns": settings.text.columns,
+        "split": ",".join(map(str, settings.sizes)),
         "out": settings.out.resolve().name,
         "preset": settings.preset,
         "minutes": settings.minutes and f"{settings.minutes:g}",

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from transformers import MarianTokenizer
 
-from negprobe.training.parallel import Example
-from negprobe.training.vocabulary import MAX_POSITIONS
+from negprobe.parallel import Example
+from negprobe.training.marian.vocabulary import MAX_POSITIONS
 
 Encoded = tuple[list[int], list[int]]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from transformers import GenerationConfig, MarianConfig, MarianMTModel
 
-from negprobe.training.batches import Batch
-from negprobe.training.presets import Preset
-from negprobe.training.vocabulary import MAX_POSITIONS
+from negprobe.training.marian.batches import Batch
+from negprobe.training.marian.presets import Preset
+from negprobe.training.marian.vocabulary import MAX_POSITIONS
 from negprobe.translators.transformers import quiet_transformers
 
 

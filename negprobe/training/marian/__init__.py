@@ -1,0 +1,1 @@
+"""Training a Hugging Face Marian model."""

@@ -1,0 +1,1 @@
+"""Training with Sockeye 2 or 3."""

@@ -1,0 +1,139 @@
+"""Running, resuming and following a Sockeye training."""
+
+import re
+import shlex
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from negprobe.errors import NegprobeError, warn
+from negprobe.processes import Child, output_of
+from negprobe.progress import Progress, silent
+from negprobe.training import folder
+from negprobe.training.settings import TrainingSettings
+from negprobe.training.sockeye import commands
+from negprobe.training.sockeye.data import prepare_folder
+from negprobe.translators.sockeye.environment import Environment, choose_environment
+
+# Sockeye logs nothing while it scores the validation set, which may be millions of pairs.
+TIMEOUT = 7200
+
+_ON_TIME = Path(__file__).with_name("on_time.py")
+_UPDATE = re.compile(r"\bE=(\d+) B=(\d+)")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A line of Sockeye's `metrics` file."""
+
+    number: int
+    epochs: int
+    seconds: float
+    perplexity: float
+    converged: bool
+
+
+def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Checkpoint:
+    """Train in `settings.out`, or carry on there. Returns the best checkpoint."""
+    out, timeout = settings.out, settings.timeout or TIMEOUT
+    preset = commands.load_preset(settings.preset)
+    environment = _environment(settings)
+    # Mistakes that are quick to find come before the installation and the long read.
+    folder.holds_training(out, folder.make_recipe(settings, preset))
+    if all(file.is_file() or not file.exists() for file in settings.text.files):
+        next(iter(settings.text))
+    environment.prepare()
+    device = environment.device_flags(settings.device)
+    prepare_folder(settings, preset, progress)
+    with folder.locked(out):
+        # Sockeye writes this file last.
+        if not (out / commands.PREPARED / "data.version").exists():
+            progress("Preparing Sockeye's data", 0, 1)
+            shutil.rmtree(out / commands.PREPARED, ignore_errors=True)
+            arguments = [
+                "-m",
+                "sockeye.prepare_data",
+                *commands.prepare_arguments(settings, preset),
+            ]
+            output_of(environment.program(arguments, out), timeout, logs=True)
+        flags, earlier = commands.train_flags(settings, preset), _checkpoints(out)
+        if earlier and _is_finished(earlier[-1], flags):
+            warn(f"the training in {out} is finished; " + _advice(earlier[-1]))
+        else:
+            if earlier:
+                last = earlier[-1]
+                warn(f"resuming at checkpoint {last.number}, after {last.seconds / 60:.1f} minutes")
+            start = [str(_ON_TIME)] if settings.minutes else ["-m", "sockeye.train"]
+            arguments = [*start, *commands.train_arguments(settings, preset), *device]
+            with Child(environment.program(arguments, out), timeout, logs=True) as child:
+                _follow(child, flags, out, progress)
+    if not (out / "params.best").exists():
+        raise NegprobeError(f"the training diverged; see {out / 'log'}, and try another --seed")
+    return min(_checkpoints(out), key=lambda checkpoint: checkpoint.perplexity)
+
+
+def dry_run(settings: TrainingSettings) -> list[str]:
+    """The commands as a shell takes them. Nothing is written or installed."""
+    preset = commands.load_preset(settings.preset)
+    environment = _environment(settings)
+    next(iter(settings.text))
+    variables = [f"{name}={shlex.quote(value)}" for name, value in environment.variables.items()]
+    python = " ".join([*variables, shlex.quote(environment.python)])
+    prepare = commands.prepare_arguments(settings, preset)
+    train = commands.train_arguments(settings, preset) + environment.device_flags(settings.device)
+    return [
+        f"cd {shlex.quote(str(settings.out))}",
+        f"{python} -m sockeye.prepare_data {shlex.join(prepare)}",
+        f"{python} -m sockeye.train {shlex.join(train)}",
+    ]
+
+
+def _environment(settings: TrainingSettings) -> Environment:
+    return choose_environment(2 if settings.backend == "sockeye2" else 3, settings.sockeye_python)
+
+
+def _checkpoints(out: Path) -> list[Checkpoint]:
+    file = out / "metrics"
+    lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+    checkpoints = []
+    for number, line in enumerate(lines, 1):
+        values = dict(re.findall(r"(\S+)=(\S+)", line))
+        checkpoints.append(
+            Checkpoint(
+                number,
+                int(values["epoch"]),
+                float(values["time-elapsed"]),
+                float(values["perplexity-val"]),
+                values.get("converged") == "True",
+            )
+        )
+    return checkpoints
+
+
+def _is_finished(last: Checkpoint, flags: commands.Flags) -> bool:
+    """Sockeye stops on reaching a limit exactly, so it would run on from past one."""
+    return last.converged or _share_done(flags, last.epochs, 0, last.seconds) >= 1
+
+
+def _advice(last: Checkpoint) -> str:
+    return "it has converged" if last.converged else "raise --minutes or --epochs to go on"
+
+
+def _share_done(flags: commands.Flags, epochs: int, updates: int, seconds: float) -> float:
+    done = {"max-num-epochs": epochs, "max-updates": updates, "max-seconds": seconds}
+    return max((float(done[flag] / flags[flag]) for flag in done if flag in flags), default=0)
+
+
+def _follow(child: Child, flags: commands.Flags, out: Path, progress: Progress) -> None:
+    checkpoints = _checkpoints(out)
+    started = time.monotonic() - (checkpoints[-1].seconds if checkpoints else 0)
+    progress("Training", 0, 1)
+    for line in child.rest():
+        if not (match := _UPDATE.search(line)):
+            continue
+        epochs, updates = map(int, match.groups())
+        text = f"Training, update {updates:,}"
+        if checkpoints := _checkpoints(out):
+            text += f", validation perplexity {checkpoints[-1].perplexity:.2f}"
+        progress(text, min(1, _share_done(flags, epochs, updates, time.monotonic() - started)), 1)

@@ -1,0 +1,87 @@
+"""What the user says about the translator."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict
+
+from negprobe import defaults
+from negprobe.errors import NegprobeError, unknown
+from negprobe.protocols import Translator
+from negprobe.translators.function import Function
+
+if TYPE_CHECKING:
+    from negprobe.inputs import Sentences
+
+MAX_BEAM = 64
+MAX_BATCH_SIZE = 4096
+DEVICES = ("auto", "cpu", "cuda")
+
+Model = str | os.PathLike[str] | Translator | Function
+
+
+class ModelKeywords(TypedDict, total=False):
+    """The fields of `ModelOptions`, as the public functions take them."""
+
+    model: Model | None
+    backend: str
+    beam: int
+    device: str
+    prefix: str | None
+    batch_size: int | None
+    timeout: float | None
+    preprocess: str | None
+    target_preprocess: str | None
+    sockeye_python: str | os.PathLike[str] | None
+    command: str | None
+    sources: "Sentences | None"
+    translations: "Sentences | None"
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    model: Model | None = None
+    backend: str = "auto"
+    beam: int = defaults.BEAM
+    device: str = "auto"
+    prefix: str | None = None
+    batch_size: int | None = None
+    timeout: float | None = None
+    preprocess: str | None = None
+    target_preprocess: str | None = None
+    sockeye_python: str | os.PathLike[str] | None = None
+    command: str | None = None
+    sources: "Sentences | None" = None
+    translations: "Sentences | None" = None
+
+    def __post_init__(self) -> None:
+        for flag, value, most in [
+            ("--beam", self.beam, MAX_BEAM),
+            ("--batch-size", self.batch_size, MAX_BATCH_SIZE),
+        ]:
+            if value is not None and not 1 <= value <= most:
+                raise NegprobeError(f"{flag} is {value}; give a number from 1 to {most}")
+        require_positive("--timeout", self.timeout)
+        if self.device not in DEVICES:
+            raise unknown("device", self.device, DEVICES)
+        if (self.sources is None) != (self.translations is None):
+            raise NegprobeError("--sources and --translations go together; give both files")
+        if self.command is not None and self.translations is not None:
+            raise NegprobeError("--command and --translations are two translators; give one")
+
+    @property
+    def is_external(self) -> bool:
+        """Whether a program or files translate, so that `model` is only a name for them."""
+        return self.command is not None or self.translations is not None
+
+    def refuse(self, names: list[str], translator: str) -> None:
+        """An option that is silently ignored would leave the user wrong about the run."""
+        for name in names:
+            if getattr(self, name) != getattr(ModelOptions, name):
+                flag = "--" + name.replace("_", "-")
+                raise NegprobeError(f"{flag} has no effect on {translator}; drop it")
+
+
+def require_positive(flag: str, value: float | None) -> None:
+    if value is not None and not 0 < value < math.inf:
+        raise NegprobeError(f"{flag} is {value}; give a number above 0")

@@ -1,0 +1,1 @@
+"""Sockeye 2 and 3, run as child processes."""
