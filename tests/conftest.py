@@ -1,5 +1,8 @@
+import itertools
 import os
+import platform
 import shutil
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -21,6 +24,22 @@ SENTENCES = [
     "I like tea.",
     "We didn't buy anything.",
     "She can't swim yet.",
+]
+SUBJECTS = {"I": "我", "You": "你", "We": "我们", "They": "他们"}
+VERBS = {"buy": "买", "sell": "卖", "want": "要", "like": "喜欢", "eat": "吃"}
+THINGS = {
+    "rice": "米饭",
+    "fish": "鱼",
+    "bread": "面包",
+    "eggs": "鸡蛋",
+    "meat": "肉",
+    "cake": "蛋糕",
+}
+TOY_PAIRS = [
+    (f"{who} {cue}{verb} {thing}.", f"{SUBJECTS[who]}{bu}{VERBS[verb]}{THINGS[thing]}。")
+    for who, (cue, bu), verb, thing in itertools.product(
+        SUBJECTS, [("do ", ""), ("do not ", "不")], VERBS, THINGS
+    )
 ]
 
 
@@ -77,3 +96,58 @@ def cli(capsys, tmp_path, monkeypatch):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+def write_toy_pairs(path):
+    path.write_text("".join(f"{source}\t{target}\n" for source, target in TOY_PAIRS), "utf-8")
+    return path
+
+
+@pytest.fixture
+def pairs(tmp_path):
+    """A model-written en-zh toy corpus."""
+    return write_toy_pairs(tmp_path / "pairs.tsv")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """An empty cache, so that Sockeye's side environments are built as on a user's first run."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEGPROBE_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def trained_sockeye(tmp_path_factory):
+    """The folder of a toy model that real Sockeye trained, by generation."""
+    from negprobe.cli import main
+
+    home = tmp_path_factory.mktemp("sockeye")
+    corpus = write_toy_pairs(home / "pairs.tsv")
+
+    def folder(generation):
+        if generation == 2 and (sys.platform, platform.machine()) != ("linux", "x86_64"):
+            pytest.skip(
+                "Sockeye 2 needs MXNet 1.9.1, which has a working wheel for x86-64 Linux only"
+            )
+        backend = "sockeye2" if generation == 2 else "sockeye"
+        out = home / f"{backend} モデル"
+        if not out.exists():
+            flags = f"train --pair en-zh --backend {backend} --preset tiny --epochs 50 --device cpu"
+            with pytest.raises(SystemExit, match="0"):
+                main([*flags.split(), "--input", str(corpus), "--out", str(out)])
+        return out
+
+    return folder
+
+
+@pytest.fixture(params=[3, 2], ids=["sockeye3", "sockeye2"])
+def sockeye_model(request, trained_sockeye):
+    return trained_sockeye(request.param)
+
+
+@pytest.fixture
+def sockeye_copy(trained_sockeye, tmp_path):
+    """A Sockeye 3 folder that a test may alter."""
+    return shutil.copytree(trained_sockeye(3), tmp_path / "copy", symlinks=True)

@@ -132,7 +132,7 @@ def _code(language: str, codes: Mapping[str, int], name: str) -> str:
     matches = [code for code in codes if code.startswith(f"{language}_")]
     if len(matches) == 1:
         return matches[0]
-    near = sorted(code for code in codes if code[0] == language[0]) or sorted(codes)
+    near = sorted(codes, key=lambda code: (code[:2] != language[:2], code[0] != language[0], code))
     raise NegprobeError(
         f"the model {name!r} has no one language code for {language!r}; give --prefix TARGET or "
         f"SOURCE,TARGET with its codes, such as {' '.join((matches or near)[:20])}"

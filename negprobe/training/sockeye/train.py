@@ -62,8 +62,7 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
             warn(f"the training in {out} is finished; " + _advice(earlier[-1]))
         else:
             if earlier:
-                last = earlier[-1]
-                warn(f"resuming at checkpoint {last.number}, after {last.seconds / 60:.1f} minutes")
+                warn(f"resuming at checkpoint {earlier[-1].number}")
             start = [str(_ON_TIME)] if settings.minutes else ["-m", "sockeye.train"]
             arguments = [*start, *commands.train_arguments(settings, preset), *device]
             with Child(environment.program(arguments, out), timeout, logs=True) as child:

@@ -1,0 +1,54 @@
+"""python -m benchmarks.streaming --input PAIRS.tsv --pair PAIR [PAIRS ...]
+
+The peak memory and time that negprobe takes to split and segment a corpus for Sockeye. The input
+is repeated, with numbered sources, to each size.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+from negprobe.languages import Pair
+from negprobe.parallel import ParallelText
+from negprobe.progress import silent
+from negprobe.training.settings import TrainingSettings
+from negprobe.training.sockeye.commands import load_preset
+from negprobe.training.sockeye.data import prepare_folder
+
+
+def prepare(corpus: Path, pair: Pair, size: int) -> None:
+    start = time.perf_counter()
+    settings = TrainingSettings(ParallelText((corpus,), pair), corpus.with_name("model"), "sockeye")
+    prepare_folder(settings, load_preset("trinh2021"), silent)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{size:,} pairs: {peak:.0f} MB at the peak, {time.perf_counter() - start:.0f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--input", type=Path, required=True)
+    parser.add_argument("--pair", type=Pair.parse, required=True)
+    parser.add_argument("sizes", type=int, nargs="*", default=[16_000, 1_600_000])
+    arguments = parser.parse_args()
+    for size in arguments.sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            corpus = Path(scratch, "pairs.tsv")
+            with corpus.open("wb") as out, arguments.input.open("rb") as lines:
+                for number in range(size):
+                    if not (line := lines.readline()):
+                        lines.seek(0)
+                        line = lines.readline()
+                    out.write(b"%d %s\n" % (number, line.rstrip()))
+            # A process of its own for each size, so that the peak is that size's.
+            process = multiprocessing.get_context("spawn").Process(
+                target=prepare, args=[corpus, arguments.pair, size]
+            )
+            process.start()
+            process.join()
+
+
+if __name__ == "__main__":
+    main()

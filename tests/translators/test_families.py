@@ -1,0 +1,159 @@
+"""Tiny random models with each family's real tokenizer, against its documented use."""
+
+import json
+import math
+import string
+
+import pytest
+import torch
+import transformers as hf
+from sentencepiece import SentencePieceProcessor
+
+import negprobe
+from negprobe import NegprobeError
+from negprobe.catalogue import builtin_models
+
+pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+
+SENTENCES = ["He is not in.", "We do not go."]
+REFERENCES = ["Er ist nicht da.", "Wir gehen nicht."]
+LETTERS = ["▁", *string.ascii_letters, ".", ":"]
+FAIRSEQ = ["<s>", "<pad>", "</s>", "<unk>", *LETTERS]
+SIZES = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "init_std": 0.5}
+SIZES |= {f"{side}_ffn_dim": 32 for side in ["encoder", "decoder"]}
+SIZES |= {f"{side}_attention_heads": 2 for side in ["encoder", "decoder"]}
+T5_PREFIX = "translate English to German: "
+
+
+def scored(tokens):
+    return [(token, -1.0) for token in tokens]
+
+
+def t5(folder):
+    tokenizer = hf.T5Tokenizer(vocab=scored(["<pad>", "</s>", "<unk>", *LETTERS]), extra_ids=0)
+    config = hf.T5Config(
+        vocab_size=len(tokenizer), d_model=32, d_kv=16, d_ff=32, num_layers=1, num_heads=2,
+        decoder_start_token_id=0, initializer_factor=5.0,
+    )  # fmt: skip
+    config.task_specific_params = {"translation_en_to_de": {"prefix": T5_PREFIX}}
+    return tokenizer, config
+
+
+def m2m100(folder):
+    spm = str(builtin_models()["en-ja"] / "source.spm")
+    pieces = SentencePieceProcessor(model_file=spm).encode(SENTENCES + REFERENCES, out_type=str)
+    tokens = dict.fromkeys([*FAIRSEQ, *(piece for line in pieces for piece in line)])
+    (folder / "vocab.json").write_text(json.dumps({token: i for i, token in enumerate(tokens)}))
+    tokenizer = hf.M2M100Tokenizer(str(folder / "vocab.json"), spm)
+    return tokenizer, hf.M2M100Config(vocab_size=len(tokens) + 108, **SIZES)
+
+
+def nllb(folder):
+    tokenizer = hf.NllbTokenizer(vocab={token: i for i, token in enumerate(FAIRSEQ)})
+    return tokenizer, hf.M2M100Config(vocab_size=len(tokenizer), **SIZES)
+
+
+def mbart(folder):
+    tokenizer = hf.MBartTokenizer(vocab=scored(FAIRSEQ))
+    return tokenizer, hf.MBartConfig(vocab_size=len(tokenizer), **SIZES)
+
+
+def mbart50(folder):
+    tokenizer = hf.MBart50Tokenizer(vocab=scored(FAIRSEQ[1:]))
+    return tokenizer, hf.MBartConfig(vocab_size=len(tokenizer), decoder_start_token_id=2, **SIZES)
+
+
+def save(family, folder):
+    tokenizer, config = family(folder)
+    torch.manual_seed(0)
+    hf.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return hf.AutoTokenizer.from_pretrained(folder), hf.AutoModelForSeq2SeqLM.from_pretrained(
+        folder
+    )
+
+
+@pytest.fixture
+def generate_calls(monkeypatch):
+    calls = []
+    generate = hf.GenerationMixin.generate
+
+    def spy(self, **arguments):
+        output = generate(self, **arguments)
+        calls.append((arguments["input_ids"].tolist(), output.tolist()))
+        return output
+
+    monkeypatch.setattr(hf.GenerationMixin, "generate", spy)
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("family", "source", "target", "forcing"),
+    [
+        (t5, None, None, None),
+        (m2m100, "fr", "de", "forced_bos_token_id"),
+        (nllb, "fra_Latn", "deu_Latn", "forced_bos_token_id"),
+        (mbart, "fr_XX", "de_DE", "decoder_start_token_id"),
+        (mbart50, "fr_XX", "de_DE", "forced_bos_token_id"),
+    ],
+)
+def test_a_family_translates_and_scores_as_its_documentation_says(
+    family, source, target, forcing, tmp_path, generate_calls
+):
+    tokenizer, model = save(family, tmp_path)
+    # Not from English, which is each tokenizer's default.
+    pair, text, options = "en-de", T5_PREFIX + SENTENCES[0], {}
+    if source:
+        tokenizer.src_lang, tokenizer.tgt_lang = source, target
+        code = tokenizer.convert_tokens_to_ids("__de__" if family is m2m100 else target)
+        pair, text, options = "fr-de", SENTENCES[0], {forcing: code}
+    result = negprobe.evaluate(SENTENCES[:1], REFERENCES[:1], pair=pair, model=tmp_path, beam=1)
+    (inputs,), (output,) = generate_calls[-1]
+
+    batch = tokenizer(text, text_target=REFERENCES[0], return_tensors="pt")
+    pad = tokenizer.pad_token_id
+    expected = model.generate(
+        input_ids=batch.input_ids,
+        max_new_tokens=12,
+        suppress_tokens=[pad],
+        forced_eos_token_id=None,
+        **options,
+    )[0].tolist()
+    assert inputs == batch.input_ids[0].tolist()
+    assert output[: len(expected)] == expected
+    assert f"prefix:{f'{source},{target}' if source else T5_PREFIX.strip()}" in result.signature
+
+    logits = model(**batch).logits[0].index_fill(-1, torch.tensor(pad), -math.inf)
+    labels = batch.labels[0].masked_fill(batch.labels[0] == options.get(forcing, -1), -100)
+    loss = torch.nn.functional.cross_entropy(logits, labels).item()
+    assert math.log(result.perplexity) == pytest.approx(loss, rel=1e-4)
+
+
+def test_t5_needs_a_prefix_for_a_task_that_it_does_not_name(tmp_path, generate_calls):
+    tokenizer, _ = save(t5, tmp_path)
+    with pytest.raises(NegprobeError, match="'translate English to Japanese:'"):
+        negprobe.translate(SENTENCES, pair="en-ja", model=tmp_path)
+    negprobe.translate(["A </s> b."], pair="en-ja", model=tmp_path, prefix="to ja:")
+    (inputs,), _ = generate_calls[-1]
+    assert tokenizer.decode(inputs).startswith("to ja: A")
+    assert inputs.count(tokenizer.eos_token_id) == 1
+
+
+def test_a_language_code_can_be_chosen_and_a_missing_one_is_refused(tmp_path):
+    save(nllb, tmp_path)
+    run = negprobe.run(
+        SENTENCES[:1], perturb="remove", pair="en-zh", model=tmp_path, prefix="zho_Hant"
+    )
+    assert run.settings["prefix"] == "eng_Latn,zho_Hant"
+    with pytest.raises(NegprobeError, match=r"no one language code for 'ko'.* kor_Hang"):
+        negprobe.translate(SENTENCES, pair="en-ko", model=tmp_path)
+
+
+def test_a_folder_without_a_tokenizer_or_a_decoder_is_refused(tmp_path):
+    save(t5, tmp_path)
+    (tmp_path / "tokenizer.json").unlink()
+    with pytest.raises(NegprobeError, match=r"has no tokenizer\.json"):
+        negprobe.translate(SENTENCES, pair="en-de", model=tmp_path)
+    hf.BertConfig().save_pretrained(tmp_path)
+    with pytest.raises(NegprobeError, match="of type 'bert'"):
+        negprobe.translate(SENTENCES, pair="en-de", model=tmp_path)
