@@ -1,11 +1,12 @@
 """Reading users' text: from bytes to lines."""
 
 import codecs
-import io
+import itertools
 import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import charset_normalizer
@@ -16,7 +17,7 @@ from negprobe.errors import NegprobeError, warn
 _LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
 
 MAX_LINE = 100_000
-_SAMPLE_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 20
 
 _APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&(?:apos|rsquo|#39|#x27|#8217);")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -41,28 +42,18 @@ def read_lines(path: Path, languages: Iterable[str], encoding: str | None = None
 
 def stream_lines(path: Path, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
     """The lines of a file of any size. Its first megabyte shows the encoding."""
-    if str(path) == "-":
-        yield from read_lines(path, languages, encoding)
-        return
     try:
-        with io.BufferedReader(io.FileIO(path), _SAMPLE_BYTES) as file:
-            sample = file.peek()
-            if len(sample) >= io.DEFAULT_BUFFER_SIZE and (end := sample.rfind(b"\n")) > 0:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            sample = first = file.read(_CHUNK_BYTES)
+            if len(first) == _CHUNK_BYTES and (end := first.rfind(b"\n")) > 0:
                 # The last character may be cut in two. Only UTF-16 has zero bytes.
-                sample = sample[: end - end % 2 if b"\0" in sample else end]
+                sample = first[: end - end % 2 if b"\0" in first else end]
             reading = _decode(sample, path, languages, encoding)
             codec = "utf_8" if "utf_8" in reading.could_be_from_charset else reading.encoding
+            chunks = itertools.chain([first], iter(lambda: file.read(_CHUNK_BYTES), b""))
             # A stray carriage return inside a line of a corpus must not end it.
-            text = io.TextIOWrapper(
-                file, encoding or codec, newline="\n" if b"\n" in sample else ""
-            )
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
-                if len(line) == MAX_LINE:
-                    raise NegprobeError(
-                        f"{path}, line {number}: {MAX_LINE:,} characters or more; "
-                        "give one sentence a line"
-                    )
-                yield line.removeprefix("\ufeff").rstrip("\r\n")
+            newline = "\n" if "\n" in str(reading) else "\r"
+            yield from _split(codecs.iterdecode(chunks, encoding or codec), newline, path)
     except OSError as error:
         raise _unreadable(path, error) from error
     except UnicodeError as error:
@@ -77,6 +68,22 @@ def normalise(sentence: str) -> str:
 
 def describe(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
+
+
+def _split(chunks: Iterable[str], newline: str, path: Path) -> Iterator[str]:
+    rest, done = "", 0
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(newline)
+        for number, line in enumerate([*lines, rest], done + 1):
+            if len(line) >= MAX_LINE:
+                raise NegprobeError(
+                    f"{describe(path)}, line {number}: {MAX_LINE:,} characters or more; "
+                    "give one sentence a line"
+                )
+        yield from (line.removeprefix("\ufeff").rstrip("\r") for line in lines)
+        done += len(lines)
+    if rest:
+        yield rest.removeprefix("\ufeff")
 
 
 def _decode(
@@ -94,7 +101,10 @@ def _decode(
     if reading is None or "\0" in str(reading):
         raise _not_text(path, encoding or "plain")
     if data and not encoding and not (reading.bom or "utf_8" in reading.could_be_from_charset):
-        warn(f"{describe(path)} is not UTF-8 and was read as {reading.encoding}; see --encoding")
+        warn(
+            f"{describe(path)} is not UTF-8 and was read as {reading.encoding}; "
+            "if that is wrong, save it as UTF-8 or see --encoding"
+        )
     return reading
 
 

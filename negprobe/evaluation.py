@@ -72,8 +72,8 @@ def evaluate(
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)
     texts = [example.source for example in examples]
     with open_translator(languages, options, texts) as translator:
-        translations = translate_all(texts, translator, progress)
         perplexity, scored = _perplexity(examples, translator, progress)
+        translations = translate_all(texts, translator, progress)
     statuses = dict(Counter(translations[text].status for text in texts).most_common())
     if statuses.get("too_long"):
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")

@@ -43,9 +43,16 @@ def read_corpus(
 
 
 def read_aligned(
-    source: Sentences, language: str, encoding: str | None, like: Corpus | None = None
+    source: Sentences,
+    language: str,
+    encoding: str | None,
+    like: Corpus | None = None,
+    trim: bool = False,
 ) -> Corpus:
-    """One side of a parallel text, which must have as many lines as `like`."""
+    """One side of a parallel text, which must have as many lines as `like`.
+
+    Surplus blank lines at the end are dropped or, with `trim`, all of those.
+    """
     if isinstance(source, os.PathLike):
         path = user_path(source)
         corpus = Corpus(describe(path), read_lines(path, [language], encoding))
@@ -54,7 +61,8 @@ def read_aligned(
     sentences = corpus.sentences
     if not sentences:
         raise NegprobeError("the input is empty; give at least one sentence")
-    while like and len(sentences) > len(like.sentences) and not sentences[-1].strip():
+    least = len(like.sentences) if like else len(sentences)
+    while len(sentences) > (1 if trim else least) and not sentences[-1].strip():
         sentences.pop()
     if like and len(sentences) != len(like.sentences):
         raise NegprobeError(

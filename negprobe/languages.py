@@ -1,7 +1,7 @@
 """Language codes, pairs, and the scripts that languages are written in."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from negprobe.errors import NegprobeError
@@ -22,6 +22,7 @@ UNSPACED = {"ja", "zh"}
 
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|is|you|that|with|this|not)\b")
 _LATIN = re.compile("[A-Za-z]")
 
 
@@ -69,3 +70,12 @@ def written_in(texts: Iterable[str], language: str) -> bool:
         return True
     fits = [bool(script(text)) for text in texts if any(map(str.isalpha, text))]
     return 2 * sum(fits) >= len(fits)
+
+
+def are_sides_of(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:
+    """False when a side is in the wrong script, or the wrong one is plainly the English one."""
+    if not (written_in(sources, pair.source) and written_in(targets, pair.target)):
+        return False
+    english, other = (sources, targets) if pair.source == "en" else (targets, sources)
+    here, there = (sum(bool(_ENGLISH.search(text)) for text in side) for side in [english, other])
+    return "en" not in (pair.source, pair.target) or there < 10 + 3 * here

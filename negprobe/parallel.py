@@ -10,13 +10,22 @@ from typing import NamedTuple
 from negprobe.corpus import describe, normalise, stream_lines
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
-from negprobe.languages import NAMES, Pair, language_code, written_in
+from negprobe.languages import NAMES, Pair, are_sides_of, language_code
 from negprobe.tables import tsv_table
 
 # The lines that are in memory at a time. The first block shows the layout.
 _BLOCK = 5_000
 _SCORE = re.compile(r"-?\d+([.,]\d+)?(e-?\d+)?")
-_SIDES = {"source": 0, "src": 0, "target": 1, "tgt": 1, "trg": 1, "translation": 1, "reference": 1}
+# What headers call a language besides its code and English name, and what they call a side.
+_OTHER_NAMES = {
+    "de": ["deu", "ger", "deutsch"],
+    "en": ["eng", "englisch", "anglais", "英語", "英文"],
+    "fr": ["fra", "fre", "français"],
+    "ja": ["jpn", "日本語"],
+    "ro": ["ron", "rum", "română"],
+    "zh": ["zho", "cmn", "chi", "中文"],
+}
+_SIDES = [["source", "src"], ["target", "tgt", "trg", "translation", "reference", "ref"]]
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
@@ -46,24 +55,25 @@ class ParallelText:
         return " and ".join(map(describe, self.files))
 
     def _two_files(self) -> Iterator[tuple[str, str]]:
-        sides = []
-        for file, language in zip(self.files, [self.pair.source, self.pair.target], strict=True):
-            lines = stream_lines(file, [language], self.encoding)
-            head = list(itertools.islice(lines, _BLOCK))
-            if not written_in(head, language):
-                raise NegprobeError(
-                    f"{file} is not in the script of {language!r}; check --pair and the order"
-                )
-            sides.append(itertools.chain(head, lines))
-        for count, (source, target) in enumerate(itertools.zip_longest(*sides)):
-            if source is not None and target is not None:
-                yield source, target
-            elif (source or target or "").strip():
-                short, long = self.files if source is None else self.files[::-1]
-                raise NegprobeError(
-                    f"{short} ends before line {count + 1:,} of {long}; "
-                    "give one line for each source line"
-                )
+        languages = [self.pair.source, self.pair.target]
+        sides = (
+            stream_lines(file, [language], self.encoding)
+            for file, language in zip(self.files, languages, strict=True)
+        )
+        lines = itertools.zip_longest(*sides, fillvalue="")
+        head = list(itertools.islice(lines, _BLOCK))
+        if not are_sides_of([one[0] for one in head], [one[1] for one in head], self.pair):
+            raise NegprobeError(f"{self.name} are not {self.pair}; check --pair and their order")
+        # Blank lines at the end neither spoil a match nor make up for a lost line.
+        ends = [0, 0]
+        for number, (source, target) in enumerate(itertools.chain(head, lines), 1):
+            ends = [number if source.strip() else ends[0], number if target.strip() else ends[1]]
+            yield source, target
+        if ends[0] != ends[1]:
+            raise NegprobeError(
+                f"{self.name} end at lines {ends[0]:,} and {ends[1]:,}; "
+                "give one line for each source line"
+            )
 
     def _table(self, file: Path) -> Iterator[tuple[str, str]]:
         rows = _rows(stream_lines(file, [self.pair.target, self.pair.source], self.encoding))
@@ -87,26 +97,21 @@ class ParallelText:
     def _layout(self, table: Sequence[list[str]]) -> tuple[int, int, bool]:
         """The columns of source and target, and whether the first row names them."""
         sides = [_side_named(cell, self.pair) for cell in table[0]]
-        has_header = sides.count(0) == sides.count(1) == 1
         if self.columns:
             first, second = _chosen(self.columns, len(table[0]))
-        elif has_header:
+        elif sides.count(0) == sides.count(1) == 1:
             first, second = sides.index(0), sides.index(1)
         else:
             first, second = _usual_columns(table, self.name)
-
-        def fits(source: int, target: int) -> bool:
-            chosen = [(source, self.pair.source), (target, self.pair.target)]
-            body = table[has_header:]
-            return all(written_in((row[i] for row in body), code) for i, code in chosen)
-
-        if fits(first, second):
+        has_header = {sides[first], sides[second]} == {0, 1}
+        sources, targets = ([row[i] for row in table[has_header:]] for i in [first, second])
+        if are_sides_of(sources, targets, self.pair):
             return first, second, has_header
-        if not self.columns and fits(second, first):
+        if not self.columns and are_sides_of(targets, sources, self.pair):
             return second, first, has_header
         raise NegprobeError(
-            f"{self.name}: columns {first + 1} and {second + 1} are not in the scripts of "
-            f"{self.pair}; check --pair and --columns"
+            f"{self.name}: columns {first + 1} and {second + 1} are not {self.pair}; "
+            "check --pair and --columns"
         )
 
 
@@ -154,9 +159,16 @@ def _rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _side_named(cell: str, pair: Pair) -> int | None:
-    names = {**_SIDES, pair.source: 0, pair.target: 1}
-    names |= {NAMES[code].lower(): side for code, side in names.items() if code in NAMES}
-    return names.get(language_code(cell))
+    name = language_code(re.sub(r"(?<=^\w\w)[-_]\w{2,4}$", "", cell.strip()))
+    for side, code in enumerate([pair.source, pair.target]):
+        if name in [
+            code,
+            NAMES.get(code, code).lower(),
+            *_OTHER_NAMES.get(code, []),
+            *_SIDES[side],
+        ]:
+            return side
+    return None
 
 
 def _chosen(columns: str, width: int) -> tuple[int, int]:

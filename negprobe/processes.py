@@ -17,7 +17,12 @@ from negprobe.errors import ChildError, NegprobeError
 
 # Leads the child's process group, and kills the group when its input closes. That happens however
 # negprobe ends, `kill -9` included.
-_GUARD = "import os, signal; os.read(0, 1); os.killpg(0, signal.SIGKILL)"
+_GUARD = """
+import os, signal
+for stop in signal.SIGTTIN, signal.SIGTTOU: signal.signal(stop, signal.SIG_IGN)
+os.read(0, 1)
+os.killpg(0, signal.SIGKILL)
+"""
 _POLL_SECONDS = 0.2
 _LINE_BYTES = 1_000_000
 _LOG_LINES = 3
@@ -64,7 +69,7 @@ class Child:
                 process_group=self._guard.pid,
             )
         except OSError as error:
-            self._guard.communicate(b"\n")
+            self._kill_group()
             raise NegprobeError(
                 f"can't start {program.command[0]!r}: {error.strerror}; check the path"
             ) from error
@@ -88,8 +93,7 @@ class Child:
         self._wait()
 
     def close(self) -> None:
-        if self._guard.returncode is None:
-            self._guard.communicate(b"\n")
+        self._kill_group()
         self._requests.put(None)
         self._process.kill()
         self._process.wait()
@@ -100,14 +104,22 @@ class Child:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _kill_group(self) -> None:
+        if self._guard.returncode is None:
+            if os.name == "posix":
+                with suppress(OSError):
+                    os.killpg(self._guard.pid, signal.SIGKILL)
+            self._guard.communicate()
+
     def _next(self) -> str | None:
         # Polls are counted, not timed, so that a suspended laptop or job is not taken for a hang.
         for _ in range(max(1, round(self._timeout / _POLL_SECONDS))):
             try:
                 line = self._lines.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                # A process that the child started may hold the pipe open after the child's death.
-                if self._process.poll():
+                # A process that the child started may hold the pipe open after the child's end.
+                if self._process.poll() is not None:
+                    self._kill_group()
                     self._wait()
                 continue
             return None if line is None else self._decode(line)

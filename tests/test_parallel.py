@@ -51,6 +51,12 @@ def test_a_file_of_any_size_is_read_in_its_encoding(write, encoding, copies):
 
 def test_languages_of_one_script_go_by_header_or_columns(write):
     assert read(write("de\ten\nNein.\tNo.\n"), pair="en-de") == [("No.", "Nein.")]
+    assert read(write("deu\ten-US\nNein.\tNo.\n"), pair="en-de") == [("No.", "Nein.")]
+    assert read(write("Das nicht.\tNot that.\n" * 20), pair="en-de")[0][0] == "Not that."
+    three = write("source\ttranslation\tref\nNo.\tJa.\tNein.\n")
+    assert read(three, pair="en-de", columns="1,3") == [("No.", "Nein.")]
+    with pytest.raises(NegprobeError, match="give --columns"):
+        read(three, pair="en-de")
     file = write("1\tNein.\tNo.\n")
     assert read(file, pair="en-de", columns="3,2") == [("No.", "Nein.")]
     with pytest.raises(NegprobeError, match="give --columns"):
@@ -65,10 +71,10 @@ def test_two_files_stay_aligned_and_may_be_named_by_their_stem(write):
     for arguments in [{"sides": [source, target]}, {"table": source.with_suffix("")}]:
         with pytest.warns(NegprobeWarning, match="1 of 3 pairs have a blank side"):
             assert read(**arguments) == [("One two three.", "いち。"), ("No.", "いいえ。")]
-    with pytest.raises(NegprobeError, match="not in the script of 'en'"):
+    with pytest.raises(NegprobeError, match="are not en-ja"):
         read(sides=[target, source])
-    with pytest.raises(NegprobeError, match=r"short\.ja ends before line 3"):
-        read(sides=[source, write("いち。\n", "short.ja")])
+    with pytest.raises(NegprobeError, match="end at lines 3 and 2"):
+        read(sides=[source, write("いち。\nいいえ。\n\n", "short.ja")])
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from negprobe.processes import Child, Program, output_of
 
 # Starts a process of its own, records both, and then never answers.
 STUCK = """
-import os, subprocess, sys, time
-signal = __import__("signal"); signal.signal(signal.SIGTERM, signal.SIG_IGN)
+import os, signal, subprocess, sys, time
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
 helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
 print("loading the model", file=sys.stderr, flush=True)
 open("pids.partial", "w").write(f"{os.getpid()} {helper.pid}"); os.rename("pids.partial", "pids")
@@ -71,6 +71,12 @@ def test_a_child_that_hangs_is_stopped_with_what_it_started(tmp_path):
         with pytest.raises(ChildError, match=r"no answer for 0\.2 seconds.*loading the model"):
             child.receive()
     assert_all_end(tmp_path)
+
+
+def test_a_child_whose_whole_group_is_suspended_is_stopped_too():
+    with pytest.raises(ChildError, match="no answer"):
+        output_of(python("import os, signal; os.killpg(0, signal.SIGSTOP)"), timeout=1)
+    assert not psutil.Process().children(recursive=True)
 
 
 def test_a_death_is_noticed_though_a_helper_keeps_the_pipe_open(tmp_path):

@@ -75,6 +75,9 @@ def _in_order(
     for part, size in itertools.zip_longest(PARTS, sizes):
         for example in itertools.islice(rest, size):
             yield part, example
+    # Files of unequal length, and so out of step, show only at their end.
+    for _ in rest:
+        pass
 
 
 def _at_random(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from negprobe.corpus import normalise
-from negprobe.errors import NegprobeError
+from negprobe.errors import NegprobeError, warn
 from negprobe.files import text_hash, user_path, write_text
 from negprobe.inputs import Sentences, read_aligned
 from negprobe.languages import Pair, has_words
@@ -37,9 +37,13 @@ class FileTranslator:
     def __init__(
         self, sources: Sentences, translations: Sentences, pair: Pair, name: str | None
     ) -> None:
-        self._sent = sent = read_aligned(sources, pair.source, None)
-        received = read_aligned(translations, pair.target, None, like=sent)
-        self._table = dict(zip(map(normalise, sent.sentences), received.sentences, strict=True))
+        # A blank line at the end must not make up for a line that the service lost.
+        self._sent = sent = read_aligned(sources, pair.source, None, trim=True)
+        received = read_aligned(translations, pair.target, None, like=sent, trim=True)
+        lines = list(zip(map(normalise, sent.sentences), received.sentences, strict=True))
+        self._table = dict(reversed(lines))
+        if others := sum(self._table[source] != translation for source, translation in lines):
+            warn(f"{others:,} lines translate a repeated source in another way; the first is used")
         digest = text_hash("\n".join(received.sentences))
         self.info = ModelInfo(name or Path(received.name).name, weights=digest, backend="files")
 

@@ -57,9 +57,10 @@ def _external(pair: Pair, options: ModelOptions) -> Translator | None:
     if not options.is_external:
         return None
     name = None if options.model is None else str(options.model)
-    options.refuse(_FOLDER_OPTIONS, "a command or a file of translations")
     if options.sources is not None and options.translations is not None:
+        options.refuse([*_FOLDER_OPTIONS, "timeout"], "a file of translations")
         return FileTranslator(options.sources, options.translations, pair, name)
+    options.refuse(_FOLDER_OPTIONS, "a command")
     return CommandTranslator(str(options.command), name, options.timeout)
 
 
@@ -95,7 +96,7 @@ def _from_folder(pair: Pair, options: ModelOptions) -> Translator:
     if backend in {"sockeye", "transformers"} - {fitting}:
         raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
     if backend == "transformers":
-        options.refuse(_SOCKEYE_OPTIONS, "a Hugging Face model")
+        options.refuse([*_SOCKEYE_OPTIONS, "timeout"], "a Hugging Face model")
     spec = ModelSpec(
         name,
         folder,

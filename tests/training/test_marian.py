@@ -62,7 +62,7 @@ def test_minutes_end_a_training_and_its_folder_is_guarded(cli, pairs):
     ("text", "cause"),
     [
         ("Hello.\t你好。\nNo tab here.\n", "line 2"),
-        ("Hallo.\tHello.\n", "not in the scripts of en-zh"),
+        ("Hallo.\tHello.\n", "are not en-zh"),
         ("Hello.\t你好。\n", "at least 10"),
     ],
 )

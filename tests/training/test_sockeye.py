@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -60,7 +61,7 @@ def test_sockeye_reads_the_dry_run_of_trinh2021_as_table_1(cli, pairs, sockeye_m
     assert {key: parsed[key] for key in TABLE_1} == TABLE_1
 
 
-def test_a_moved_training_resumes_and_minutes_end_it(cli, pairs, sockeye_model):
+def test_a_moved_training_resumes_and_minutes_end_it(cli, pairs, sockeye_model, monkeypatch):
     model = shutil.copytree(sockeye_model, "model", symlinks=True)
     train = f"{TRAIN} --backend {backend_of(sockeye_model)} --preset tiny --out model"
     before = Path(model, "metrics").read_text()
@@ -76,7 +77,8 @@ def test_a_moved_training_resumes_and_minutes_end_it(cli, pairs, sockeye_model):
     assert "Maximum # of updates" in Path(model, "log").read_text(encoding="utf-8")
 
     pairs.write_text(pairs.read_text(encoding="utf-8") + "No.\t不。\n", encoding="utf-8")
-    assert "another --input" in cli(train).err
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(pairs.read_bytes())))
+    assert "another --input" in cli(train.replace("pairs.tsv", "-")).err
 
 
 @pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")

@@ -46,3 +46,9 @@ def test_an_endless_corpus_is_split_as_it_comes():
     counts = Counter(part for part, _ in itertools.islice(parts, 20_000))
     assert counts["test"] == pytest.approx(400, abs=60)
     assert counts["validation"] == pytest.approx(400, abs=60)
+
+
+def test_the_corpus_is_read_to_its_end_where_a_fault_may_show():
+    examples = numbered(10)
+    split_examples(examples, PAIR, 0, (2, 2, 2))
+    assert next(examples, None) is None

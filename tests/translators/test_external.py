@@ -76,6 +76,11 @@ def test_a_faulty_command_is_one_line_and_leaves_no_run(cli, system, command, ca
     assert not Path("runs").exists()
 
 
+def test_a_command_may_leave_a_helper_running(cli, system):
+    outcome = cli("translate --pair en-de --input in.txt --command", "sh -c 'sleep 600 & cat'")
+    assert (outcome.status, outcome.out.splitlines()) == (0, SENTENCES)
+
+
 def test_a_hang_is_no_mistake_of_the_users(cli, system):
     outcome = cli(f"{RUN} --timeout 0.2 --command", python("import time; time.sleep(600)"))
     assert outcome.status == 1
@@ -100,7 +105,7 @@ def test_files_that_do_not_match_the_run_are_refused(cli, system):
     lines = Path("sources.txt").read_text().splitlines()
     assert "--overwrite" in cli(f"{RUN} --export sources.txt").err
     files = "--sources sources.txt --translations back.txt"
-    Path("back.txt").write_text("\n".join(system(lines[1:])), encoding="utf-8")
+    Path("back.txt").write_text("\n".join(system(lines[1:])) + "\n\n", encoding="utf-8")
     assert f"has {len(lines) - 1} lines but" in cli(f"{RUN} --limit 1 {files}").err
     Path("back.txt").write_text("\n".join(system(lines)), encoding="utf-8")
     assert "that the sources were exported with" in cli(f"{RUN} {files}").err

@@ -51,6 +51,13 @@ def test_moses_escapes_where_the_model_learnt_it_so(vocabulary, mark):
     assert moses.join(moses.split("It's not, is it?")) == "It's not, is it?"
 
 
+def test_a_character_model_must_have_the_token_for_a_space():
+    with pytest.raises(NegprobeError, match="no token '▁' for a space"):
+        segmenter("chars", vocabulary=["a", "_"])
+    assert segmenter("chars:_", vocabulary=["a", "_"]).join(["a", "_", "a"]) == "a a"
+    assert segmenter("chars:none", vocabulary=["a"]).split("a a") == ["a", "a"]
+
+
 def test_japanese_words_are_joined_without_spaces():
     tokens = ["New", "York", "に", "は", "行か", "ない", "。"]
     assert segmenter("words", "ja").join(tokens) == "New Yorkには行かない。"

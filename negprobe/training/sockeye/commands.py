@@ -40,8 +40,11 @@ def train_flags(settings: TrainingSettings, preset: Preset) -> Flags:
     }
     limits: Flags = {"seed": settings.seed, "keep-last-params": 2, "decode-and-evaluate": 0}
     chosen = flags | preset["both"] | preset["train"] | limits
-    if settings.epochs:
+    if settings.epochs or settings.minutes:
+        # The user's limit takes the place of the preset's, so that raising it trains further.
         chosen.pop("max-updates", None)
+        chosen.pop("max-num-epochs", None)
+    if settings.epochs:
         chosen["max-num-epochs"] = settings.epochs
     if settings.minutes:
         chosen["max-seconds"] = math.ceil(60 * settings.minutes)

@@ -15,9 +15,11 @@ from negprobe.training.settings import TrainingSettings
 from negprobe.training.sockeye import commands
 from negprobe.training.sockeye.data import prepare_folder
 from negprobe.translators.sockeye.environment import Environment, choose_environment
+from negprobe.translators.sockeye.segmentation import Preprocessing
 
-# Sockeye logs nothing while it scores the validation set, which may be millions of pairs.
 TIMEOUT = 7200
+# Sockeye logs nothing while it scores the validation set, which may be millions of pairs.
+_SECONDS_A_VALIDATION_PAIR = 0.1
 
 _ON_TIME = Path(__file__).with_name("on_time.py")
 _UPDATE = re.compile(r"\bE=(\d+) B=(\d+)")
@@ -32,16 +34,18 @@ class Checkpoint:
     seconds: float
     perplexity: float
     converged: bool
+    diverged: bool
 
 
 def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Checkpoint:
     """Train in `settings.out`, or carry on there. Returns the best checkpoint."""
-    out, timeout = settings.out, settings.timeout or TIMEOUT
+    out, validation = settings.out, settings.sizes[1] if settings.sizes else 0
+    timeout = settings.timeout or TIMEOUT + _SECONDS_A_VALIDATION_PAIR * validation
     preset = commands.load_preset(settings.preset)
     environment = _environment(settings)
     # Mistakes that are quick to find come before the installation and the long read.
     folder.holds_training(out, folder.make_recipe(settings, preset))
-    if all(file.is_file() or not file.exists() for file in settings.text.files):
+    if all(map(_can_be_read_twice, settings.text.files)):
         next(iter(settings.text))
     environment.prepare()
     device = environment.device_flags(settings.device)
@@ -67,15 +71,19 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
             arguments = [*start, *commands.train_arguments(settings, preset), *device]
             with Child(environment.program(arguments, out), timeout, logs=True) as child:
                 _follow(child, flags, out, progress)
+    checkpoints = _checkpoints(out)
     if not (out / "params.best").exists():
         raise NegprobeError(f"the training diverged; see {out / 'log'}, and try another --seed")
-    return min(_checkpoints(out), key=lambda checkpoint: checkpoint.perplexity)
+    if checkpoints[-1].diverged:
+        warn(f"the training diverged and stopped early; see {out / 'log'}")
+    return min(checkpoints, key=lambda checkpoint: checkpoint.perplexity)
 
 
 def dry_run(settings: TrainingSettings) -> list[str]:
     """The commands as a shell takes them. Nothing is written or installed."""
     preset = commands.load_preset(settings.preset)
     environment = _environment(settings)
+    Preprocessing.parse(settings.preprocess or "chars")
     next(iter(settings.text))
     variables = [f"{name}={shlex.quote(value)}" for name, value in environment.variables.items()]
     python = " ".join([*variables, shlex.quote(environment.python)])
@@ -86,6 +94,10 @@ def dry_run(settings: TrainingSettings) -> list[str]:
         f"{python} -m sockeye.prepare_data {shlex.join(prepare)}",
         f"{python} -m sockeye.train {shlex.join(train)}",
     ]
+
+
+def _can_be_read_twice(file: Path) -> bool:
+    return str(file) != "-" and not file.is_fifo() and not file.is_char_device()
 
 
 def _environment(settings: TrainingSettings) -> Environment:
@@ -105,6 +117,7 @@ def _checkpoints(out: Path) -> list[Checkpoint]:
                 float(values["time-elapsed"]),
                 float(values["perplexity-val"]),
                 values.get("converged") == "True",
+                values.get("diverged") == "True",
             )
         )
     return checkpoints
@@ -112,7 +125,8 @@ def _checkpoints(out: Path) -> list[Checkpoint]:
 
 def _is_finished(last: Checkpoint, flags: commands.Flags) -> bool:
     """Sockeye stops on reaching a limit exactly, so it would run on from past one."""
-    return last.converged or _share_done(flags, last.epochs, 0, last.seconds) >= 1
+    updates = last.number * flags["checkpoint-interval"]
+    return last.converged or _share_done(flags, last.epochs, updates, last.seconds) >= 1
 
 
 def _advice(last: Checkpoint) -> str:

@@ -16,6 +16,7 @@ FORMS = {"chars": "chars", "words": "words", "spm": "spm:FILE", "bpe": "bpe:FILE
 
 _MOSES = "moses+"
 _SPACE = "▁"
+_NO_SPACE = "none"
 _WIDE = "[\u3000-\u9fff\uff00-\uffef]"
 _SPACE_IN_UNSPACED = re.compile(f"(?<={_WIDE}) | (?={_WIDE})")
 
@@ -79,7 +80,13 @@ def load_segmenter(
     preprocessing: Preprocessing, language: str, model: Path, vocabulary: Collection[str] = ()
 ) -> Segmenter:
     if preprocessing.kind == "chars":
-        split, join = _characters(preprocessing.argument or _SPACE)
+        space = preprocessing.argument or _SPACE
+        if vocabulary and language not in UNSPACED and space not in {*vocabulary, _NO_SPACE}:
+            raise NegprobeError(
+                f"the model has no token {space!r} for a space; give --preprocess chars:TOKEN, "
+                f"or chars:{_NO_SPACE} if its text had no spaces"
+            )
+        split, join = _characters("" if space == _NO_SPACE else space)
     elif preprocessing.kind == "spm":
         split, join = _sentencepiece(preprocessing.file(model))
     elif preprocessing.kind == "bpe":

@@ -5,7 +5,7 @@ import math
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -29,7 +29,10 @@ from negprobe.translators.sockeye.segmentation import (
 
 BATCH_SIZE = 32
 
+_SORTED_TOGETHER = 512
 _UNKNOWN = "<unk>"
+_RECORD = re.compile('{"')
+_SCORE = re.compile(r"(-?\d+\.\d+|-inf|nan)\s*$")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’」』）)]*$")
 
 
@@ -85,6 +88,12 @@ class SockeyeTranslator:
         for _ in range(padding):
             _answer(child)
         return results
+
+    def stream(self, sentences: Sequence[str]) -> Iterator[Translation]:
+        # Whole batches, since Sockeye fills a short one up and translates the filling too.
+        size = math.ceil(_SORTED_TOGETHER / self._batch_size) * self._batch_size
+        for start in range(0, len(sentences), size):
+            yield from self.translate(sentences[start : start + size])
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
         model = self._model
@@ -146,7 +155,7 @@ class SockeyeTranslator:
                 file.write_text("".join(" ".join(line) + "\n" for line in side), encoding="utf-8")
                 flags += [f"--{name}", str(file)]
             with Child(self._tool("sockeye.score", flags), self._timeout) as child:
-                return [float(child.receive().split()[0]) for _ in sides[0]]
+                return [float(_receive(child, _SCORE)) for _ in sides[0]]
 
     def _tool(self, module: str, flags: list[str]) -> Program:
         shared = ["--dtype", "float32", *self._device_flags]
@@ -176,11 +185,15 @@ class SockeyeTranslator:
             warn(message)
 
 
-def _answer(child: Child) -> tuple[str, float]:
-    """The next translation. A library in the user's environment may print lines of its own."""
-    while not (line := child.receive()).startswith('{"'):
+def _receive(child: Child, form: re.Pattern[str]) -> str:
+    """The next line of that form. A library in the user's environment may print others."""
+    while not form.match(line := child.receive()):
         pass
-    record = json.loads(line)
+    return line
+
+
+def _answer(child: Child) -> tuple[str, float]:
+    record = json.loads(_receive(child, _RECORD))
     return record["translation"], record["score"]
 
 
