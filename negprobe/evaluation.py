@@ -74,7 +74,7 @@ def evaluate(
     with open_translator(languages, options, texts) as translator:
         perplexity, scored = _perplexity(examples, translator, progress)
         translations = translate_all(texts, translator, progress)
-    statuses = dict(Counter(translations[text].status for text in texts).most_common())
+    statuses = dict(Counter(str(translations[text].status) for text in texts).most_common())
     if statuses.get("too_long"):
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")
     quality = score_translations(

@@ -127,7 +127,7 @@ def family_of(spec: ModelSpec, tokenizer: Any, network: Any) -> Plain:
 def _code(language: str, codes: Mapping[str, int], name: str) -> str:
     """The model's name for a language. One that it lacks would silently become <unk>."""
     for code in [language, catalogue().nllb_codes.get(language)]:
-        if code in codes:
+        if code and code in codes:
             return code
     matches = [code for code in codes if code.startswith(f"{language}_")]
     if len(matches) == 1:

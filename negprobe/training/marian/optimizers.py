@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from transformers import MarianMTModel
@@ -15,14 +16,10 @@ def build_optimizers(network: MarianMTModel, weight_decay: float) -> list[torch.
     embedding = network.lm_head.weight
     weights = [one for one in network.parameters() if one.requires_grad and one is not embedding]
     vectors = [weight for weight in weights if weight.dim() == 1]
+    groups: list[dict[str, Any]] = [{"params": [embedding]}, {"params": vectors, "weight_decay": 0}]
     return [
         Muon([weight for weight in weights if weight.dim() == 2], weight_decay),
-        torch.optim.AdamW(
-            [{"params": [embedding]}, {"params": vectors, "weight_decay": 0}],
-            betas=(0.9, 0.98),
-            weight_decay=weight_decay,
-            fused=True,
-        ),
+        torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True),
     ]
 
 
