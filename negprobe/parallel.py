@@ -11,7 +11,7 @@ from negprobe.corpus import describe, normalise, stream_lines
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import NAMES, Pair, are_sides_of, language_code
-from negprobe.tables import tsv_table
+from negprobe.tables import TITLE_ROWS, tsv_table
 
 # The lines that are in memory at a time. The first block shows the layout.
 _BLOCK = 5_000
@@ -80,13 +80,16 @@ class ParallelText:
         head = list(itertools.islice(rows, _BLOCK))
         if not head:
             return
+        # A title may stand above a header.
+        for index, (_, cells) in enumerate(head[:TITLE_ROWS]):
+            if {_side_named(cell, self.pair) for cell in cells} >= {0, 1}:
+                head = head[index:]
+                break
         widths = [len(cells) for _, cells in head]
         width = max(2, max(set(widths), key=widths.count))
         full = [cells for _, cells in head if len(cells) == width]
         first, second, has_header = self._layout(full or [[""] * width])
-        # A title may stand above a header.
-        body = head[widths.index(width) + 1 :] if has_header else head
-        for number, cells in itertools.chain(body, rows):
+        for number, cells in itertools.chain(head[has_header:], rows):
             if len(cells) < width or any(cell.strip() for cell in cells[width:]):
                 raise NegprobeError(
                     f"{describe(file)}, line {number}: expected {width} cells with tabs between "

@@ -15,7 +15,7 @@ from negprobe.errors import NegprobeError
 Table = list[list[str]]
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_TITLE_ROWS = 10
+TITLE_ROWS = 10
 
 
 def read_sentences(
@@ -57,7 +57,7 @@ def _find_header(table: Table, column: str | None) -> tuple[int, int] | None:
     if not column or column.isdecimal():
         return None
     wanted = column.strip().casefold()
-    for number, row in enumerate(table[:_TITLE_ROWS]):
+    for number, row in enumerate(table[:TITLE_ROWS]):
         names = [cell.strip().casefold() for cell in row]
         if wanted in names:
             return number, names.index(wanted)
@@ -65,7 +65,7 @@ def _find_header(table: Table, column: str | None) -> tuple[int, int] | None:
 
 
 def _no_column(cause: str, table: Table) -> NegprobeError:
-    widest = max(table[:_TITLE_ROWS], key=lambda row: sum(map(bool, row)))
+    widest = max(table[:TITLE_ROWS], key=lambda row: sum(map(bool, row)))
     cells = ", ".join(f"{i} {cell[:25]!r}" for i, cell in enumerate(widest[:12], 1))
     return NegprobeError(f"{cause}; give --column a header or a number from: {cells}")
 

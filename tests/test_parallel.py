@@ -32,6 +32,7 @@ def write(tmp_path):
         ("", "example.org\texample.jp\t0.5\t{en}\t{ja}\n"),
         ("", "{en}\t{ja}\tCC-BY 2.0 (France)\n"),
         ("\ufeffEnglish\tJapanese\n", "{en}\t{ja}\n"),
+        ("My corpus\t\nMade in\t2026\nen\tja\n", "{en}\t{ja}\n"),
         ("My corpus\nid\tJA\ten\n", "7\t{ja}\t{en}\n"),
     ],
 )
