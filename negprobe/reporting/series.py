@@ -55,11 +55,14 @@ def select_series(
 def _labels(runs: Sequence[Run]) -> list[str]:
     labels = [f"{run.settings['pair']}: {_shorten(run.settings['model'])}" for run in runs]
     for key in (*_ALWAYS_TOLD, *_TIE_BREAKERS):
-        values = [_shorten(str(run.settings.get(key))) for run in runs]
-        if len(set(values)) > 1 and (key in _ALWAYS_TOLD or len(set(labels)) < len(labels)):
-            labels = [
-                f"{label}, {key} {value}" for label, value in zip(labels, values, strict=True)
-            ]
+        values = [run.settings.get(key) for run in runs]
+        told = [
+            label if value is None else f"{label}, {key} {_shorten(str(value))}"
+            for label, value in zip(labels, values, strict=True)
+        ]
+        differs = any(value != values[0] for value in values)
+        if (key in _ALWAYS_TOLD and differs) or len(set(told)) > len(set(labels)):
+            labels = told
     return [drawable(label) for label in labels]
 
 
