@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -63,3 +64,11 @@ def test_a_newer_or_damaged_run_is_refused(saved):
     (saved / "run.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(NegprobeError, match="upgrade negprobe"):
         negprobe.load(saved)
+
+
+def test_a_run_of_format_1_opens_whole(tmp_path):
+    folder = Path(__file__).parent / "fixtures" / "run-format-1"
+    run = negprobe.load(folder)
+    stored = pd.read_csv(folder / "rates.csv", dtype={"distance": "Int64"})
+    pd.testing.assert_frame_equal(run.rates, stored)
+    assert set(contents(run.save(tmp_path / "again"))) == FILES

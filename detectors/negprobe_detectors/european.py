@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import compress, count, product
 from typing import Any
 
 from negprobe.protocols import Cue, CueKind, Detection
@@ -39,6 +39,8 @@ _LONGEST_WORD = 80
 
 
 def strip_accents(word: str) -> str:
+    if word.isascii():
+        return word
     return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 
@@ -107,9 +109,10 @@ class _Phrase:
 
     def fits(self, sentence: Sentence, index: int) -> bool:
         start = index - self.cue_at
-        return all(sentence[at] in slot for at, slot in enumerate(self.slots, start)) and (
-            not self.asks or sentence.is_question_mark(start + len(self.slots) - 1)
-        )
+        for at, slot in enumerate(self.slots, start):
+            if sentence[at] not in slot:
+                return False
+        return not self.asks or sentence.is_question_mark(start + len(self.slots) - 1)
 
 
 class Lexicon:
@@ -155,8 +158,8 @@ class Lexicon:
         return sentence
 
     def mark_affixes(self, sentence: Sentence) -> None:
-        for index, word in enumerate(sentence.words):
-            if self._is_derived(word) and index not in sentence.claimed:
+        for index in compress(count(), map(self._is_derived, sentence.words)):
+            if index not in sentence.claimed:
                 sentence.mark(index, "affixal", counts=True)
 
     def _normalise_token(self, token: str) -> str:

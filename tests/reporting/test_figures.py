@@ -52,6 +52,12 @@ def test_runs_on_one_plot_are_told_apart(real_run, ax):
     ]
 
 
+def test_a_label_names_only_what_tells_its_run_from_a_like_one(real_run, ax):
+    other = renamed(real_run, model="other", weights="0" * 12)
+    negprobe.plot([real_run, renamed(real_run, limit=3), other], ax=ax)
+    assert legend(ax) == ["en-ja: builtin-en-ja", "en-ja: builtin-en-ja, limit 3", "en-ja: other"]
+
+
 def test_any_model_name_is_drawn_with_no_missing_glyph(real_run, tmp_path):
     figure = make_figure([renamed(real_run, model="日本語 $\\frac$ \U000e0041")], "affected")
     with warnings.catch_warnings():

@@ -33,6 +33,7 @@ class Affixes:
     def __init__(self, lists: dict[str, str]) -> None:
         words = {name: frozenset(text.split()) for name, text in lists.items()}
         self._negative = words["listed"] | {f"un{stem}" for stem in words["un_stems"]}
+        self._beginnings = tuple({"un", "in", "im", "ir", "no"} | {w[:2] for w in self._negative})
         self._not_negative = words["look_alikes"]
         self._reversals = {
             form for verb in words["reversals"] for form in _participles(f"un{verb}")
@@ -42,7 +43,7 @@ class Affixes:
     def is_negative(self, word: str) -> bool:
         if word in self._negative:
             return True
-        if word in self._reversals:
+        if word in self._reversals or not (word.startswith(self._beginnings) or "less" in word):
             return False
         bases = list(_bases(word))
         if not self._not_negative.isdisjoint(bases):

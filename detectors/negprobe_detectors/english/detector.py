@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress
 
 from negprobe.protocols import Cue, CueKind, Detection
 from negprobe_detectors.english.affixes import Affixes
@@ -21,7 +22,10 @@ class EnglishDetector:
     def __init__(self) -> None:
         lists = load_wordlists("english")
         self._phrases = Phrases(lists)
-        self._has_affix = lru_cache(maxsize=50_000)(Affixes(lists["affixes"]).is_negative)
+        self._has_affix = Affixes(lists["affixes"]).is_negative
+        self._may_be_cue = lru_cache(maxsize=50_000)(
+            lambda word: self._phrases.may_begin(word) or self._kind_of_word(word)
+        )
 
     def detect(self, text: str) -> Detection:
         cues = tuple(self._cues(text))
@@ -29,20 +33,21 @@ class EnglishDetector:
 
     def _cues(self, text: str) -> Iterator[Cue]:
         words, spans = tokenize(text)
-        index = 0
-        while index < len(words):
+        last = -1
+        for index in compress(range(len(words)), map(self._may_be_cue, words)):
+            if index <= last:
+                continue
             start, end = spans[index]
             kind: CueKind | None
             if rule := self._phrases.match(words, index):
-                index += len(rule.words) - 1
-                kind, end = rule.kind, spans[index][1]
+                last = index + len(rule.words) - 1
+                kind, end = rule.kind, spans[last][1]
             else:
                 kind = self._kind_of_word(words[index])
                 if kind and index and _is_name(text[start:end], text[slice(*spans[index - 1])]):
                     kind = None
             if kind:
                 yield Cue(text[start:end], start, end, kind)
-            index += 1
 
     def _kind_of_word(self, word: str) -> CueKind | None:
         if "-" not in word:

@@ -43,6 +43,9 @@ class Phrases:
                 words = phrase.split()
                 self._rules[words[0]].append(Rule(words, entry["kind"], before, after))
 
+    def may_begin(self, word: str) -> bool:
+        return word in self._rules or is_contraction(word)
+
     def match(self, words: list[str], start: int) -> Rule | None:
         """The first rule whose cue begins at `start`; a contraction's own rules come first."""
         word = words[start]

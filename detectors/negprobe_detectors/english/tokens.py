@@ -11,7 +11,8 @@ _WORD = r"[^\W_ʼ]++(?:[\u0300-\u036f\u00ad]++[^\W_ʼ]*+)*+"
 _CLITIC = r"(?:s|d|m|ll|re|ve)(?![^\W_])"
 _TOKEN = re.compile(
     rf"""
-    (?:{_HOSTS}) \ ? n \ ? {_APOSTROPHE} \ ? t (?: {_APOSTROPHE} (?:ve|cha) )? (?![^\W_])
+    [a-z]++ (?= \ [a-mo-z] )  # most words, and far quicker than the branches below
+    | (?:{_HOSTS}) \ ? n \ ? {_APOSTROPHE} \ ? t (?: {_APOSTROPHE} (?:ve|cha) )? (?![^\W_])
     | not (?= - (?:and|but|i|it|he|she|we|they) \b )  # a hyphen typed for a dash
     | (?:https?://|www\.) \S+ | [@\#] \w+
     | {_WORD} (?: (?: [-‐‑] | {_APOSTROPHE} (?!{_CLITIC}) ) {_WORD} )*
