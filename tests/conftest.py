@@ -151,3 +151,11 @@ def sockeye_model(request, trained_sockeye):
 def sockeye_copy(trained_sockeye, tmp_path):
     """A Sockeye 3 folder that a test may alter."""
     return shutil.copytree(trained_sockeye(3), tmp_path / "copy", symlinks=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the Sockeye tests, so that the toy models are trained once."""
+    for item in items:
+        if item.path.name == "test_sockeye.py":
+            item.add_marker(pytest.mark.xdist_group("sockeye"))
