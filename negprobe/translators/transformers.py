@@ -1,8 +1,9 @@
 """Hugging Face sequence-to-sequence models through transformers, in float32."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import torch
@@ -17,7 +18,7 @@ from negprobe.translators.families import family_of
 from negprobe.translators.folder import require_seq2seq, training_facts, weights_hash
 
 # Source tokens times beams in one batch.
-_BATCH_TOKENS = {"cpu": 3_000, "cuda": 16_000}
+_BATCH_TOKENS = {"cpu": 5_000, "cuda": 16_000}
 # Scoring holds a logit for each token of a batch and each entry of the vocabulary.
 _BATCH_LOGITS = 50_000_000
 # T5 has no last position, but this is the length that it was trained on.
@@ -48,9 +49,10 @@ class TransformersTranslator:
         sources = [self._family.source_ids(sentence) for sentence in sentences]
         results = [Translation("", "too_long")] * len(sources)
         tokens = _BATCH_TOKENS[self._device.type] // self._spec.beam
-        for batch in self._batches([len(source) for source in sources], tokens):
-            translations = self._generate([sources[i] for i in batch])
-            for i, translation in zip(batch, translations, strict=True):
+        batches = list(self._batches([len(source) for source in sources], tokens))[::-1]
+        with quiet_transformers(), _workers(self._device, len(batches)) as pool:
+            outputs = pool.map(self._generate, ([sources[i] for i in batch] for batch in batches))
+            for i, translation in zip(chain(*batches), chain.from_iterable(outputs), strict=True):
                 results[i] = translation
         return results
 
@@ -86,8 +88,7 @@ class TransformersTranslator:
     @torch.inference_mode()
     def _generate(self, sources: list[list[int]]) -> list[Translation]:
         limit = self._output_limit(len(sources[0]))
-        with quiet_transformers():
-            sequences = self._network.generate(**self._padded(sources), max_new_tokens=limit)
+        sequences = self._network.generate(**self._padded(sources), max_new_tokens=limit)
         outputs = sequences[:, len(self._family.lead) :].tolist()
         texts = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
         return [
@@ -107,6 +108,21 @@ class TransformersTranslator:
             Likelihood(row[lead - 1 : len(output) - 1].sum().item(), len(output) - lead)
             for row, output in zip(chosen, outputs, strict=True)
         ]
+
+
+@contextmanager
+def _workers(device: torch.device, batches: int) -> Iterator[ThreadPoolExecutor]:
+    """Two batches on half of the cores each are done sooner than one after the other on all."""
+    threads = torch.get_num_threads()
+    count = max(1, min(2, threads, batches)) if device.type == "cpu" else 1
+    pool = ThreadPoolExecutor(
+        count, initializer=torch.set_num_threads, initargs=(threads // count,)
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
 
 
 @contextmanager
