@@ -51,6 +51,17 @@ def test_batched_translations_equal_transformers_called_directly(pair, beam, dev
     assert texts(SENTENCES, pair=pair, model="builtin", beam=beam, device=device) == expected
 
 
+def test_batches_side_by_side_give_the_same_translations_and_restore_the_threads():
+    expected = texts(SENTENCES, pair="en-ja", model="builtin")
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        assert texts(SENTENCES, pair="en-ja", model="builtin", batch_size=1) == expected
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_a_checkpoints_own_search_settings_are_not_used(model_copy):
     expected = texts(SENTENCES, pair="en-ja", model="builtin")
     odd = {"num_beams": 12, "max_length": 4, "repetition_penalty": 9.0, "forced_eos_token_id": 0}
