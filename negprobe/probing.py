@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -84,7 +84,7 @@ def make_design(
         raise NegprobeError("no perturbation was named; give one, such as shuffle")
     if limit is not None and limit < 1:
         raise NegprobeError(f"--limit is {limit}; give a number from 1")
-    return Design(perturbations, options, limit and int(limit), int(seed))
+    return Design(perturbations, replace(options, seed=int(seed)), limit and int(limit), int(seed))
 
 
 def make_probes(sentences: Sequence[str], design: Design) -> Probes:

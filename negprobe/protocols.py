@@ -42,6 +42,8 @@ class ProbeOptions:
     cues: str
     """`not`, `contractions` or `all`."""
     npis: tuple[str, ...]
+    seed: int = 0
+    """For a perturbation that chooses at random."""
 
 
 @dataclass(frozen=True)
