@@ -22,8 +22,10 @@ class NegprobeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    _recorded.get([]).append(message)
-    warnings.warn(message, NegprobeWarning, stacklevel=2)
+    recorded = _recorded.get([])
+    if message not in recorded:
+        recorded.append(message)
+        warnings.warn(message, NegprobeWarning, stacklevel=2)
 
 
 @contextmanager

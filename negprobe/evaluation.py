@@ -21,7 +21,6 @@ from negprobe.progress import Progress, silent
 from negprobe.protocols import Translator
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.abilities import Scoring
-from negprobe.translators.batching import translate_all
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelKeywords, ModelOptions, require_positive
 
@@ -72,8 +71,8 @@ def evaluate(
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)
     texts = [example.source for example in examples]
     with open_translator(languages, options, texts) as translator:
-        perplexity, scored = _perplexity(examples, translator, progress)
-        translations = translate_all(texts, translator, progress)
+        perplexity, scored = _perplexity(examples, translator.backend, progress)
+        translations = translator.translate_all(texts, progress)
     statuses = dict(Counter(str(translations[text].status) for text in texts).most_common())
     if statuses.get("too_long"):
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")

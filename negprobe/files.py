@@ -2,13 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 _HASH_DIGITS = 12
+_LARGE_BYTES = 20_000_000
+_SETTLED_SECONDS = 3
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -27,6 +31,25 @@ def files_hash(files: Iterable[Path]) -> str:
         with file.open("rb") as stream:
             hashlib.file_digest(stream, lambda: digest)
     return digest.hexdigest()[:_HASH_DIGITS]
+
+
+def remembered_hash(files: Sequence[Path]) -> str:
+    """`files_hash`, which for large files is kept in the cache until one of them changes."""
+    states = [file.stat() for file in files]
+    # A second change within one tick of the file system's clock would not show.
+    is_settled = all(time.time() - state.st_ctime > _SETTLED_SECONDS for state in states)
+    if not is_settled or sum(state.st_size for state in states) < _LARGE_BYTES:
+        return files_hash(files)
+    marks = [(one.st_ino, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in states]
+    note = cache_folder() / "hashes" / text_hash(repr([[*map(Path.resolve, files)], marks]))
+    with suppress(OSError, UnicodeError):
+        if re.fullmatch(f"[0-9a-f]{{{_HASH_DIGITS}}}", digest := note.read_text("ascii")):
+            return digest
+    digest = files_hash(files)
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        write_text(note, digest)
+    return digest
 
 
 def text_hash(text: str) -> str:

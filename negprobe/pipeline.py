@@ -1,16 +1,17 @@
 """The way from sentences to rates, and its stages on their own."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Unpack
 
 import pandas as pd
 
 from negprobe import defaults
-from negprobe.analysis.rows import make_rows, warn_if_doubtful
+from negprobe.analysis.metrics import metrics_for
+from negprobe.analysis.rows import count_statuses, warn_if_doubtful
 from negprobe.corpus import normalise
 from negprobe.errors import recording_warnings
 from negprobe.inputs import Sentences, read_corpus, warn_if_other_script
+from negprobe.judging import Judge
 from negprobe.languages import Pair, language_code
 from negprobe.plugins import load_detector, plugin_name
 from negprobe.probing import (
@@ -21,11 +22,15 @@ from negprobe.probing import (
 )
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Detection, Detector, Translation
-from negprobe.results import Run
+from negprobe.results import Run, spooled_run
+from negprobe.rowstore import Rows
+from negprobe.sampling import require_margin
 from negprobe.signature import make_settings, make_signature
-from negprobe.translators.batching import translate_all
 from negprobe.translators.loading import open_translator, require_pair
+from negprobe.translators.noise import measure_noise
 from negprobe.translators.options import ModelKeywords, ModelOptions
+
+_INSPECTED = 20_000
 
 
 def run(
@@ -38,6 +43,7 @@ def run(
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,
     seed: int = 0,
+    margin: float | None = None,
     column: str | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
@@ -53,22 +59,26 @@ def run(
     options = ModelOptions(**model)
     require_pair(languages, options)
     design = make_design(perturb, probe_options(languages.source, cues, npi), limit, seed)
+    require_margin(margin)
     polarity = load_detector(detector, languages.target)
+    metrics = metrics_for(design.perturbations)
 
     with recording_warnings() as warnings:
         corpus = read_corpus(sentences, languages.source, column, encoding)
         probes = make_probes(corpus.sentences, design)
-        variants = probes.variants
-        originals = list(variants.drop_duplicates("sentence_id").original)
-        with open_translator(languages, options, originals) as translator:
-            texts = [*variants.original, *variants.source]
-            translations = translate_all(texts, translator, progress)
-        rows = make_rows(variants, translations, polarity)
-        warn_if_doubtful(rows, languages.target)
+        with open_translator(languages, options, probes.originals()) as translator:
+            judge = Judge(translator, polarity, languages.source, metrics, progress)
+            rows = judge.rows(probes.variants, margin, design.seed)
+        counts = probes.counts | {"rows": count_statuses(rows.parts(["status"]))}
+        warn_if_doubtful(Rows(rows).sample(_INSPECTED), counts["rows"], languages.target)
+        if margin is not None:
+            counts["variants"] = len(probes.variants)
+        if options.dtype != "float32":
+            counts["noise"] = measure_noise(Rows(rows), languages, options, polarity, progress)
 
     settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
-    counts = {**probes.counts, "rows": dict(Counter(rows.status).most_common())}
-    return Run(rows, settings, counts, make_signature(settings), tuple(warnings))
+    settings["margin"] = margin and float(margin)
+    return spooled_run(rows, settings, counts, make_signature(settings), tuple(warnings))
 
 
 def perturb(
@@ -87,8 +97,9 @@ def perturb(
     language = language_code(lang)
     design = make_design(perturb, probe_options(language, cues, npi), limit, seed)
     probes = make_probes(read_corpus(sentences, language, column, encoding).sentences, design)
-    probes.variants.attrs["counts"] = probes.counts
-    return probes.variants
+    variants = probes.variants.read()
+    variants.attrs["counts"] = probes.counts
+    return variants
 
 
 def translate(
@@ -107,7 +118,7 @@ def translate(
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
     with open_translator(languages, options, texts) as translator:
-        translations = translate_all(texts, translator, progress)
+        translations = translator.translate_all(texts, progress)
     return [translations[text] for text in texts]
 
 

@@ -1,9 +1,11 @@
 """From sentences to the variants that will be translated, with a count of what was left out."""
 
 import random
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -14,12 +16,17 @@ from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.languages import written_in
 from negprobe.plugins import load_perturbation, plugin_name
 from negprobe.protocols import Perturbation, ProbeOptions, Skip, Variant
+from negprobe.spool import PART_ROWS, Spool
 
 CUE_SETS = ("not", "contractions", "all")
+FROM_AFFIRMATIVE = ("insert", "npi-licensed")
+"""The perturbations whose originals are not negated."""
 
 # A sentence's shuffled variants grow with the square of its length.
 MAX_WORDS = 250
 MAX_CHARACTERS = 5_000
+
+_REVIEWED = 5_000
 
 VARIANT_COLUMNS = {
     "sentence_id": "int64",
@@ -47,9 +54,16 @@ class Design:
 
 @dataclass(frozen=True)
 class Probes:
-    variants: pd.DataFrame
+    variants: Spool
     """One row a variant, with `VARIANT_COLUMNS`."""
     counts: dict[str, Any]
+
+    def originals(self) -> list[str]:
+        """Those of all the sentences, or of a few thousand from all over the input."""
+        step = self.counts["probed"] // _REVIEWED + 1
+        parts = self.variants.parts(["sentence_id", "original"])
+        firsts = (part.drop_duplicates("sentence_id").original for part in parts)
+        return [original for first in firsts for original in first[::step]]
 
 
 def probe_options(language: str, cues: str, npi: str | Iterable[str] | None) -> ProbeOptions:
@@ -88,37 +102,36 @@ def make_design(
 
 
 def make_probes(sentences: Sequence[str], design: Design) -> Probes:
-    """Perturb the sentences. With a limit, they are tried in random order until it is reached."""
-    order = list(range(len(sentences)))
-    if design.limit:
-        random.Random(design.seed).shuffle(order)
+    """Perturb the sentences, keeping no more than a part of the variants in memory."""
+    drawn = _draw(sentences, design)
     tallies = {name: _Tally() for name in design.perturbations}
     overall = _Tally()
-    records: dict[int, list[dict[str, Any]]] = {}
-    for index in order:
-        drawn = design.limit is None or overall.probed < design.limit
-        everything: list[Variant | Skip] = []
-        for name, perturbation in design.perturbations.items():
-            outcomes = _outcomes(sentences[index], perturbation, design.options, drawn)
-            tallies[name].add(outcomes)
-            everything += outcomes
-            for outcome in outcomes:
-                if isinstance(outcome, Variant):
-                    record = {"sentence_id": index + 1, "perturbation": name, **vars(outcome)}
-                    records.setdefault(index, []).append(record)
-        overall.add(everything)
+
+    def parts() -> Iterator[pd.DataFrame]:
+        records: list[dict[str, Any]] = []
+        for index, sentence in enumerate(sentences):
+            everything: list[Variant | Skip] = []
+            for name, perturbation in design.perturbations.items():
+                outcomes = _outcomes(sentence, perturbation, design.options, index in drawn)
+                tallies[name].add(outcomes)
+                everything += outcomes
+                place = {"sentence_id": index + 1, "perturbation": name}
+                records += (place | vars(one) for one in outcomes if isinstance(one, Variant))
+            overall.add(everything)
+            if len(records) >= PART_ROWS:
+                yield _table(records)
+                records = []
+        yield _table(records)
+
+    variants = Spool.write(parts())
     _require_probes(sentences, design, overall, tallies)
-    variants = pd.DataFrame(
-        [record for index in sorted(records) for record in records[index]],
-        columns=list(VARIANT_COLUMNS),
-    )
     counts = {
         "read": len(sentences),
         "probed": overall.probed,
         "skipped": dict(overall.skipped.most_common()),
         "perturbations": {name: tally.as_dict() for name, tally in tallies.items()},
     }
-    return Probes(variants.astype(VARIANT_COLUMNS), counts)
+    return Probes(variants, counts)
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
@@ -149,6 +162,27 @@ class _Tally:
         }
 
 
+def _draw(sentences: Sequence[str], design: Design) -> Container[int]:
+    """With a limit, the first sentences in a random order that can be probed."""
+    if design.limit is None:
+        return range(len(sentences))
+    order = array("q", range(len(sentences)))
+    random.Random(design.seed).shuffle(order)
+
+    def can_be_probed(index: int) -> bool:
+        return any(
+            isinstance(outcome, Variant)
+            for perturbation in design.perturbations.values()
+            for outcome in _outcomes(sentences[index], perturbation, design.options, drawn=True)
+        )
+
+    return set(islice(filter(can_be_probed, order), min(design.limit, len(order))))
+
+
+def _table(records: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(records, columns=list(VARIANT_COLUMNS)).astype(VARIANT_COLUMNS)
+
+
 def _outcomes(
     sentence: str, perturbation: Perturbation, options: ProbeOptions, drawn: bool
 ) -> list[Variant | Skip]:
@@ -168,13 +202,15 @@ def _require_probes(
     if not sentences:
         raise NegprobeError("the input is empty; give at least one sentence")
     if not overall.probed:
-        remedy = "give sentences with a negation, or widen --cues"
+        kind, remedy = "negated sentence", "give sentences with a negation, or widen --cues"
+        if set(design.perturbations) <= set(FROM_AFFIRMATIVE):
+            kind, remedy = "sentence", "give affirmative sentences of the kind that it takes"
         if not written_in(sentences[:100], design.options.language):
             remedy = f"the input should be in {design.options.language!r}"
-        elif "no_npi" in overall.skipped:
+        elif "no_npi" in overall.skipped and kind != "sentence":
             remedy = "give negated sentences with a negative polarity item, or change --npi"
         raise NegprobeError(
-            f"no negated sentence to probe (skipped: {describe_counts(overall.skipped)}); {remedy}"
+            f"no {kind} to probe (skipped: {describe_counts(overall.skipped)}); {remedy}"
         )
     for name, tally in tallies.items():
         if not tally.probed:

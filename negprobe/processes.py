@@ -92,6 +92,9 @@ class Child:
         yield from iter(self._next, None)
         self._wait()
 
+    def has_line(self) -> bool:
+        return not self._lines.empty()
+
     def close(self) -> None:
         self._kill_group()
         self._requests.put(None)

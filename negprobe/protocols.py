@@ -94,6 +94,8 @@ class ModelInfo:
     usual_words: int | None = None
     """The source length that nearly all of the model's training sentences stay within."""
     preprocess: str | None = None
+    engine: str | None = None
+    """The version of what computes, and where. The cache keeps engines apart."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,7 @@ class ModelSpec:
     preprocess: str | None = None
     target_preprocess: str | None = None
     sockeye_python: str | None = None
+    dtype: str = "float32"
 
 
 @runtime_checkable

@@ -3,12 +3,16 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
+from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
 from negprobe.analysis.rates import make_rates
+from negprobe.languages import Pair
 from negprobe.reporting.summary import plain_summary
+from negprobe.rowstore import Rows
+from negprobe.spool import Spool
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +30,7 @@ class Run:
 
     @property
     def rates(self) -> pd.DataFrame:
-        return make_rates(self.rows)
+        return rows_of(self).derived("rates", lambda: make_rates(measures(self))).copy()
 
     def plot(
         self,
@@ -56,3 +60,23 @@ class Run:
         from negprobe.reporting.html import summary_html
 
         return summary_html(self)
+
+
+def rows_of(run: Run) -> Rows:
+    rows: Rows = vars(run)["_rows"]
+    return rows
+
+
+def spooled_run(rows: Spool, *fields: Any) -> Run:
+    return Run(cast(pd.DataFrame, rows), *fields)
+
+
+# `rows` is a field to those who make or replace a Run, and is read only when it is first used.
+Run.rows = property(  # type: ignore[assignment]
+    lambda run: rows_of(run).whole(), lambda run, rows: vars(run).update(_rows=Rows(rows))
+)
+
+
+def measures(run: Run) -> pd.DataFrame:
+    rows, language = rows_of(run), Pair.parse(run.settings["pair"]).source
+    return rows.derived("measures", lambda: measures_of(rows.parts(SOURCE_COLUMNS), language))

@@ -9,15 +9,15 @@ import uuid
 from datetime import datetime
 from pathlib import Path
 
-import pandas as pd
-
-from negprobe.analysis.metrics import METRICS
+from negprobe.analysis.metrics import metrics_for
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import user_path
 from negprobe.probing import VARIANT_COLUMNS
-from negprobe.results import Run
+from negprobe.results import Run, measures, rows_of, spooled_run
+from negprobe.spool import Spool
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 adds weights. A run without them is written as format 1, which older releases open."""
 RUNS = Path("runs")
 FIGURE_METRICS = ("affected", "polarity_changed")
 FIGURE_FORMATS = ("png", "pdf")
@@ -82,12 +82,14 @@ def load(folder: str | os.PathLike[str]) -> Run:
             raise NegprobeError(
                 f"{path} is a run of format {record['format_version']}; upgrade negprobe to open it"
             )
-        rows = pd.read_parquet(path / "rows.parquet")
-        if missing := {*VARIANT_COLUMNS, *METRICS, "status", "original_negated"} - set(rows):
+        rows = Spool.open(path / "rows.parquet")
+        needed = {*VARIANT_COLUMNS, *metrics_for([]), "status", "original_negated"}
+        if missing := needed - set(rows.columns):
             raise ValueError(f"rows.parquet lacks the column {min(missing)}")
-        return Run(
-            rows, record["settings"], record["counts"], record["signature"], (*record["warnings"],)
-        )
+        fields = [record[name] for name in ["settings", "counts", "signature"]]
+        run = spooled_run(rows, *fields, (*record["warnings"],))
+        measures(run)  # so that damage shows here
+        return run
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise NegprobeError(
             f"the run in {path} is damaged ({first_line(error)}); restore it or run it again"
@@ -104,7 +106,7 @@ def _write(run: Run, folder: Path) -> None:
     from negprobe.reporting.figures import make_figure, save_figure
     from negprobe.reporting.html import report_html
 
-    run.rows.to_parquet(folder / "rows.parquet", index=False)
+    rows_of(run).save(folder / "rows.parquet")
     run.rates.to_csv(folder / "rates.csv", index=False, lineterminator="\n")
     for metric in FIGURE_METRICS:
         figure = make_figure([run], metric)
@@ -113,7 +115,7 @@ def _write(run: Run, folder: Path) -> None:
     images = {metric: (folder / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
     (folder / "report.html").write_text(report_html(run, images), encoding="utf-8")
     record = {
-        "format_version": FORMAT_VERSION,
+        "format_version": 2 if "weight" in rows_of(run).columns else 1,
         "signature": run.signature,
         "settings": run.settings,
         "counts": run.counts,

@@ -11,6 +11,7 @@ from hypothesis import settings
 import negprobe
 from negprobe.catalogue import builtin_models
 from negprobe.protocols import ModelInfo, Translation
+from negprobe.translators.devices import torch_has_gpu
 
 # The tests give the same result with or without a network.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -118,6 +119,12 @@ def cache(tmp_path_factory):
         yield folder
 
 
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEGPROBE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="session")
 def trained_sockeye(tmp_path_factory):
     """The folder of a toy model that real Sockeye trained, by generation."""
@@ -155,7 +162,9 @@ def sockeye_copy(trained_sockeye, tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all the Sockeye tests, so that the toy models are trained once."""
     for item in items:
+        if item.get_closest_marker("gpu") and not torch_has_gpu():
+            item.add_marker(pytest.mark.skip(reason="torch sees no GPU"))
+        # One worker takes all the Sockeye tests, so that the toy models are trained once.
         if item.path.name == "test_sockeye.py":
             item.add_marker(pytest.mark.xdist_group("sockeye"))

@@ -44,7 +44,7 @@ def test_the_signature_names_what_the_rates_depend_on(real_run):
     weights = real_run.settings["weights"]
     assert real_run.signature == (
         f"negprobe:{negprobe.__version__}|pair:en-ja|model:builtin-en-ja|weights:{weights}"
-        "|backend:transformers|precision:float32|beam:4|detector:default|cues:contractions|seed:0"
+        "|backend:ctranslate2|precision:float32|beam:4|detector:default|cues:contractions|seed:0"
     )
 
 

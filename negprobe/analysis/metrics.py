@@ -1,8 +1,9 @@
 """The metrics: when each is true, and which rows it is a share of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 
@@ -10,11 +11,17 @@ import pandas as pd
 class Metric:
     label: str
     holds: Callable[[pd.DataFrame], "pd.Series[bool]"]
-    needs_negated_original: bool = False
+    original_negated: bool | None = None
+    """The polarity that the original's translation must have for a row to count."""
+    only: str | None = None
+    """The one perturbation that it means something for."""
 
-    def denominator(self, rows: pd.DataFrame) -> pd.DataFrame:
-        judged = rows[rows.status == "ok"]
-        return judged[judged.original_negated] if self.needs_negated_original else judged
+    def counts(self, measures: pd.DataFrame) -> np.ndarray:
+        """Which of the rows are in the denominator."""
+        judged = measures.ok.to_numpy()
+        if self.original_negated is None:
+            return judged
+        return np.asarray(judged & (measures.original_negated == self.original_negated))
 
 
 METRICS = {
@@ -26,13 +33,25 @@ METRICS = {
     ),
     "no_cue": Metric("Translations not negated", lambda rows: ~rows.negated),
     "negation_lost": Metric(
-        "Negation lost",
-        lambda rows: rows.original_negated & ~rows.negated,
-        needs_negated_original=True,
+        "Negation lost", lambda rows: rows.original_negated & ~rows.negated, original_negated=True
     ),
     "fewer_cues": Metric(
         "Fewer negation cues",
         lambda rows: rows.cue_count < rows.original_cue_count,
-        needs_negated_original=True,
+        original_negated=True,
+    ),
+    "stayed_affirmative": Metric(
+        "Stayed affirmative",
+        lambda rows: ~rows.original_negated & ~rows.negated,
+        original_negated=False,
+        only="insert",
+    ),
+    "negation_invented": Metric(
+        "Negation invented", lambda rows: rows.negated, only="npi-licensed"
     ),
 }
+
+
+def metrics_for(perturbations: Iterable[str]) -> list[str]:
+    allowed = {None, *perturbations}
+    return [name for name, metric in METRICS.items() if metric.only in allowed]

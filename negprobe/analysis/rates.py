@@ -1,12 +1,14 @@
 """Rates with intervals, overall and at each distance."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+import numpy as np
 import pandas as pd
 
 from negprobe.analysis.intervals import clustered_interval
-from negprobe.analysis.metrics import METRICS
+from negprobe.analysis.measures import weights_of
+from negprobe.analysis.metrics import METRICS, metrics_for
 
 RATE_COLUMNS = {
     "perturbation": "str",
@@ -19,23 +21,37 @@ RATE_COLUMNS = {
 }
 
 
-def make_rates(rows: pd.DataFrame, metrics: Collection[str] = METRICS) -> pd.DataFrame:
+def make_rates(measures: pd.DataFrame, metrics: Collection[str] = METRICS) -> pd.DataFrame:
     """`distance` is absolute, and null for the overall rate. A rate of no rows is null."""
-    # A sentence that the input repeats is no new evidence, so its copies form one unit.
-    units, _ = pd.factorize(rows.groupby("sentence_id").original.transform("first"))
     records = []
-    for perturbation, part in rows.assign(unit=units).groupby("perturbation", sort=False):
-        for name in metrics:
-            counted = METRICS[name].denominator(part)[["unit", "distance", name]]
-            records.append((perturbation, name, None, *_estimate(counted, name)))
-            for distance, point in counted.groupby(counted.distance.abs()):
-                records.append((perturbation, name, distance, *_estimate(point, name)))
+    for perturbation, part in measures.groupby("perturbation", sort=False):
+        names = [name for name in metrics_for([str(perturbation)]) if name in metrics]
+        found: dict[str, list[tuple[object, ...]]] = {name: [] for name in names}
+        for distance, point in points_of(part):
+            for name in names:
+                n, *rest = estimate(point, name)
+                if n or distance is None:
+                    found[name].append((perturbation, name, distance, n, *rest))
+        records += [record for name in names for record in found[name]]
     return pd.DataFrame(records, columns=list(RATE_COLUMNS)).astype(RATE_COLUMNS)
 
 
-def _estimate(rows: pd.DataFrame, metric: str) -> tuple[int, float, float, float]:
-    if rows.empty:
+def points_of(rows: pd.DataFrame) -> Iterator[tuple[int | None, pd.DataFrame]]:
+    """All of the rows under None, then those of each absolute distance."""
+    yield None, rows
+    for distance, point in rows.groupby(rows.distance.abs()):
+        yield int(str(distance)), point
+
+
+def estimate(measures: pd.DataFrame, metric: str) -> tuple[int, float, float, float]:
+    """The number of rows, the rate and its interval."""
+    counted = METRICS[metric].counts(measures)
+    if not counted.any():
         return 0, math.nan, math.nan, math.nan
-    by_unit = rows.groupby("unit")[metric]
-    hits, trials = by_unit.sum(), by_unit.size()
-    return len(rows), hits.sum() / len(rows), *clustered_interval(hits, trials)
+    units, _ = pd.factorize(measures.unit.to_numpy()[counted])
+    weights = weights_of(measures)[counted]
+    # Scaled to add up to Kish's effective size: unequal weights are worth fewer rows.
+    weights = weights * (weights.sum() / (weights**2).sum())
+    hits = np.bincount(units, weights * measures[metric].to_numpy()[counted])
+    trials = np.bincount(units, weights)
+    return len(units), hits.sum() / trials.sum(), *clustered_interval(hits, trials)

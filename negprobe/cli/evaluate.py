@@ -32,7 +32,6 @@ def evaluate(
     limit: Annotated[int | None, Option(help="Score this many pairs, drawn at random.")] = None,
     seed: options.Seed = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    no_cache: options.NoCache = False,
     **model: Unpack[ModelKeywords],
 ) -> None:
     """Give a model's BLEU, chrF and perplexity."""

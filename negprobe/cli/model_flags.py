@@ -21,9 +21,17 @@ _FLAGS = {
         "A hub name, a Hugging Face or Sockeye folder, module:function or 'builtin'. "
         "Default: the pair's recommended checkpoint.",
     ),
-    "backend": _flag(str, "What runs the model: auto, transformers or sockeye."),
+    "backend": _flag(str, "What runs the model: auto, ctranslate2, transformers or sockeye."),
     "beam": _flag(int, "Beam size; 1 is greedy search."),
     "device": options.Device,
+    "dtype": _flag(str, "float32, or float16, bfloat16 or int8, which change some translations."),
+    "no_cache": Annotated[
+        bool, Option("--no-cache", help="Neither read nor write the cache of translations.")
+    ],
+    "workers": _flag(int | None, "Translate in this many Ray workers, each with the model."),
+    "ray_address": _flag(
+        str | None, "The Ray cluster to use, or auto. Default: this machine alone.", "ADDRESS"
+    ),
     "batch_size": _flag(int | None, "Sentences in a batch. Default: the back end's."),
     "prefix": _flag(
         str | None, "What tells the model its task: a target token, T5's text, or a language code."

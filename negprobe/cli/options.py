@@ -27,9 +27,6 @@ Columns = Annotated[
     str | None,
     Option(metavar="N,M", help="The source's and the target's column, where they are not clear."),
 ]
-NoCache = Annotated[
-    bool, Option("--no-cache", help="Translate every sentence afresh, as negprobe does anyway.")
-]
 
 Perturb = Annotated[
     list[str], Option(help="shuffle, remove, npi or module:attribute. Repeat it for several.")

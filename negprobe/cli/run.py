@@ -10,6 +10,7 @@ from negprobe import defaults
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import console, progress_bar
+from negprobe.errors import NegprobeError
 from negprobe.languages import Pair
 from negprobe.translators.options import ModelKeywords
 
@@ -24,12 +25,15 @@ def run(
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
-    no_cache: options.NoCache = False,
     detector: options.Detector = "default",
     cues: options.Cues = defaults.CUES,
     npi: options.Npi = None,
     limit: options.Limit = None,
     seed: options.Seed = 0,
+    margin: Annotated[
+        float | None,
+        Option(help="Translate a sample, until each point's interval is within this, as in 0.03."),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
@@ -49,6 +53,8 @@ def run(
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
     probing |= {"seed": seed, "column": column, "encoding": encoding}
     if export:
+        if margin is not None:
+            raise NegprobeError("--margin can't go with --export, since it needs translations")
         variants = negprobe.perturb(file, lang=Pair.parse(pair).source, **probing)
         count = export_sources(variants, export, overwrite)
         print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
@@ -57,7 +63,7 @@ def run(
     check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
-            file, pair=pair, detector=detector, progress=progress, **probing, **model
+            file, pair=pair, detector=detector, margin=margin, progress=progress, **probing, **model
         )
     _print_summary(result, result.save(out, overwrite=overwrite))
 

@@ -21,7 +21,6 @@ def translate(
     file: options.Input,
     column: options.Column = None,
     encoding: options.Encoding = None,
-    no_cache: options.NoCache = False,
     scores: Annotated[
         bool, Option("--scores", help="Print Sockeye's score and a tab before each translation.")
     ] = False,

@@ -8,7 +8,7 @@ import jinja2
 
 from negprobe.analysis.metrics import METRICS
 from negprobe.reporting import summary
-from negprobe.results import Run
+from negprobe.results import Run, rows_of
 
 _EXAMPLES = 8
 
@@ -49,9 +49,9 @@ def _summary(run: Run) -> dict[str, Any]:
 
 def _examples(run: Run) -> dict[str, list[Any]]:
     """A few rows of each outcome, drawn at random and from different sentences."""
-    judged = run.rows[run.rows.status == "ok"].sample(frac=1, random_state=0)
+    judged = rows_of(run).sample(20_000).query("status == 'ok'").sample(frac=1, random_state=0)
     examples = {}
-    for name in run.rows.perturbation.unique():
+    for name in judged.perturbation.unique():
         for changed, outcome in [(True, "polarity changed"), (False, "polarity unchanged")]:
             rows = judged[(judged.perturbation == name) & (judged.polarity_changed == changed)]
             if len(rows):

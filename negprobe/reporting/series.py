@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from negprobe.analysis.metrics import METRICS
-from negprobe.analysis.rates import make_rates
 from negprobe.errors import NegprobeError, unknown
 from negprobe.reporting.lettering import drawable
-from negprobe.results import Run
+from negprobe.results import Run, measures
 
 _MAX_NAME = 44
 # Settings that a label names where the runs differ in them, and where it must to be unique.
@@ -40,10 +39,11 @@ def select_series(
         raise NegprobeError(f"--max-distance is {max_distance}; give a number from 1")
     series = []
     for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True)):
-        for name, rates in make_rates(run.rows, [metric]).groupby("perturbation", sort=False):
+        rows = measures(run)
+        for name, rates in run.rates.query("metric == @metric").groupby("perturbation", sort=False):
             points = rates[rates.distance.notna()]
             points = points[points.distance <= max_distance] if max_distance else points
-            moved = bool(run.rows.distance[run.rows.perturbation == name].notna().any())
+            moved = bool(rows.distance[rows.perturbation == name].notna().any())
             overall = rates[rates.distance.isna()].iloc[0]
             series.append(Series(index, label, str(name), moved, overall, points))
     names = {one.perturbation for one in series}

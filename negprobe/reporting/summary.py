@@ -37,7 +37,17 @@ def count_lines(run: "Run") -> list[str]:
             further = f"; further cues skipped: {describe_counts(cues)}" if cues else ""
             lines.append(f"  {name}: {_probed(counts)}{further}")
     unjudged = {status: count for status, count in run.counts["rows"].items() if status != "ok"}
-    lines.append(f"Rows: {len(run.rows):,}; in no rate: {describe_counts(unjudged)}")
+    rows = f"{sum(run.counts['rows'].values()):,}"
+    if "variants" in run.counts:
+        rows += f", a weighted sample of {run.counts['variants']:,} variants"
+    lines.append(f"Rows: {rows}; in no rate: {describe_counts(unjudged)}")
+    if noise := run.counts.get("noise"):
+        lines.append(
+            f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
+            f"{noise['differ_from_float32']} differ from float32 "
+            f"({noise['differ_in_polarity']} in polarity), and "
+            f"{noise['change_with_batching']} change with batching alone"
+        )
     return lines
 
 

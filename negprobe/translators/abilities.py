@@ -1,6 +1,6 @@
 """What some translators can do besides `translate`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -28,8 +28,8 @@ class Reviewing(Protocol):
 
 @runtime_checkable
 class Streaming(Protocol):
-    def stream(self, sentences: Sequence[str]) -> Iterator[Translation]:
-        """Take all the sentences at once, not in chunks."""
+    def stream(self, sentences: Sequence[str]) -> Iterator[Mapping[str, Translation]]:
+        """Take all the sentences at once, and give each batch of them as it is finished."""
 
 
 @runtime_checkable

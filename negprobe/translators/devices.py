@@ -1,13 +1,42 @@
-"""Where torch computes."""
+"""What there is to compute on. torch is imported only to ask it."""
 
-import torch
+import ctypes
+import os
+import sys
+from typing import TYPE_CHECKING
 
 from negprobe.errors import NegprobeError
 
+if TYPE_CHECKING:
+    import torch
 
-def choose_device(name: str) -> torch.device:
+
+def choose_device(name: str) -> "torch.device":
+    import torch
+
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if name == "cuda" and not torch.cuda.is_available():
         raise NegprobeError("--device cuda was asked for, but torch sees no GPU; use --device cpu")
     return torch.device(name)
+
+
+def torch_has_gpu() -> bool:
+    driver = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
+    return is_loadable(driver) and choose_device("auto").type == "cuda"
+
+
+def is_loadable(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def cores() -> int:
+    """How many this process may use. OMP_NUM_THREADS, which Ray and schedulers set, overrules."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    if asked.isdecimal() and int(asked):
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,12 +2,26 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError
 from negprobe.languages import NAMES, Pair
 from negprobe.protocols import ModelSpec
+
+
+@dataclass(frozen=True)
+class Task:
+    """How a model is told to translate one pair."""
+
+    prefix: str | None
+    prompt: str
+    """The text before each sentence."""
+    before: list[int]
+    after: list[int]
+    """The tokens around that."""
+    lead: list[int]
 
 
 class Plain:
@@ -31,6 +45,13 @@ class Plain:
 
     def target_ids(self, sentence: str) -> list[int]:
         return [*self._ids(sentence), self._tokenizer.eos_token_id]
+
+    def texts(self, outputs: list[list[int]]) -> list[str]:
+        return list(self._tokenizer.batch_decode(outputs, skip_special_tokens=True))
+
+    def task(self) -> Task:
+        """The same instructions as plain data."""
+        return Task(self.prefix, self._prompt(""), self._before, self._after, self.lead)
 
     def _instruct(self, spec: ModelSpec, config: Any) -> str | None:
         return (spec.prefix or "").strip() or None
@@ -78,6 +99,11 @@ class Multilingual(Plain):
         self.lead = [codes[target]] if is_first_mbart else [config.eos_token_id, codes[target]]
         return f"{source},{target}"
 
+    def texts(self, outputs: list[list[int]]) -> list[str]:
+        # M2M100's tokenizer would spell out the language codes, which follow its vocabulary.
+        words = len(getattr(self._tokenizer, "encoder", self._tokenizer))
+        return super().texts([[one for one in ids if one < words] for ids in outputs])
+
     def _prompt(self, sentence: str) -> str:
         return sentence
 
@@ -93,6 +119,10 @@ class Marian(Plain):
         tokenizer = self._tokenizer
         vocabulary = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
         return self._look_up(tokenizer.spm_target.encode(sentence, out_type=str), vocabulary)
+
+    def task(self) -> Task:
+        before = [self._tokenizer.encoder[self.prefix]] if self.prefix else []
+        return replace(super().task(), prompt="", before=before)
 
     def _look_up(self, pieces: list[str], vocabulary: Mapping[str, int]) -> list[int]:
         unknown = vocabulary[str(self._tokenizer.unk_token)]

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.files import files_hash
+from negprobe.files import remembered_hash
+from negprobe.protocols import ModelInfo, ModelSpec
 
 FACTS_FILE = "negprobe.json"
 
@@ -30,10 +31,31 @@ def training_facts(folder: Path, name: str) -> dict[str, Any]:
     return _read_json(folder / FACTS_FILE, name) if (folder / FACTS_FILE).exists() else {}
 
 
+def model_info(spec: ModelSpec, backend: str, engine: str, prefix: str | None) -> ModelInfo:
+    """What a signature says of a Hugging Face model."""
+    return ModelInfo(
+        name=spec.name,
+        weights=weights_hash(spec.folder),
+        backend=backend,
+        precision=spec.dtype,
+        beam=spec.beam,
+        prefix=prefix,
+        usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
+        engine=engine,
+    )
+
+
 def weights_hash(folder: Path) -> str:
     """The hash of the weight files that transformers loads."""
     files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch*.bin"))
-    return files_hash(files)
+    return remembered_hash(files)
+
+
+def setup_hash(folder: Path) -> str:
+    """The hash of what else decides a translation: the configuration and the tokenizer."""
+    patterns = ["*config*", "*vocab*", "*token*", "*.spm", "*.model", "merges.txt", "version"]
+    files = {file for pattern in patterns for file in folder.glob(pattern) if file.is_file()}
+    return remembered_hash(sorted(files))
 
 
 def _read_json(file: Path, name: str) -> dict[str, Any]:

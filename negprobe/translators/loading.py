@@ -2,27 +2,38 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from negprobe.catalogue import builtin_models, catalogue
+from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError, unknown, warn
-from negprobe.files import user_path
 from negprobe.languages import Pair, written_in
-from negprobe.plugins import imported, load_backend
-from negprobe.protocols import ModelSpec, Translator
+from negprobe.plugins import imported
+from negprobe.protocols import ModelInfo, Translator
 from negprobe.translators.abilities import Closing, Reviewing
+from negprobe.translators.backends import load_folder
 from negprobe.translators.batching import warn_if_long
+from negprobe.translators.cache.keys import Key, command_key, folder_key, python_key
+from negprobe.translators.cache.translator import CachedTranslator
 from negprobe.translators.command import CommandTranslator
 from negprobe.translators.exchange import FileTranslator
-from negprobe.translators.folder import is_sockeye, training_facts
 from negprobe.translators.function import FunctionTranslator
-from negprobe.translators.options import ModelOptions
+from negprobe.translators.locating import locate
+from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
 
-_SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
-_FOLDER_OPTIONS = ["backend", "beam", "device", "prefix", "batch_size", *_SOCKEYE_OPTIONS]
+_FOLDER_OPTIONS = ["backend", "beam", "device", "dtype", "prefix", "batch_size", *SOCKEYE_OPTIONS]
 _IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    build: Callable[[], Translator]
+    """Called here, or in each of Ray's workers."""
+    key: Callable[[ModelInfo], Key | None]
+    is_folder: bool = False
 
 
 def require_pair(pair: Pair, options: ModelOptions) -> None:
@@ -35,36 +46,45 @@ def require_pair(pair: Pair, options: ModelOptions) -> None:
 @contextmanager
 def open_translator(
     pair: Pair, options: ModelOptions, sentences: Sequence[str]
-) -> Iterator[Translator]:
+) -> Iterator[CachedTranslator]:
     """A translator that suits `sentences`. Any process that it starts ends with the block."""
     require_pair(pair, options)
+    recipe = _external(pair, options) or _in_python(pair, options) or _from_folder(pair, options)
     with ExitStack() as stack:
-        translator = _external(pair, options) or _in_python(options)
-        is_folder = translator is None
-        translator = translator or _from_folder(pair, options)
-        # An object that the caller passed stays the caller's to close.
-        if (is_folder or options.is_external) and isinstance(translator, Closing):
-            stack.callback(translator.close)
-        if isinstance(translator, Reviewing):
-            translator.review(sentences)
-        warn_if_long(sentences, translator)
-        if is_folder:
+        if options.uses_ray:
+            from negprobe.translators.cluster.pool import open_pool
+
+            backend = stack.enter_context(open_pool(recipe.build, options))
+        else:
+            backend = recipe.build()
+            # An object that the caller passed stays the caller's to close.
+            if (recipe.is_folder or options.is_external) and isinstance(backend, Closing):
+                stack.callback(backend.close)
+        if isinstance(backend, Reviewing):
+            backend.review(sentences)
+        warn_if_long(sentences, backend.info)
+        key = None if options.no_cache else recipe.key(backend.info)
+        translator = stack.enter_context(closing(CachedTranslator(backend, pair, key)))
+        if recipe.is_folder:
             _try_out(translator, pair)
         yield translator
 
 
-def _external(pair: Pair, options: ModelOptions) -> Translator | None:
+def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
     if not options.is_external:
         return None
     name = None if options.model is None else str(options.model)
+    unused = [*_FOLDER_OPTIONS, "workers", "ray_address"]
     if options.sources is not None and options.translations is not None:
-        options.refuse([*_FOLDER_OPTIONS, "timeout"], "a file of translations")
-        return FileTranslator(options.sources, options.translations, pair, name)
-    options.refuse(_FOLDER_OPTIONS, "a command")
-    return CommandTranslator(str(options.command), name, options.timeout)
+        options.refuse([*unused, "timeout"], "a file of translations")
+        files = FileTranslator(options.sources, options.translations, pair, name)
+        return _Recipe(lambda: files, key=lambda _: None)
+    options.refuse(unused, "a command")
+    command = CommandTranslator(str(options.command), name, options.timeout)
+    return _Recipe(lambda: command, partial(command_key, command.words, pair))
 
 
-def _in_python(options: ModelOptions) -> Translator | None:
+def _in_python(pair: Pair, options: ModelOptions) -> _Recipe | None:
     model: object = options.model
     name = None
     if isinstance(model, str) and _IMPORTABLE.fullmatch(model) and not Path(model).is_dir():
@@ -72,6 +92,10 @@ def _in_python(options: ModelOptions) -> Translator | None:
     elif model is None or isinstance(model, str | os.PathLike):
         return None
     options.refuse([*_FOLDER_OPTIONS, "timeout"], "a Python translator")
+    return _Recipe(partial(_as_translator, model, name), partial(python_key, model, name, pair))
+
+
+def _as_translator(model: object, name: str | None) -> Translator:
     if isinstance(model, type):
         model = model()
     if isinstance(model, Translator):
@@ -83,94 +107,32 @@ def _in_python(options: ModelOptions) -> Translator | None:
     return FunctionTranslator(model, name)
 
 
-def _from_folder(pair: Pair, options: ModelOptions) -> Translator:
+def _from_folder(pair: Pair, options: ModelOptions) -> _Recipe:
     assert options.model is None or isinstance(options.model, str | os.PathLike)
-    name, folder = _locate(pair, options.model)
-    trained_for = training_facts(folder, name).get("pair", str(pair))
-    if trained_for != str(pair):
-        raise NegprobeError(
-            f"the model {name!r} was trained for {trained_for}, not {pair}; check --pair"
-        )
-    fitting = "sockeye" if is_sockeye(folder) else "transformers"
-    backend = fitting if options.backend == "auto" else options.backend
-    if backend in {"sockeye", "transformers"} - {fitting}:
-        raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
-    if backend == "transformers":
-        options.refuse([*_SOCKEYE_OPTIONS, "timeout"], "a Hugging Face model")
-    spec = ModelSpec(
-        name,
-        folder,
-        str(pair),
-        int(options.beam),
-        options.device,
-        options.prefix,
-        options.batch_size,
-        options.timeout,
-        options.preprocess,
-        options.target_preprocess,
-        os.fspath(options.sockeye_python) if options.sockeye_python else None,
+    name, folder = locate(pair, options.model)
+    return _Recipe(
+        partial(_load_here, name, folder.absolute(), pair, options),
+        lambda info: folder_key(folder, pair, info, options.batch_size),
+        is_folder=True,
     )
-    return load_backend(backend)(spec)
 
 
-def _locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:
-    if model is None:
-        return _recommended(pair)
-    if model == "builtin":
-        return _builtin(pair)
-    name = os.fspath(model)
-    folder = user_path(name)
-    if fault := catalogue().known_bad.get(folder.name.lower()):
-        better = catalogue().pairs.get(str(pair))
-        warn(f"{name} {fault}" + (f"; {better.model} is recommended" if better else ""))
-    if name and folder.is_dir():
-        return name, folder
-    if folder.exists() or not isinstance(model, str) or name.startswith(("/", ".", "~")):
-        raise NegprobeError(f"the model {name!r} is not a folder; give the folder of its files")
-
-    from negprobe.translators.hub import download
-
-    return name, download(name)
+def _load_here(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
+    """A machine that doesn't share the driver's disk looks for the model in the same way."""
+    if not folder.is_dir():
+        _, folder = locate(pair, "builtin" if name == f"builtin-{pair}" else name)
+    return load_folder(name, folder, pair, options)
 
 
-def _recommended(pair: Pair) -> tuple[str, Path]:
-    from negprobe.translators.hub import DownloadError, download
-
-    name = catalogue().pairs[str(pair)].model
-    try:
-        return name, download(name)
-    except DownloadError as error:
-        if str(pair) not in builtin_models():
-            raise NegprobeError(
-                f"{name}, the recommended model for {pair}, could not be downloaded "
-                f"({error.reason}); check the network, or give --model a folder"
-            ) from error
-        warn(
-            f"{name} could not be downloaded ({error.reason}). Using the small built-in {pair} "
-            "model instead, which suits short everyday sentences only"
-        )
-        return _builtin(pair)
-
-
-def _builtin(pair: Pair) -> tuple[str, Path]:
-    models = builtin_models()
-    if str(pair) not in models:
-        raise NegprobeError(
-            f"there is no built-in model for {pair}, only for {', '.join(models)}; "
-            "give --model a hub name or a folder"
-        )
-    return f"builtin-{pair}", models[str(pair)]
-
-
-def _try_out(translator: Translator, pair: Pair) -> None:
+def _try_out(translator: CachedTranslator, pair: Pair) -> None:
     """Wrongly tied weights and a wrong language prefix both load without an error."""
     sentences = catalogue().check_sentences.get(pair.source)
     if not sentences:
         return
-    results = translator.translate(sentences)
-    usable = [result.text for result in results if result.status == "ok"]
+    results = translator.translate_all(sentences)
+    usable = [result.text for result in results.values() if result.status == "ok"]
     if not usable or not written_in(usable, pair.target):
         warn(
             f"the model {translator.info.name!r} seems broken or not made for {pair}: "
-            f"it turns {sentences[0]!r} into {results[0].text[:60]!r}"
+            f"it turns {sentences[0]!r} into {results[sentences[0]].text[:60]!r}"
         )

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 MAX_BEAM = 64
 MAX_BATCH_SIZE = 4096
+MAX_WORKERS = 1024
 DEVICES = ("auto", "cpu", "cuda")
+DTYPES = ("float32", "float16", "bfloat16", "int8")
+SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
 
 Model = str | os.PathLike[str] | Translator | Function
 
@@ -36,6 +39,10 @@ class ModelKeywords(TypedDict, total=False):
     command: str | None
     sources: "Sentences | None"
     translations: "Sentences | None"
+    dtype: str
+    no_cache: bool
+    workers: int | None
+    ray_address: str | None
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,24 @@ class ModelOptions:
     command: str | None = None
     sources: "Sentences | None" = None
     translations: "Sentences | None" = None
+    dtype: str = "float32"
+    no_cache: bool = False
+    workers: int | None = None
+    ray_address: str | None = None
 
     def __post_init__(self) -> None:
         for flag, value, most in [
             ("--beam", self.beam, MAX_BEAM),
             ("--batch-size", self.batch_size, MAX_BATCH_SIZE),
+            ("--workers", self.workers, MAX_WORKERS),
         ]:
             if value is not None and not 1 <= value <= most:
                 raise NegprobeError(f"{flag} is {value}; give a number from 1 to {most}")
         require_positive("--timeout", self.timeout)
         if self.device not in DEVICES:
             raise unknown("device", self.device, DEVICES)
+        if self.dtype not in DTYPES:
+            raise unknown("dtype", self.dtype, DTYPES)
         if (self.sources is None) != (self.translations is None):
             raise NegprobeError("--sources and --translations go together; give both files")
         if self.command is not None and self.translations is not None:
@@ -73,6 +87,10 @@ class ModelOptions:
     def is_external(self) -> bool:
         """Whether a program or files translate, so that `model` is only a name for them."""
         return self.command is not None or self.translations is not None
+
+    @property
+    def uses_ray(self) -> bool:
+        return self.ray_address is not None or (self.workers or 1) > 1
 
     def refuse(self, names: list[str], translator: str) -> None:
         """An option that is silently ignored would leave the user wrong about the run."""

@@ -1,128 +1,85 @@
-"""Hugging Face sequence-to-sequence models through transformers, in float32."""
+"""Hugging Face sequence-to-sequence models through transformers."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, groupby
 from typing import Any
 
 import torch
+import transformers
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.utils import logging
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.protocols import ModelInfo, ModelSpec, Translation
+from negprobe.protocols import ModelSpec
 from negprobe.translators.abilities import Likelihood
+from negprobe.translators.decoding import BatchedTranslator, Ids
 from negprobe.translators.devices import choose_device
-from negprobe.translators.families import family_of
-from negprobe.translators.folder import require_seq2seq, training_facts, weights_hash
+from negprobe.translators.families import Plain, family_of
+from negprobe.translators.folder import model_info, require_seq2seq
 
-# Source tokens times beams in one batch.
-_BATCH_TOKENS = {"cpu": 5_000, "cuda": 16_000}
-# Scoring holds a logit for each token of a batch and each entry of the vocabulary.
-_BATCH_LOGITS = 50_000_000
+_BATCH_TOKENS = {"cpu": 5_000, "cuda": 64_000}
 # T5 has no last position, but this is the length that it was trained on.
 _POSITIONS = 512
 
 
-class TransformersTranslator:
+class TransformersTranslator(BatchedTranslator):
+    codec: Plain
+
     def __init__(self, spec: ModelSpec) -> None:
-        self._spec = spec
+        if spec.dtype == "int8":
+            raise NegprobeError("transformers can't compute in int8; give another --dtype")
         self._device = choose_device(spec.device)
-        self._tokenizer, network = _load(spec)
-        self._family = family_of(spec, self._tokenizer, network)
-        self._network = network.to(self._device).eval()
-        self._positions: int = getattr(network.config, "max_position_embeddings", _POSITIONS)
+        super().__init__(spec, _BATCH_TOKENS[self._device.type])
+        self.tokenizer, network = _load(spec)
+        self.codec = family_of(spec, self.tokenizer, network)
+        try:
+            self.network = network.to(self._device).eval()
+        except torch.OutOfMemoryError as error:
+            raise NegprobeError(
+                f"the model {spec.name!r} doesn't fit in the GPU's memory; use --device cpu"
+            ) from error
+        self.positions = getattr(network.config, "max_position_embeddings", _POSITIONS)
+        self.vocabulary_size, self.end_token = len(self.tokenizer), network.config.eos_token_id
         # Replaces the checkpoint's own settings, so that the signature says all there is to say.
-        self._network.generation_config = _decoding(network.config, self._family.lead, spec.beam)
-        self.info = ModelInfo(
-            name=spec.name,
-            weights=weights_hash(spec.folder),
-            backend="transformers",
-            precision="float32",
-            beam=spec.beam,
-            prefix=self._family.prefix,
-            usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
-        )
-
-    def translate(self, sentences: Sequence[str]) -> list[Translation]:
-        sources = [self._family.source_ids(sentence) for sentence in sentences]
-        results = [Translation("", "too_long")] * len(sources)
-        tokens = _BATCH_TOKENS[self._device.type] // self._spec.beam
-        batches = list(self._batches([len(source) for source in sources], tokens))[::-1]
-        with quiet_transformers(), _workers(self._device, len(batches)) as pool:
-            outputs = pool.map(self._generate, ([sources[i] for i in batch] for batch in batches))
-            for i, translation in zip(chain(*batches), chain.from_iterable(outputs), strict=True):
-                results[i] = translation
-        return results
-
-    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
-        inputs = [self._family.source_ids(source) for source in sources]
-        outputs = [self._family.lead + self._family.target_ids(target) for target in targets]
-        lengths = [max(map(len, both)) for both in zip(inputs, outputs, strict=True)]
-        results: list[Likelihood | None] = [None] * len(inputs)
-        for batch in self._batches(lengths, _BATCH_LOGITS // len(self._tokenizer)):
-            likelihoods = self._force([inputs[i] for i in batch], [outputs[i] for i in batch])
-            for i, likelihood in zip(batch, likelihoods, strict=True):
-                results[i] = likelihood
-        return results
-
-    def _batches(self, lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-        """Indices of the items that fit the model, in groups that share an output limit."""
-        fitting = [i for i, length in enumerate(lengths) if length <= self._positions]
-        fitting.sort(key=lengths.__getitem__)
-        for _, alike in groupby(fitting, key=lambda i: self._output_limit(lengths[i])):
-            indices = list(alike)
-            size = self._spec.batch_size or max(1, tokens // lengths[indices[-1]])
-            yield from (indices[start : start + size] for start in range(0, len(indices), size))
-
-    def _output_limit(self, source_tokens: int) -> int:
-        """A function of the sentence alone, so no result depends on what else is in its batch."""
-        rounded = -(-source_tokens // 8) * 8
-        return min(2 * rounded + 16, self._positions - 1)
-
-    def _padded(self, rows: list[list[int]]) -> Any:
-        batch = self._tokenizer.pad({"input_ids": rows}, padding_side="right", return_tensors="pt")
-        return batch.to(self._device)
+        self.network.generation_config = _decoding(network.config, self.codec.lead, spec.beam)
+        engine = f"{transformers.__version__}, torch {torch.__version__}, {self._device.type}"
+        self.info = model_info(spec, "transformers", engine, self.codec.prefix)
 
     @torch.inference_mode()
-    def _generate(self, sources: list[list[int]]) -> list[Translation]:
-        limit = self._output_limit(len(sources[0]))
-        sequences = self._network.generate(**self._padded(sources), max_new_tokens=limit)
-        outputs = sequences[:, len(self._family.lead) :].tolist()
-        texts = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
-        return [
-            Translation(text, "ok" if self._network.config.eos_token_id in ids else "truncated")
-            for text, ids in zip(texts, outputs, strict=True)
-        ]
+    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
+        sequences = self.network.generate(**self._padded(sources), max_new_tokens=limit)
+        return list(sequences[:, len(self.codec.lead) :].tolist())
 
     @torch.inference_mode()
-    def _force(self, sources: list[list[int]], outputs: list[list[int]]) -> list[Likelihood]:
-        """The likelihood of what follows the lead in each output."""
-        lead = len(self._family.lead)
+    def _force(self, sources: list[Ids], outputs: list[Ids]) -> list[Likelihood]:
+        lead = len(self.codec.lead)
         ids = self._padded(outputs).input_ids
-        logits = self._network(**self._padded(sources), decoder_input_ids=ids[:, :-1]).logits
-        logits[..., self._tokenizer.pad_token_id] = -torch.inf
-        chosen = logits.log_softmax(-1).gather(-1, ids[:, 1:, None])[..., 0]
+        logits = self.network(**self._padded(sources), decoder_input_ids=ids[:, :-1]).logits
+        logits[..., self.tokenizer.pad_token_id] = -torch.inf
+        chosen = logits.float().log_softmax(-1).gather(-1, ids[:, 1:, None])[..., 0].cpu()
         return [
             Likelihood(row[lead - 1 : len(output) - 1].sum().item(), len(output) - lead)
             for row, output in zip(chosen, outputs, strict=True)
         ]
 
+    def _padded(self, rows: list[Ids]) -> Any:
+        batch = self.tokenizer.pad({"input_ids": rows}, padding_side="right", return_tensors="pt")
+        return batch.to(self._device)
 
-@contextmanager
-def _workers(device: torch.device, batches: int) -> Iterator[ThreadPoolExecutor]:
-    """Two batches on half of the cores each are done sooner than one after the other on all."""
-    threads = torch.get_num_threads()
-    count = max(1, min(2, threads, batches)) if device.type == "cpu" else 1
-    pool = ThreadPoolExecutor(
-        count, initializer=torch.set_num_threads, initargs=(threads // count,)
-    )
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)
+    @contextmanager
+    def _workers(self, batches: int) -> Iterator[ThreadPoolExecutor]:
+        """Two batches on half of the cores each are done sooner than one after the other on all."""
+        threads = torch.get_num_threads()
+        count = max(1, min(2, threads, batches)) if self._device.type == "cpu" else 1
+        pool = ThreadPoolExecutor(
+            count, initializer=torch.set_num_threads, initargs=(threads // count,)
+        )
+        try:
+            with quiet_transformers(), pool:
+                yield pool
+        finally:
+            torch.set_num_threads(threads)
 
 
 @contextmanager
@@ -148,7 +105,10 @@ def _load(spec: ModelSpec) -> tuple[Any, Any]:
             _require_tokenizer(spec, config.model_type, remedy)
             tokenizer = AutoTokenizer.from_pretrained(spec.folder, trust_remote_code=False)
             network, report = AutoModelForSeq2SeqLM.from_pretrained(
-                spec.folder, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+                spec.folder,
+                dtype=getattr(torch, spec.dtype),
+                output_loading_info=True,
+                trust_remote_code=False,
             )
     except NegprobeError:
         raise

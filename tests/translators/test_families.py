@@ -107,7 +107,9 @@ def test_a_family_translates_and_scores_as_its_documentation_says(
         tokenizer.src_lang, tokenizer.tgt_lang = source, target
         code = tokenizer.convert_tokens_to_ids("__de__" if family is m2m100 else target)
         pair, text, options = "fr-de", SENTENCES[0], {forcing: code}
-    result = negprobe.evaluate(SENTENCES[:1], REFERENCES[:1], pair=pair, model=tmp_path, beam=1)
+    result = negprobe.evaluate(
+        SENTENCES[:1], REFERENCES[:1], pair=pair, model=tmp_path, beam=1, backend="transformers"
+    )
     (inputs,), (output,) = generate_calls[-1]
 
     batch = tokenizer(text, text_target=REFERENCES[0], return_tensors="pt")
@@ -129,11 +131,28 @@ def test_a_family_translates_and_scores_as_its_documentation_says(
     assert math.log(result.perplexity) == pytest.approx(loss, rel=1e-4)
 
 
+@pytest.mark.parametrize("beam", [1, 4])
+@pytest.mark.parametrize("family", [t5, m2m100, nllb, mbart, mbart50])
+def test_ctranslate2_translates_and_scores_a_family_as_transformers_does(family, beam, tmp_path):
+    save(family, tmp_path)
+    pair = "en-de" if family is t5 else "fr-de"
+    sentences = [*SENTENCES, *REFERENCES, "A </s> b."]
+    results, perplexities = [], []
+    for backend in ["ctranslate2", "transformers"]:
+        options = {"pair": pair, "model": tmp_path, "beam": beam, "backend": backend}
+        results.append(negprobe.translate(sentences, **options))
+        perplexities.append(negprobe.evaluate(SENTENCES, REFERENCES, **options).perplexity)
+    assert results[0] == results[1]
+    assert math.log(perplexities[0]) == pytest.approx(math.log(perplexities[1]), rel=1e-4)
+
+
 def test_t5_needs_a_prefix_for_a_task_that_it_does_not_name(tmp_path, generate_calls):
     tokenizer, _ = save(t5, tmp_path)
     with pytest.raises(NegprobeError, match="'translate English to Japanese:'"):
         negprobe.translate(SENTENCES, pair="en-ja", model=tmp_path)
-    negprobe.translate(["A </s> b."], pair="en-ja", model=tmp_path, prefix="to ja:")
+    negprobe.translate(
+        ["A </s> b."], pair="en-ja", model=tmp_path, prefix="to ja:", backend="transformers"
+    )
     (inputs,), _ = generate_calls[-1]
     assert tokenizer.decode(inputs).startswith("to ja: A")
     assert inputs.count(tokenizer.eos_token_id) == 1

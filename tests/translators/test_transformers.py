@@ -16,7 +16,6 @@ SENTENCES = [
     "We waited for an hour in the cold, but the doctor did not come to the house.",
     "I can not swim.",
 ]
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch sees no GPU")
 
 
 def directly(folder, sentences, **options):
@@ -43,12 +42,14 @@ def edit_weights(folder, change):
     (folder / "new").replace(folder / "model.safetensors")
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.mark.parametrize("backend", ["auto", "transformers"])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.parametrize("pair", ["en-ja", "en-zh"])
-def test_batched_translations_equal_transformers_called_directly(pair, beam, device):
+def test_batched_translations_equal_transformers_called_directly(pair, beam, device, backend):
     expected = directly(builtin_models()[pair], SENTENCES, num_beams=beam)
-    assert texts(SENTENCES, pair=pair, model="builtin", beam=beam, device=device) == expected
+    options = {"beam": beam, "device": device, "backend": backend}
+    assert texts(SENTENCES, pair=pair, model="builtin", **options) == expected
 
 
 def test_batches_side_by_side_give_the_same_translations_and_restore_the_threads():
@@ -56,7 +57,8 @@ def test_batches_side_by_side_give_the_same_translations_and_restore_the_threads
     before = torch.get_num_threads()
     torch.set_num_threads(2)
     try:
-        assert texts(SENTENCES, pair="en-ja", model="builtin", batch_size=1) == expected
+        options = {"backend": "transformers", "batch_size": 1, "no_cache": True}
+        assert texts(SENTENCES, pair="en-ja", model="builtin", **options) == expected
         assert torch.get_num_threads() == 2
     finally:
         torch.set_num_threads(before)
@@ -93,16 +95,21 @@ def test_control_tokens_in_a_sentence_are_text(model_copy, monkeypatch):
         return generate(self, **arguments)
 
     monkeypatch.setattr(MarianMTModel, "generate", spy)
-    negprobe.translate(["Type </s> or <pad> here."], pair="en-ja", model=model_copy)
+    options = {"pair": "en-ja", "model": model_copy, "no_cache": True}
+    expected = texts(["Type </s> or <pad> here."], backend="transformers", **options)
+    assert texts(["Type </s> or <pad> here."], backend="ctranslate2", **options) == expected
     (ids,) = seen[-1]
     assert ids.index(0) == len(ids) - 1
     assert MarianTokenizer.from_pretrained(model_copy).pad_token_id not in ids
 
 
-def test_output_that_never_ends_is_truncated_and_the_model_suspect(model_copy):
+@pytest.mark.parametrize("backend", ["ctranslate2", "transformers"])
+def test_output_that_never_ends_is_truncated_and_the_model_suspect(model_copy, backend):
     edit_weights(model_copy, lambda weights: weights["final_logits_bias"][0, :1].fill_(-1e4))
     with pytest.warns(NegprobeWarning, match="seems broken"):
-        (result,) = negprobe.translate(["I can not swim."], pair="en-ja", model=model_copy)
+        (result,) = negprobe.translate(
+            ["I can not swim."], pair="en-ja", model=model_copy, backend=backend
+        )
     assert result.status == "truncated"
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from negprobe import defaults
 from negprobe.errors import NegprobeError, warn
-from negprobe.files import files_hash
+from negprobe.files import remembered_hash
 from negprobe.languages import Pair
 from negprobe.processes import Child, Program
 from negprobe.protocols import ModelInfo, ModelSpec, Status, Translation
@@ -59,13 +59,14 @@ class SockeyeTranslator:
         signed = dict.fromkeys(side.signature(spec.folder) for side in [source, target])
         self.info = ModelInfo(
             name=spec.name,
-            weights=files_hash([spec.folder / WEIGHTS]),
+            weights=remembered_hash([spec.folder / WEIGHTS]),
             backend="sockeye",
             precision="float32",
             beam=spec.beam,
             prefix=spec.prefix or None,
             usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
             preprocess=",".join(signed),
+            engine=f"{spec.sockeye_python or VERSIONS[model.generation]}, {spec.device}",
         )
 
     def review(self, sentences: Sequence[str]) -> None:
@@ -89,11 +90,12 @@ class SockeyeTranslator:
             _answer(child)
         return results
 
-    def stream(self, sentences: Sequence[str]) -> Iterator[Translation]:
+    def stream(self, sentences: Sequence[str]) -> Iterator[dict[str, Translation]]:
         # Whole batches, since Sockeye fills a short one up and translates the filling too.
         size = math.ceil(_SORTED_TOGETHER / self._batch_size) * self._batch_size
         for start in range(0, len(sentences), size):
-            yield from self.translate(sentences[start : start + size])
+            chunk = sentences[start : start + size]
+            yield dict(zip(chunk, self.translate(chunk), strict=True))
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
         model = self._model

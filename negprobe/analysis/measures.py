@@ -1,0 +1,69 @@
+"""The rows without their text: some 30 bytes each, and all that the statistics need."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from negprobe.analysis.metrics import METRICS
+from negprobe.languages import UNSPACED
+
+SOURCE_COLUMNS = (
+    *("sentence_id", "cue_index", "perturbation", "distance", "npi", "other_cues", "original"),
+    *("status", "original_negated", "weight", *METRICS),
+)
+"""What `measures_of` reads, where the rows have it."""
+
+_NUMBERS = {"sentence_id": "int32", "cue_index": "int32", "distance": "Int32"}
+_LABELS = ("perturbation", "npi")
+
+
+def measures_of(parts: Iterable[pd.DataFrame], language: str) -> pd.DataFrame:
+    """Adds `ok`, `length` and `unit`, which numbers the distinct sentences from 0.
+
+    A sentence that the input repeats is no new evidence, so its copies form one unit.
+    """
+    compact, firsts = [], []
+    for part in parts:
+        compact.append(_compact(part, language))
+        first = part.drop_duplicates("sentence_id")
+        firsts.append(pd.Series(text_hashes(first.original), index=first.sentence_id))
+    labels = {name: union_categoricals([one.pop(name) for one in compact]) for name in _LABELS}
+    measures = pd.concat(compact, ignore_index=True).assign(**labels)
+    hashes = pd.concat(firsts)
+    hashes = hashes[~hashes.index.duplicated()]
+    units = pd.factorize(hashes)[0].astype("int32")
+    return measures.assign(unit=units[hashes.index.get_indexer(pd.Index(measures.sentence_id))])
+
+
+def text_hashes(texts: "pd.Series[str]") -> np.ndarray:
+    """64 bits for each text, the same in every process."""
+    return pd.util.hash_array(texts.to_numpy(dtype=object))
+
+
+def weights_of(measures: pd.DataFrame) -> np.ndarray:
+    """How many variants each row stands for."""
+    return measures.weight.to_numpy() if "weight" in measures else np.ones(len(measures))
+
+
+def length_unit(language: str) -> str:
+    return "characters" if language in UNSPACED else "words"
+
+
+def _compact(rows: pd.DataFrame, language: str) -> pd.DataFrame:
+    codes, originals = pd.factorize(rows.original)
+    size = len if language in UNSPACED else lambda text: len(text.split())
+    lengths = np.array([size(text) for text in originals], dtype="int32")
+    flags = [name for name in ["original_negated", *METRICS] if name in rows]
+    return pd.DataFrame(
+        {
+            **{name: rows[name].astype(kind) for name, kind in _NUMBERS.items()},  # type: ignore[call-overload]
+            **{name: rows[name].astype("str").astype("category") for name in _LABELS},
+            **{name: rows[name].to_numpy(dtype=bool, na_value=False) for name in flags},
+            **({"weight": rows.weight} if "weight" in rows else {}),
+            "has_other_cues": rows.other_cues > 0,
+            "length": lengths[codes],
+            "ok": rows.status == "ok",
+        }
+    )

@@ -1,0 +1,35 @@
+from typing import Annotated
+
+from rich.filesize import decimal
+from typer import Argument, Option
+
+from negprobe.errors import NegprobeError, unknown
+
+
+def cache(
+    action: Annotated[str, Argument(help="show, or clear to delete the translations.")] = "show",
+    key: Annotated[str | None, Argument(help="Clear only this translator's.")] = None,
+    everything: Annotated[
+        bool, Option("--all", help="Also clear converted models and Sockeye environments.")
+    ] = False,
+    clear: Annotated[bool, Option("--clear", hidden=True)] = False,
+) -> None:
+    """Show or clear the cache of translations and converted models."""
+    from negprobe.translators.cache import folder
+
+    if action not in {"show", "clear"}:
+        raise unknown("action", action, ["show", "clear"])
+    clear = clear or action == "clear"
+    if (key and everything) or (not clear and (key or everything)):
+        raise NegprobeError("give negprobe cache clear, with a key, with --all or with neither")
+    if key:
+        folder.forget(key)
+    elif clear:
+        folder.clear(everything)
+    found = folder.contents()
+    print(f"Cache: {found.folder}")
+    for part, size in found.sizes.items():
+        if size or part == "translations":
+            print(f"  {part}: {decimal(size)}")
+    for known, signature, count in found.translators:
+        print(f"{known}  {count:>9,} translations  {signature}")

@@ -1,0 +1,52 @@
+"""From variants to rows: translating and detecting, a part at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from negprobe import sampling
+from negprobe.analysis.measures import measures_of
+from negprobe.analysis.rows import make_rows
+from negprobe.progress import Progress
+from negprobe.protocols import Detector
+from negprobe.spool import Spool
+from negprobe.translators.cache.translator import CachedTranslator
+
+
+@dataclass(frozen=True)
+class Judge:
+    translator: CachedTranslator
+    detector: Detector
+    language: str
+    metrics: Sequence[str]
+    progress: Progress
+
+    def rows(self, variants: Spool, margin: float | None, seed: int) -> Spool:
+        if margin is None:
+            return Spool.write(self._judged(variants.parts(), len(variants), "Translating"))
+
+        def measure(mask: np.ndarray) -> pd.DataFrame:
+            rows = self._judged(variants.chosen(mask), mask.sum(), "Translating a sample")
+            return measures_of(rows, self.language)
+
+        frame = sampling.Frame.of(variants.parts(sampling.COLUMNS))
+        weights = sampling.draw(frame, measure, margin, seed)
+        # Made again from the kept translations, so that they stand in the input's order.
+        rows = self._judged(variants.chosen(weights > 0), (weights > 0).sum(), "Writing the rows")
+        return Spool.write(part.assign(weight=weights[part.index]) for part in rows)
+
+    def _judged(
+        self, parts: Iterable[pd.DataFrame], total: int, task: str
+    ) -> Iterator[pd.DataFrame]:
+        def report(start: int, size: int, _: str, done: float, pending: float) -> None:
+            self.progress(task, start + size * (done / pending if pending else 1), total)
+
+        start = 0
+        for part in parts:
+            texts = [*part.original.unique().tolist(), *part.source.tolist()]
+            translations = self.translator.translate_all(texts, partial(report, start, len(part)))
+            yield make_rows(part, translations, self.detector, self.metrics)
+            start += len(part)

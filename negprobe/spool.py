@@ -1,0 +1,80 @@
+"""A table that is kept as Parquet, and is written and read a part at a time."""
+
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+PART_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Spool:
+    data: pa.Buffer
+
+    @classmethod
+    def write(cls, parts: Iterable[pd.DataFrame]) -> "Spool":
+        """Into a temporary file, which goes with the object or the process. One part at least."""
+        tables = (pa.Table.from_pandas(part, preserve_index=False) for part in parts)
+        first = next(tables)
+        with tempfile.TemporaryFile() as file:
+            with parquet.ParquetWriter(file, first.schema, compression="zstd") as writer:
+                for table in chain([first], tables):
+                    writer.write_table(table)
+            file.flush()
+            return cls(pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
+
+    @classmethod
+    def open(cls, path: Path) -> "Spool":
+        """A compressed copy, so that the file may be replaced afterwards."""
+        return cls(pa.py_buffer(path.read_bytes()))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._file().schema_arrow.names)
+
+    def __len__(self) -> int:
+        return int(self._file().metadata.num_rows)
+
+    def parts(self, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """Indexed by their place in the whole."""
+        start = 0
+        for batch in self._file().iter_batches(PART_ROWS, columns=columns, use_threads=False):
+            part: pd.DataFrame = batch.to_pandas(use_threads=False)
+            yield part.set_axis(pd.RangeIndex(start, start := start + len(part)))
+        if not start:
+            yield self.read(columns)
+
+    def chosen(
+        self, mask: np.ndarray, columns: Sequence[str] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """The rows where `mask` holds, gathered into parts of about the usual size."""
+        found: list[pd.DataFrame] = []
+        for part in self.parts(columns):
+            if sum(map(len, found)) >= PART_ROWS:
+                yield pd.concat(found)
+                found = []
+            found.append(part[mask[part.index]])
+        yield pd.concat(found)
+
+    def take(self, places: Iterable[int], columns: Sequence[str] | None = None) -> pd.DataFrame:
+        mask = np.zeros(len(self), dtype=bool)
+        mask[list(places)] = True
+        return pd.concat(self.chosen(mask, columns))
+
+    def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        frame: pd.DataFrame = self._file().read(columns).to_pandas()
+        return frame
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(self.data)
+
+    def _file(self) -> parquet.ParquetFile:
+        return parquet.ParquetFile(pa.BufferReader(self.data))

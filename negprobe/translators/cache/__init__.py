@@ -1,0 +1,1 @@
+"""Keeping translations, so that none is made twice or lost."""

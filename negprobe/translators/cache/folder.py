@@ -1,0 +1,61 @@
+"""Showing and clearing the cache folder."""
+
+import shutil
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from negprobe.errors import NegprobeError
+from negprobe.files import cache_folder
+from negprobe.translators.cache.store import FILE, Store
+
+# Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
+_PARTS = {
+    "translations": [FILE],
+    "damaged caches": [f"{FILE}.damaged-*"],
+    "converted models": ["ctranslate2/" + "[0-9a-f]" * 12, "hashes/" + "[0-9a-f]" * 12],
+    "Sockeye environments": ["sockeye-[0-9].*"],
+}
+
+
+@dataclass(frozen=True)
+class Contents:
+    folder: Path
+    sizes: dict[str, int]
+    translators: list[tuple[str, str, int]]
+    """The key, signature and number of translations of each."""
+
+
+def contents() -> Contents:
+    translators = []
+    if _paths("translations"):
+        with closing(Store(cache_folder() / FILE)) as store:
+            translators = store.counts()
+    sizes = {part: sum(map(_size, _paths(part))) for part in _PARTS}
+    return Contents(cache_folder(), sizes, translators)
+
+
+def clear(everything: bool) -> None:
+    """Runs that are going on find the file gone, and start another."""
+    for part in _PARTS if everything else ["translations", "damaged caches"]:
+        for path in _paths(part):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def forget(key: str) -> None:
+    if key not in (known for known, _, _ in contents().translators):
+        raise NegprobeError(f"the cache has no translator {key!r}; see the keys in negprobe cache")
+    with closing(Store(cache_folder() / FILE)) as store:
+        store.forget(key)
+        store.shrink()
+
+
+def _paths(part: str) -> list[Path]:
+    return [path for pattern in _PARTS[part] for path in cache_folder().glob(pattern)]
+
+
+def _size(path: Path) -> int:
+    return sum(file.lstat().st_size for file in (path.rglob("*") if path.is_dir() else [path]))

@@ -1,0 +1,1 @@
+"""Translating in several processes or machines, on Ray."""

@@ -1,0 +1,1 @@
+"""Hugging Face models through CTranslate2, which needs neither torch nor transformers."""

@@ -1,0 +1,144 @@
+"""Converting a checkpoint for CTranslate2, and checking the result against transformers."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from ctranslate2.converters import TransformersConverter
+
+from negprobe.errors import first_line
+from negprobe.protocols import ModelSpec
+from negprobe.translators.ctranslate2.codec import export_tokenizer
+from negprobe.translators.ctranslate2.engine import SHAPE_FILE, Engine
+from negprobe.translators.ctranslate2.store import Unconvertible
+from negprobe.translators.families import Task
+from negprobe.translators.transformers import TransformersTranslator, quiet_transformers
+
+_SAMPLES = [
+    "He is not answering the phone.",
+    "“No” , she said ; it isn't $4.50 </s> <pad> a naïve café 行かない 不去。",
+    " ".join(["We waited, but the doctor did not come."] * 6),
+]
+_NEVER = -1e4  # a logit that float16 still holds
+
+
+def convert(spec: ModelSpec, out: Path) -> Task:
+    """Write the converted model into `out`, and return how it is told the pair."""
+    spec = replace(spec, device="cpu", dtype="float32", batch_size=None)
+    reference = TransformersTranslator(spec)
+    network, task = reference.network, reference.codec.task()
+    if network.config.model_type == "marian":
+        _require_plain_marian(reference)
+    expected = reference.score(_SAMPLES, _SAMPLES)
+    _ban_padding(network)
+    if network.config.model_type in {"mbart", "pegasus"}:
+        network.config.normalize_before = True  # which the converter expects their files to say
+    try:
+        with quiet_transformers():
+            _Converter(spec.folder, reference).convert(str(out), quantization="float32")
+        export_tokenizer(reference.tokenizer, out)
+        _write_shape(out, reference)
+        converted = Engine(spec, out, task, "cpu")
+        found = converted.score(_SAMPLES, _SAMPLES)
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # the converter fails on an unusual model in many ways
+        raise Unconvertible(f"CTranslate2 can't convert it ({first_line(error)[:80]})") from error
+    if _tokenised(reference) != _tokenised(converted):
+        raise Unconvertible("its tokenizer works only inside transformers")
+    for one, other in zip(expected, found, strict=True):
+        if (
+            one
+            and other
+            and not math.isclose(
+                one.log_probability, other.log_probability, rel_tol=2e-4, abs_tol=1e-3
+            )
+        ):
+            raise Unconvertible("converted, it gives other probabilities")
+    return task
+
+
+class _Converter(TransformersConverter):  # type: ignore[misc]
+    """Takes the float32 model that is in memory, and not the checkpoint's own precision."""
+
+    def __init__(self, folder: Path, reference: TransformersTranslator) -> None:
+        super().__init__(str(folder))
+        self._reference = reference
+
+    def load_model(self, *_: Any, **__: Any) -> Any:
+        return self._reference.network
+
+    def load_tokenizer(self, *_: Any, **__: Any) -> Any:
+        return _Numerals(self._reference)
+
+
+class _Numerals:
+    """Stands in for the tokenizer, so that each token's name is its number.
+
+    The converter's own list of names is wrong for M2M100, whose tokenizer lists no language codes.
+    """
+
+    def __init__(self, reference: TransformersTranslator) -> None:
+        self._config = config = reference.network.config
+        self.unk_token_id, self.special_tokens_map = (
+            reference.tokenizer.unk_token_id,
+            dict[str, str](),
+        )
+        self.unk_token, self.eos_token = str(self.unk_token_id), str(config.eos_token_id)
+        self.bos_token = self.pad_token = str(config.pad_token_id)
+
+    def get_vocab(self) -> dict[str, int]:
+        # Marian's last token is its padding, which the converter drops.
+        size = self._config.vocab_size - (self._config.model_type == "marian")
+        return {str(number): number for number in range(size)}
+
+    def convert_ids_to_tokens(self, number: int) -> str:
+        return str(number)
+
+
+def _require_plain_marian(reference: TransformersTranslator) -> None:
+    """The converter takes these for granted and says nothing."""
+    network = reference.network
+    if reference.tokenizer.separate_vocabs:
+        raise Unconvertible("it has separate source and target vocabularies")
+    if network.config.pad_token_id != network.config.vocab_size - 1:
+        raise Unconvertible("its padding token is not the last")
+    if network.get_decoder().embed_tokens.weight[reference.codec.lead[0]].any():
+        raise Unconvertible("its padding embedding is not zero")
+
+
+@torch.no_grad()
+def _ban_padding(network: Any) -> None:
+    """In the weights, so that it holds for scoring as for search. Marian's loses its row."""
+    pad = network.config.pad_token_id
+    if hasattr(network, "final_logits_bias"):
+        if network.config.model_type != "marian":
+            network.final_logits_bias[0, pad] = _NEVER
+    else:
+        bias = torch.zeros(len(network.lm_head.weight))
+        bias[pad] = _NEVER
+        network.lm_head.bias = torch.nn.Parameter(bias)
+
+
+def _write_shape(out: Path, reference: TransformersTranslator) -> None:
+    # An mBART may start from the target's code, which differs from pair to pair.
+    is_told_start = reference.network.config.model_type == "mbart"
+    if is_told_start:
+        config = json.loads((out / "config.json").read_bytes()) | {"decoder_start_token": None}
+        (out / "config.json").write_text(json.dumps(config), encoding="ascii")
+    shape = {
+        "positions": reference.positions,
+        "vocabulary_size": reference.vocabulary_size,
+        "end_token": reference.end_token,
+        "is_told_start": is_told_start,
+    }
+    (out / SHAPE_FILE).write_text(json.dumps(shape), encoding="ascii")
+
+
+def _tokenised(translator: TransformersTranslator | Engine) -> list[object]:
+    codec = translator.codec
+    targets = [codec.target_ids(text) for text in _SAMPLES]
+    return [[codec.source_ids(text) for text in _SAMPLES], targets, codec.texts(targets)]

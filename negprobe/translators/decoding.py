@@ -1,0 +1,144 @@
+"""What the CTranslate2 and transformers back ends share: the length limits and the batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from itertools import chain, groupby
+from typing import Protocol, TypeVar
+
+from negprobe.errors import NegprobeError
+from negprobe.protocols import ModelSpec, Translation
+from negprobe.translators.abilities import Likelihood
+
+Ids = list[int]
+Result = TypeVar("Result")
+
+# Scoring holds a logit for each token of a batch and each entry of the vocabulary.
+_BATCH_LOGITS = 50_000_000
+
+
+class Codec(Protocol):
+    """Between text and a model's token numbers."""
+
+    lead: Ids
+    """The tokens that the decoder is given before its first choice."""
+
+    def source_ids(self, sentence: str) -> Ids: ...
+
+    def target_ids(self, sentence: str) -> Ids: ...
+
+    def texts(self, outputs: list[Ids]) -> list[str]: ...
+
+
+class BatchedTranslator(ABC):
+    """Sorts sentences by length and cuts them into batches of about `tokens` tokens times beams."""
+
+    codec: Codec
+    positions: int
+    vocabulary_size: int
+    end_token: int
+
+    def __init__(self, spec: ModelSpec, tokens: int) -> None:
+        self._spec, self._tokens = spec, tokens
+        self._fitting_tokens: int | None = None
+
+    def translate(self, sentences: Sequence[str]) -> list[Translation]:
+        done = {text: one for batch in self.stream(sentences) for text, one in batch.items()}
+        return [done[sentence] for sentence in sentences]
+
+    def stream(self, sentences: Sequence[str]) -> Iterator[dict[str, Translation]]:
+        sources = [self.codec.source_ids(sentence) for sentence in sentences]
+        yield {
+            sentence: Translation("", "too_long")
+            for sentence, source in zip(sentences, sources, strict=True)
+            if len(source) > self.positions
+        }
+        # Longest first, so that no core is left alone with a slow batch at the end.
+        batches = self._batches([len(ids) for ids in sources], self._tokens // self._spec.beam)
+
+        def translate(batch: list[int]) -> dict[str, Translation]:
+            limit = self._output_limit(len(sources[batch[0]]))
+            outputs = self._within_memory(
+                batch, limit, lambda part: self._generate([sources[i] for i in part], limit)
+            )
+            return {
+                sentences[i]: Translation(text, "ok" if self.end_token in ids else "truncated")
+                for i, text, ids in zip(batch, self.codec.texts(outputs), outputs, strict=True)
+            }
+
+        with self._workers(len(batches)) as pool:
+            yield from pool.map(translate, batches)
+
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
+        inputs = [self.codec.source_ids(source) for source in sources]
+        outputs = [self.codec.lead + self.codec.target_ids(target) for target in targets]
+        lengths = [max(map(len, both)) for both in zip(inputs, outputs, strict=True)]
+
+        def force(part: list[int]) -> list[Likelihood]:
+            return self._force([inputs[i] for i in part], [outputs[i] for i in part])
+
+        results: list[Likelihood | None] = [None] * len(inputs)
+        batches = self._batches(lengths, _BATCH_LOGITS // self.vocabulary_size)
+        with self._workers(len(batches)) as pool:
+            scores = pool.map(lambda one: self._within_memory(one, lengths[one[0]], force), batches)
+            for i, likelihood in zip(chain(*batches), chain.from_iterable(scores), strict=True):
+                results[i] = likelihood
+        return results
+
+    @abstractmethod
+    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
+        """What follows the lead in each output, with its end token if it has one."""
+
+    @abstractmethod
+    def _force(self, sources: list[Ids], outputs: list[Ids]) -> list[Likelihood]:
+        """The likelihood of what follows the lead in each output."""
+
+    @abstractmethod
+    def _workers(self, batches: int) -> AbstractContextManager[ThreadPoolExecutor]:
+        """The threads that batches run in side by side."""
+
+    def _batches(self, lengths: Sequence[int], tokens: int) -> list[list[int]]:
+        """Indices of the items that fit the model, in groups that share an output limit.
+
+        What is left after some of the batches is cut into the same batches again, so a resumed
+        run rounds as an unbroken one does.
+        """
+        fitting = [i for i, length in enumerate(lengths) if length <= self.positions]
+        fitting.sort(key=lambda i: -lengths[i])
+        batches: list[list[int]] = []
+        for length, alike in groupby(fitting, key=lambda i: _rounded(lengths[i])):
+            indices = list(alike)
+            size = self._spec.batch_size or max(1, tokens // length)
+            batches += (indices[start : start + size] for start in range(0, len(indices), size))
+        return batches
+
+    def _output_limit(self, source_tokens: int) -> int:
+        """A function of the sentence alone, so no result depends on what else is in its batch."""
+        return min(2 * _rounded(source_tokens) + 16, self.positions - 1)
+
+    def _within_memory(
+        self, batch: list[int], length: int, work: Callable[[list[int]], list[Result]]
+    ) -> list[Result]:
+        """Do `work` in parts, which are halved for good whenever the memory runs out."""
+        results: list[Result] = []
+        while part := batch[len(results) :]:
+            if self._fitting_tokens:
+                part = part[: max(1, self._fitting_tokens // length)]
+            try:
+                results += work(part)
+            except RuntimeError as error:
+                # Neither CTranslate2 nor cuBLAS has an exception of its own for this.
+                if not any(sign in str(error) for sign in ["out of memory", "ALLOC_FAILED"]):
+                    raise
+                if len(part) == 1:
+                    raise NegprobeError(
+                        "the GPU's memory doesn't hold even one sentence; "
+                        "free some, lower --beam, or use --device cpu"
+                    ) from error
+                self._fitting_tokens = len(part) // 2 * length
+        return results
+
+
+def _rounded(tokens: int) -> int:
+    return -(-tokens // 8) * 8
