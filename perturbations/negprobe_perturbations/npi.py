@@ -1,9 +1,9 @@
 """Experiment 3 of Trinh (2021)."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.probes import Probe, find_probes
 from negprobe_perturbations.remove import without_cue
 
@@ -24,7 +24,7 @@ def _removal(probe: Probe, npis: Sequence[str]) -> Variant | Skip:
         return Skip("no_npi")
     variant = without_cue(probe, item)
     # Removing "neither" also rewrites its "nor", which leaves no item to test.
-    lost = isinstance(variant, Variant) and not _pattern(item).search(variant.source)
+    lost = isinstance(variant, Variant) and not find_items(variant.source, [item])
     return Skip("no_npi") if lost else variant
 
 
@@ -32,14 +32,8 @@ def _nearest_item(probe: Probe, npis: Sequence[str]) -> str | None:
     """The first item after the cue, where items are licensed, or else the last one before it."""
     cue = probe.cue
     found = [
-        (match.start() < cue.start, abs(match.start() - cue.start), -len(item), item)
-        for item in npis
-        for match in _pattern(item).finditer(probe.original)
-        if match.end() <= cue.start or match.start() >= cue.end
+        (one.start < cue.start, abs(one.start - cue.start), -len(one.item), one.item)
+        for one in find_items(probe.original, npis)
+        if one.end <= cue.start or one.start >= cue.end
     ]
     return min(found)[-1] if found else None
-
-
-def _pattern(item: str) -> re.Pattern[str]:
-    # Not inside a compound: "ever-changing" holds no item.
-    return re.compile(rf"(?<!\w)(?<!\w-){re.escape(item)}(?!-?\w)", re.IGNORECASE)

@@ -7,7 +7,7 @@ from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.english import EnglishDetector
 from negprobe_perturbations.english.contractions import expand, is_contraction
 
-_DETECTOR = EnglishDetector()
+DETECTOR = EnglishDetector()
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Probe:
 @lru_cache(maxsize=1)
 def find_probes(sentence: str, cue_set: str) -> tuple[Probe | Skip, ...]:
     original = sentence if cue_set == "not" else _expand_all(sentence)
-    detection = _DETECTOR.detect(original)
+    detection = DETECTOR.detect(original)
     cues = [cue for cue in detection.cues if cue.kind != "idiom"]
     chosen = [cue for cue in cues if _in_set(cue, cue_set)]
     if not chosen:
@@ -50,7 +50,7 @@ def _in_set(cue: Cue, cue_set: str) -> bool:
 
 def _expand_all(sentence: str) -> str:
     # From the right, so that the spans still to come stay where they are.
-    for cue in reversed(_DETECTOR.detect(sentence).cues):
+    for cue in reversed(DETECTOR.detect(sentence).cues):
         if cue.kind != "idiom" and is_contraction(cue):
             outcome = expand(sentence, cue)
             sentence = sentence if isinstance(outcome, Skip) else outcome
