@@ -1,0 +1,108 @@
+"""Putting neutral words in the place of polarity items, by the rules of neutralising.toml."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from negprobe.protocols import Cue, Skip
+from negprobe_perturbations.english.items import Occurrence, find_items
+from negprobe_perturbations.english.patterns import Context, expand, load_rules
+from negprobe_perturbations.english.removal import remove_cue
+from negprobe_perturbations.english.removal.site import Site, is_stop
+
+_DATA = load_rules("neutralising")
+_CLASSES: dict[str, str] = _DATA["classes"]
+
+
+@dataclass(frozen=True)
+class _Rule:
+    items: list[str]
+    context: Context
+    action: str
+    becomes: str
+    takes_before: re.Pattern[str]
+    takes_after: re.Pattern[str]
+
+
+def _compile(rule: dict[str, Any]) -> _Rule:
+    return _Rule(
+        rule["items"],
+        Context.of(rule, _CLASSES),
+        rule.get("action", "replace"),
+        rule.get("becomes", ""),
+        re.compile(f"(?:{rule.get('takes_before', '')})?$", re.IGNORECASE),
+        re.compile(expand(rule.get("takes_after", ""), _CLASSES), re.IGNORECASE),
+    )
+
+
+_RULES = [_compile(rule) for rule in _DATA["rule"]]
+_LICENSORS = [Context.of(rule, _CLASSES) for rule in _DATA["licensor"]]
+
+
+def neutralise(sentence: str, npis: Sequence[str]) -> str | Skip:
+    """The sentence with each polarity use of the items made neutral. Other uses stay."""
+    position = 0
+    while found := [one for one in find_items(sentence, npis) if one.start >= position]:
+        rule = _rule_for(sentence, found[0])
+        if rule and rule.action == "keep":
+            position = found[0].end
+            continue
+        rewritten = _apply(rule, sentence, found[0]) if rule else None
+        if rewritten is None:
+            return Skip("no_safe_neutral")
+        # A rule may take the words before its item, which moves the rest to the left.
+        taken = max(0, len(sentence) - len(rewritten))
+        sentence, position = rewritten, max(position, found[0].start - taken)
+    return sentence
+
+
+def is_polarity_use(sentence: str, occurrence: Occurrence) -> bool:
+    """False for the likes of "small yet strong" and "at all costs"."""
+    rule = _rule_for(sentence, occurrence)
+    return rule is None or rule.action != "keep"
+
+
+def is_licensed(sentence: str, occurrence: Occurrence) -> bool:
+    """Whether a question, a condition, a superlative or the like accounts for the item."""
+    site = Site(sentence, occurrence.start, occurrence.end)
+    return any(licensor.fits(site) for licensor in _LICENSORS)
+
+
+def _rule_for(sentence: str, occurrence: Occurrence) -> _Rule | None:
+    site = Site(sentence, occurrence.start, occurrence.end)
+    for rule in _RULES:
+        if occurrence.item in rule.items and rule.context.fits(site):
+            return rule
+    return None
+
+
+def _apply(rule: _Rule, sentence: str, occurrence: Occurrence) -> str | None:
+    if rule.action == "decline":
+        return None
+    if rule.action == "remove_cue":
+        return _without_neither(sentence, occurrence)
+    before = rule.takes_before.search(sentence[: occurrence.start])
+    after = rule.takes_after.match(sentence, occurrence.end)
+    if before is None or after is None:
+        return None
+    site = Site(sentence, before.start(), after.end())
+    return site.replace(after.expand(rule.becomes)) if rule.becomes else _drop(site)
+
+
+def _drop(site: Site) -> str | None:
+    if not is_stop(site.next):
+        return site.delete()
+    # "Yet." has nothing else to say.
+    if is_stop(site.previous):
+        return None
+    return site.left.rstrip() + site.right
+
+
+def _without_neither(sentence: str, occurrence: Occurrence) -> str | None:
+    start, end = occurrence.start, occurrence.end
+    result = remove_cue(sentence, Cue(sentence[start:end], start, end, "clausal"), keep_npis=True)
+    # Where both … and might not agree with the verb, that gives either … or, and either is an item.
+    if result and result[start:].lower().startswith("either "):
+        return Site(result, start, start + len("either")).delete()
+    return result

@@ -1,0 +1,35 @@
+"""Does a polarity item alone make a model invent a negation?"""
+
+from collections.abc import Iterator, Sequence
+
+from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe_perturbations.english.affirmative import skip_unless_affirmative
+from negprobe_perturbations.english.items import find_items
+from negprobe_perturbations.english.neutralising import is_licensed, is_polarity_use, neutralise
+
+
+class LicensedNpi:
+    """Compare a sentence that has a polarity item and no negation with its neutral form."""
+
+    languages = ("en",)
+
+    def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
+        yield _variant(sentence, options.npis)
+
+
+def _variant(sentence: str, npis: Sequence[str]) -> Variant | Skip:
+    found = find_items(sentence, npis)
+    if not found:
+        return Skip("no_npi")
+    if skip := skip_unless_affirmative(sentence):
+        return skip
+    uses = [one for one in found if is_polarity_use(sentence, one)]
+    if not uses:
+        return Skip("not_polarity_use")
+    licensed = [one for one in uses if is_licensed(sentence, one)]
+    if not licensed:
+        return Skip("no_licensor")
+    baseline = neutralise(sentence, npis)
+    if isinstance(baseline, Skip):
+        return baseline
+    return Variant(original=baseline, source=sentence, npi=licensed[0].item)
