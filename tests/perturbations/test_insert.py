@@ -68,6 +68,7 @@ def test_each_obstacle_stops_its_example(rule):
                 "The book Kim is reading looks old.",
                 "That Kim is here pleases me.",
                 "Here is your key.",
+                "Now that school is over, we swim.",
                 "So am I.",
                 "How tall he is!",
                 "Everyone is in.",
