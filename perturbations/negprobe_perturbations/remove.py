@@ -11,11 +11,21 @@ from negprobe_perturbations.english.removal import remove_cue
 class Remove:
     """Delete the cue."""
 
-    languages = ("en",)
+    languages = ("en", "ja", "zh")
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
-        for probe in find_probes(sentence, options.cues):
-            yield probe if isinstance(probe, Skip) else without_cue(probe)
+        # Imported here, so that an English run loads neither MeCab nor the Chinese segmenter.
+        if options.language == "ja":
+            from negprobe_perturbations.japanese import removal as japanese
+
+            yield from japanese.removals(sentence, options.cues)
+        elif options.language == "zh":
+            from negprobe_perturbations.chinese import removal as chinese
+
+            yield from chinese.removals(sentence, options.cues)
+        else:
+            for probe in find_probes(sentence, options.cues):
+                yield probe if isinstance(probe, Skip) else without_cue(probe)
 
 
 def without_cue(probe: Probe, npi: str | None = None) -> Variant | Skip:

@@ -10,11 +10,17 @@ from negprobe_perturbations.english.probes import Probe, find_probes
 class Shuffle:
     """Move the cue to every other position in the sentence."""
 
-    languages = ("en",)
+    languages = ("en", "zh")
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
-        for probe in find_probes(sentence, options.cues):
-            yield from [probe] if isinstance(probe, Skip) else _moves(probe)
+        if options.language == "zh":
+            # Imported here, so that an English run doesn't load the segmenter.
+            from negprobe_perturbations.chinese.moving import moves
+
+            yield from moves(sentence, options.cues)
+        else:
+            for probe in find_probes(sentence, options.cues):
+                yield from [probe] if isinstance(probe, Skip) else _moves(probe)
 
 
 def _moves(probe: Probe) -> Iterator[Variant | Skip]:

@@ -26,6 +26,8 @@ class Word(NamedTuple):
     """The inflected form, such as 終止形-一般, or `*`."""
     potential: bool = False
     """Whether this is a verb like 話せる, which UniDic files under 話す."""
+    conjugation: str = "*"
+    """The inflection class, such as 五段-ラ行, or `*`."""
 
 
 def tokenize(text: str) -> Iterator[tuple[Word, int, int]]:
@@ -58,4 +60,4 @@ def _read_word(line: str) -> Word:
     lemma = fields[7].partition("-")[0] if len(fields) > 7 else surface
     pos = "-".join(level for level in fields[:3] if level != "*")
     potential = fields[4].startswith("下一段") and not _E_STEM.search(fields[6])
-    return Word(surface, lemma, pos, fields[5], potential)
+    return Word(surface, lemma, pos, fields[5], potential, fields[4])

@@ -1,0 +1,1 @@
+"""Moving and removing the negation of a Chinese sentence."""

@@ -1,0 +1,62 @@
+"""Which of its uses a negator has. The segmenter's tags are only hints, so lists come first."""
+
+from typing import Literal
+
+from negprobe_perturbations.chinese.lexicon import listed
+from negprobe_perturbations.chinese.probes import Probe
+
+
+def is_potential(probe: Probe) -> bool:
+    """Whether 不 stands between a verb and its complement, as in 听不懂."""
+    verb = probe.folded.word_before(probe.start)
+    if probe.negator != "不" or not verb.text or not probe.words_after:
+        return False
+    complement = probe.words_after[0].text
+    if verb.text in listed("takes_clause") or complement in listed("no_complements"):
+        return False
+    if verb.text in listed("reporting"):
+        return probe.after.startswith(tuple(listed("after_reporting")))
+    whole = probe.folded.word_at(probe.start)
+    # The segmenter may take a short verb into the word before it: 我也|听 but 我能听|不懂.
+    is_short = len(verb.text) == 1 or whole.start == probe.start - 1
+    if is_short and verb.text[-1] in listed("potential_verbs"):
+        # 书上不会有 and 做得不好 have no verb before the 不.
+        is_verb = verb.text not in "上下得过" or whole.start < probe.start
+        return is_verb and probe.after.startswith(tuple(listed("complements")))
+    return verb.tag[0] == "v" and complement in listed("bound_complements")
+
+
+def sense_of_mei(probe: Probe) -> Literal["have", "auxiliary"] | None:
+    """没有钱 is "not have"; 没有去 is "did not". None where it could be either, or compares."""
+    if not probe.words_after:
+        return None
+    word, *rest = probe.words_after
+    if word.text in listed("things") or probe.after.startswith(("人", "钱")):
+        # 没有工作过, 没用筷子
+        return None if _has_object_or_aspect(probe) else "have"
+    if word.text in listed("actions") or word.text in listed("stative"):
+        return "auxiliary"
+    if word.tag == "v":
+        return "auxiliary" if _is_surely_verb(probe) else None
+    if word.tag in ("n", "nz", "ng", "nt", "eng"):
+        # 猫没有狗大 compares.
+        return None if rest and rest[-1].tag == "a" else "have"
+    if word.tag in ("a", "b") and rest and rest[0].text == "的":
+        return "have"  # 没有好的办法
+    return None
+
+
+def _is_surely_verb(probe: Probe) -> bool:
+    """Many nouns of two characters are tagged as verbs: 没有驾照."""
+    word, *rest = probe.words_after
+    if rest and rest[0].text == "的":
+        return False  # 没有吃的东西 is "has nothing to eat".
+    is_short_or_resultative = len(word.text) == 1 or word.text[-1] in listed("results")
+    return is_short_or_resultative or _has_object_or_aspect(probe)
+
+
+def _has_object_or_aspect(probe: Probe) -> bool:
+    word, *rest = probe.words_after
+    if not rest or word.tag[0] not in "vp":
+        return False
+    return rest[0].tag[0] in "nr" or rest[0].text in ("过", "到", "好", "完")

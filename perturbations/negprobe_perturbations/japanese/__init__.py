@@ -1,0 +1,1 @@
+"""Removing the negation of a Japanese sentence."""
