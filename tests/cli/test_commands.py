@@ -58,7 +58,7 @@ def test_a_taken_folder_is_refused_before_the_model_is_loaded(cli, real_run):
         ("--pair en-xx", "unknown pair 'en-xx'"),
         ("--pair japanese", "unknown pair 'japanese'"),
         ("--pair en-de", "no built-in model for en-de"),
-        ("--pair ja-en", "can't probe 'ja'"),
+        ("--pair ja-en --perturb shuffle", "can't probe 'ja'"),
         ("--model no/such-model", "'no/such-model' is not a folder and could not be downloaded"),
         ("--model .", "no readable config.json"),
         ("--model in.txt", "not a folder"),

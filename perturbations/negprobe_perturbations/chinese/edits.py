@@ -61,7 +61,7 @@ def _bu(probe: Probe) -> list[Edit] | None:
     # A lone character may be a bound form (不妥) or the complement of an unlisted verb (扛不起).
     if len(word.text) == 1 and word.text not in listed("free"):
         is_joined = whole.end > probe.end
-        if is_joined or word.text in listed("complements") or word.tag[0] not in "vap":
+        if is_joined or word.text in listed("complements") or word.tag[0] not in "vapz":
             return None
     return [_deletion(probe)]
 
@@ -84,7 +84,13 @@ def _command(probe: Probe, end: int) -> list[Edit] | None:
     """别走, 走. 别哭了 would turn into the statement 哭了, and 别这么快 has no verb to command."""
     rest = probe.folded.clause_after(end)
     verb = probe.folded.word_after(end)
-    if "了" in rest or "太" in rest or verb.tag[0] not in "vp":
+    # The segmenter tags many a verb with its object as a noun: 关窗.
+    is_verb = (
+        verb.tag[0] in "vp"
+        or verb.text in listed("actions")
+        or (verb.tag[0] == "n" and verb.text[0] in listed("potential_verbs"))
+    )
+    if "了" in rest or "太" in rest or not is_verb:
         return None
     return [Edit(probe.start, end)]
 

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterator
 
 from negprobe.languages import has_words
-from negprobe.probing import MAX_WORDS
 from negprobe.protocols import Skip, Variant
 from negprobe_detectors.chinese.script import fold
 from negprobe_detectors.chinese.sentence import segment
@@ -37,11 +36,13 @@ def _moves(probe: Probe) -> Iterator[Variant | Skip]:
     # Each side on its own, so that the cue's place is a boundary even within 不是 or 也不.
     before = _words(left)
     words = before + [(len(left) + start, len(left) + stop) for start, stop in _words(right)]
-    if not words or len(words) >= MAX_WORDS:
-        yield Skip("too_long" if words else "cue_alone")
+    if not words:
+        yield Skip("cue_alone")
         return
     # The last place is before the full stop: after it, the cue would be a sentence of its own.
-    places = [_before_opening(rest, start) for start, _ in words] + [words[-1][1]]
+    places = [_before_opening(rest, start) for start, _ in words] + [
+        _after_closing(rest, words[-1][1])
+    ]
     seen = {probe.original}
     for position, place in enumerate(places):
         source = rest[:place] + cue + rest[place:]
@@ -78,3 +79,9 @@ def _before_opening(text: str, start: int) -> int:
     while start and unicodedata.category(text[start - 1]) in ("Ps", "Pi", "Sc"):
         start -= 1
     return start
+
+
+def _after_closing(text: str, end: int) -> int:
+    while end < len(text) and unicodedata.category(text[end]) in ("Pe", "Pf"):
+        end += 1
+    return end

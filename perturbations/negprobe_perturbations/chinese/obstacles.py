@@ -8,7 +8,7 @@ from negprobe_perturbations.chinese.senses import is_potential
 
 # 谁也不来, 什么也没说, 一个字都不认识, 连水也不喝. With 都, 什么都知道 is a good sentence.
 _SCALE = re.compile(
-    "(?:(?:什么|谁|哪|任何|怎么).{0,6}也|(?:连|一(?![直般定切向起样])).{1,10}[也都])$"
+    "(?:(?:[什甚]么|谁|哪|任何|怎么).{0,6}也|(?:连|一(?![直般定切向起样])).{1,10}[也都])$"
 )
 # 我不是老师，而是学生: the second half corrects the first.
 _CORRECTION = re.compile(

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from negprobe.languages import has_words
+from negprobe.probing import MAX_WORDS
 from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_detectors.chinese.script import fold
@@ -63,6 +65,9 @@ def find_probes(sentence: str, cue_set: str) -> tuple[Probe | Skip, ...]:
     if not chosen:
         return (Skip("other_cue" if cues else "idiom" if detection.cues else "no_cue"),)
     text, origins = fold(sentence)
+    # The core's own limit counts spaces, and so never applies.
+    if sum(has_words(word.text) for word in segment(text)) > MAX_WORDS:
+        return (Skip("too_long"),)
     folded, places = Sentence(text), tuple(origins)
     return tuple(
         # In segmented text (我 不 去) any edit would also change the spacing.

@@ -36,7 +36,7 @@ def sense_of_mei(probe: Probe) -> Literal["have", "auxiliary"] | None:
         return None if _has_object_or_aspect(probe) else "have"
     if word.text in listed("actions") or word.text in listed("stative"):
         return "auxiliary"
-    if word.tag == "v":
+    if word.tag in ("v", "vq"):
         return "auxiliary" if _is_surely_verb(probe) else None
     if word.tag in ("n", "nz", "ng", "nt", "eng"):
         # 猫没有狗大 compares.

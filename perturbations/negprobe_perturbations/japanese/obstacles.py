@@ -31,11 +31,13 @@ def _is_fixed(site: Site) -> bool:
             return True
     if previous.lemma in listed("negative_verbs"):
         return True
-    if site.inside[0].lemma not in ("無い", "有る", "御座る") or copula_before(site):
+    if site.inside[0].lemma not in ("無い", "有る", "御座る"):
         return False
-    subject = earlier if previous.is_a("助詞") else previous
     if written.endswith(tuple(listed("before_fixed_nai"))):
         return True
+    if copula_before(site):
+        return False
+    subject = earlier if previous.is_a("助詞") else previous
     return subject.lemma in listed("never_there")
 
 

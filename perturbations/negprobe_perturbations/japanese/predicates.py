@@ -1,5 +1,6 @@
 """The affirmative of a negated verb, adjective, copula or statement of existence."""
 
+from negprobe_detectors.japanese.mecab import tokenize
 from negprobe_perturbations.japanese.endings import Ending, read_ending
 from negprobe_perturbations.japanese.lexicon import listed
 from negprobe_perturbations.japanese.site import Site, Token
@@ -78,12 +79,16 @@ def _plain_copula(site: Site, copula: Token) -> str:
         return ""
     if following.surface in listed("after_na"):
         return "な"
-    if following.surface in listed("after_da") or following.is_a("補助記号"):
+    if following.surface in listed("after_da") or following.is_a("補助記号", "記号"):
         return "だ"
     # 静かでない町, 静かな町; but 学生でない人, 学生である人.
     head = next((token for token in site.before if token.end == copula.start), copula)
     adjectival = head.is_a("形状詞", "形状詞可能", "形状詞的", "サ変形状詞可能")
-    return "な" if adjectival and following.surface != "そう" else "である"
+    return (
+        "な"
+        if adjectival and not following.is_a("助詞") and following.surface != "そう"
+        else "である"
+    )
 
 
 def _is_adjective(token: Token) -> bool:
@@ -105,6 +110,14 @@ def _adjective(token: Token) -> Forms:
     }
 
 
+def _may_be_verb(site: Site) -> bool:
+    """MeCab can cut 泳がなかった as a noun, が and なかった."""
+    if site.back().surface != "が":
+        return False
+    words = [word for word, *_ in tokenize(site.back(2).surface + "ぐ")]
+    return len(words) == 1 and words[0].conjugation == "五段-ガ行"
+
+
 def _denies_existence(site: Site) -> bool:
     """金がない, 金のない人, ここにはない and 問題ない; not 高くもない or 見てはない."""
     previous, earlier = site.back(), site.back(2)
@@ -115,7 +128,7 @@ def _denies_existence(site: Site) -> bool:
     ):
         return False
     if previous.is_a("助詞"):
-        return True
+        return previous.surface in listed("before_existence") and not _may_be_verb(site)
     # An adverb or an amount may come between: 金がもうない, 椅子が3つない.
     steps = 3 if earlier.is_a("数詞") else 2 if previous.is_a("副詞", "副詞可能") else 0
     if steps and site.back(steps).surface in ("が", "は", "も"):

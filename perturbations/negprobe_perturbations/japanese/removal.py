@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from negprobe.languages import has_words
+from negprobe.probing import MAX_WORDS
 from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.japanese import JapaneseDetector
+from negprobe_detectors.japanese.mecab import tokenize
 from negprobe_perturbations.japanese.lexicon import table
 from negprobe_perturbations.japanese.obstacles import find_obstacle
 from negprobe_perturbations.japanese.predicates import affirm
@@ -20,6 +23,10 @@ def removals(sentence: str, cue_set: str) -> Iterator[Variant | Skip]:
     chosen = [cue for cue in cues if cue_set == "all" or _is_ending(cue)]
     if not chosen:
         yield Skip("other_cue" if cues else "idiom" if detection.cues else "no_cue")
+    elif sum(has_words(word.surface) for word, *_ in tokenize(sentence)) > MAX_WORDS:
+        # The core's own limit counts spaces, and so never applies.
+        yield Skip("too_long")
+        return
     others = detection.count - 1
     for index, cue in enumerate(chosen):
         source = _without(sentence, cue)
@@ -45,6 +52,8 @@ def _without(sentence: str, cue: Cue) -> str | Skip:
             sentence[: cue.start] + word + sentence[cue.end :] if word else Skip("no_safe_removal")
         )
     site = locate(sentence, cue)
+    if not site.inside:
+        return Skip("no_safe_removal")
     if reason := find_obstacle(site):
         return Skip(reason)
     return affirm(site) or Skip("no_safe_removal")
