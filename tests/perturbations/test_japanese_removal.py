@@ -107,6 +107,7 @@ def test_the_predicate_is_inflected_again(negative, affirmative):
     私は構いません。 fixed_expression
     犬ではなく猫だ。 contrast
     泳がなかったら困る。 no_safe_removal
+    休むことなく、働いた。 no_safe_removal
     高くも安くもない。 no_safe_removal
     払わずに済んだ。 no_safe_removal
     彼は行くまい。 no_safe_removal

@@ -133,4 +133,5 @@ def _denies_existence(site: Site) -> bool:
     steps = 3 if earlier.is_a("数詞") else 2 if previous.is_a("副詞", "副詞可能") else 0
     if steps and site.back(steps).surface in ("が", "は", "も"):
         return site.back(steps + 1).surface != "で"
-    return previous.lemma in listed("bare_subjects")
+    # 休むことなく is "without resting".
+    return previous.lemma in listed("bare_subjects") and site.ending != "なく"
