@@ -11,6 +11,7 @@ from negprobe.version import __version__
 
 if TYPE_CHECKING:
     from negprobe.auditing import audit
+    from negprobe.contrastive.pipeline import contrast
     from negprobe.evaluation import evaluate
     from negprobe.pipeline import detect, perturb, run, translate
     from negprobe.reporting.figures import plot
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Run": "results",
     "audit": "auditing",
+    "contrast": "contrastive.pipeline",
     "detect": "pipeline",
     "evaluate": "evaluation",
     "load": "storage",
@@ -36,6 +38,7 @@ __all__ = [
     "Run",
     "__version__",
     "audit",
+    "contrast",
     "detect",
     "evaluate",
     "load",

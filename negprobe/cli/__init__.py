@@ -8,7 +8,18 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from negprobe.cli import audit, detect, evaluate, listing, perturb, plot, run, train, translate
+from negprobe.cli import (
+    audit,
+    contrast,
+    detect,
+    evaluate,
+    listing,
+    perturb,
+    plot,
+    run,
+    train,
+    translate,
+)
 from negprobe.cli.terminal import show_warning
 from negprobe.errors import ChildError, NegprobeError, NegprobeWarning
 from negprobe.version import __version__
@@ -20,6 +31,7 @@ app.command()(translate.translate)
 app.command()(detect.detect)
 app.command()(audit.audit)
 app.command()(evaluate.evaluate)
+app.command()(contrast.contrast)
 app.command()(plot.plot)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
