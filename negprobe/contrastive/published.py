@@ -12,7 +12,7 @@ from negprobe.languages import Pair
 
 TANG_CATEGORIES = {"add": "insertion", "del": "deletion"}
 
-_TANG_FILE = re.compile(r"(?:list\.group|score|neg)\.(add|del)(?:\.[a-z]{2,3})?")
+_TANG_FILE = re.compile(r"(?:list\.group|score|neg)\.(add|del)(?:\.(?!tsv|txt)[a-z]{2,3})?")
 _LINGEVAL_FILE = re.compile(r"(?:src|tgt\.correct|tgt\.incorrect)\.[a-z]{2,3}")
 
 _Found = tuple[str, list[str], str]
@@ -24,7 +24,6 @@ def read_published(path: Path, pair: Pair | None, encoding: str | None) -> Suite
     folder = path if path.is_dir() else path.parent
     names = [file.name for file in path.iterdir()] if path.is_dir() else [path.name]
     kinds = sorted({match[1] for name in names if (match := _TANG_FILE.fullmatch(name))})
-    kinds = [kind for kind in kinds if (folder / f"list.group.{kind}").exists()]
     if kinds:
         pair = _agreed(pair, _tang_pair(folder, kinds[0]), folder)
         found = [one for kind in kinds for one in _tang(folder, kind, pair, encoding)]

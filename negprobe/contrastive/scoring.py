@@ -12,7 +12,7 @@ from negprobe.translators.abilities import Likelihood, Scoring
 Scores = list[float] | None
 """One for each translation of a set. None if any of them is too long for the model."""
 
-_CHUNK = 256
+_CHUNK = 128
 # Sockeye starts a process and loads the model for each call.
 _SOCKEYE_CHUNK = 4096
 

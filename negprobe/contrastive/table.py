@@ -86,9 +86,19 @@ def _without_header(rows: list[Row], name: str) -> tuple[list[str], list[Row]]:
         raise NegprobeError(
             f"{name}: row {rows[0][0]} is no set and no known header; {_ADD_HEADER}"
         )
+    if rows and all(_is_other_table(cells) for _, cells in rows):
+        raise NegprobeError(f"{name} doesn't start with three columns of sentences; {_ADD_HEADER}")
     if rows and all(_ends_in_category(cells) for _, cells in rows):
         return ["category", *roles], [(row, [cells[-1], *cells[:-1]]) for row, cells in rows]
     return roles, rows
+
+
+def _is_other_table(cells: list[str]) -> bool:
+    """Parallel text that has numbers before it, or a score or a label after it."""
+    if len(cells) < 3 or not all(cells[:3]):
+        return False
+    is_labelled = _is_label(cells[2]) and not _is_label(cells[1]) and not _resembles(*cells[1:3])
+    return is_labelled or not all(any(map(str.isalpha, cell)) for cell in cells[:3])
 
 
 def _ends_in_category(cells: list[str]) -> bool:
