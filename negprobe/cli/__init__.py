@@ -11,6 +11,7 @@ import typer
 from negprobe.cli import (
     audit,
     cache,
+    contrast,
     detect,
     evaluate,
     listing,
@@ -31,6 +32,7 @@ app.command()(translate.translate)
 app.command()(detect.detect)
 app.command()(audit.audit)
 app.command()(evaluate.evaluate)
+app.command()(contrast.contrast)
 app.command()(plot.plot)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
