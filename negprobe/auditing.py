@@ -11,6 +11,7 @@ from negprobe.inputs import Sentences, read_aligned
 from negprobe.languages import Pair, has_words
 from negprobe.plugins import load_detector
 from negprobe.protocols import Detector
+from negprobe.reading.tokenised import detokenised
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +51,23 @@ def audit(
 ) -> Audit:
     """Compare the negations of each source line and its translation.
 
-    Each text is a list or the `Path` of a file. `detector` reads the side that is not English,
-    or the translation if neither is.
+    Each text is a list, a DataFrame or the `Path` of a file; the source and the reference may also
+    name a sacreBLEU test set. `detector` reads the side that is not English, or the translation if
+    neither is.
     """
     languages = Pair.parse(pair)
     into_english = languages.target == "en"
     read_source = load_detector(detector if into_english else "default", languages.source)
     read_target = load_detector("default" if into_english else detector, languages.target)
-    sources = read_aligned(source, languages.source, encoding)
+    sources = read_aligned(source, languages.source, encoding, pair=languages)
     translations = read_aligned(translation, languages.target, encoding, like=sources)
 
     records = []
-    for number, texts in enumerate(zip(sources.sentences, translations.sentences, strict=True), 1):
+    sides = (
+        detokenised(sources.sentences, languages.source),
+        detokenised(translations.sentences, languages.target),
+    )
+    for number, texts in enumerate(zip(*sides, strict=True), 1):
         before, after = read_source.detect(texts[0]), read_target.detect(texts[1])
         records.append(
             {
@@ -80,8 +86,9 @@ def audit(
         warn(f"{blank:,} lines have an empty translation; their negations are called dropped")
     if reference is None:
         return Audit(lines, None)
-    references = read_aligned(reference, languages.target, encoding, like=sources)
-    return Audit(lines, _quality(lines.assign(reference=references.sentences), languages.target))
+    references = read_aligned(reference, languages.target, encoding, like=sources, pair=languages)
+    wanted = list(detokenised(references.sentences, languages.target))
+    return Audit(lines, _quality(lines.assign(reference=wanted), languages.target))
 
 
 def _quality(lines: pd.DataFrame, language: str) -> pd.DataFrame:

@@ -3,61 +3,73 @@
 import codecs
 import itertools
 import re
-import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
 import charset_normalizer
 
 from negprobe.errors import NegprobeError, warn
+from negprobe.reading.limits import MAX_LINE_BYTES, is_too_long, too_long
+from negprobe.reading.streams import Stream, describe, open_stream
+
+__all__ = ["describe", "empty", "lines_of", "normalise", "read_lines", "read_text"]
 
 # What Windows saves each language as. Offering only these keeps a short file from being misread.
 _LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
 
-MAX_LINE = 100_000
 _CHUNK_BYTES = 1 << 20
+# A JSON document may be all on one line.
+_MAX_DOCUMENT_LINE_BYTES = 64 * MAX_LINE_BYTES
 
 _APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&(?:apos|rsquo|#39|#x27|#8217);")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
 def read_text(path: Path, languages: Iterable[str], encoding: str | None = None) -> str:
-    """The text of a file, or of standard input for `-`, with line ends as newlines."""
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    except OSError as error:
-        raise _unreadable(path, error) from error
-    text = str(_decode(data, path, languages, encoding))
-    if not text.strip():
-        raise NegprobeError(f"{describe(path)} is empty; give text with one sentence a line")
-    return re.sub(r"\r+\n|\r", "\n", text)
+    """A whole document, or standard input for `-`, with a newline after each line."""
+    return "\n".join([*read_lines(path, languages, encoding, _MAX_DOCUMENT_LINE_BYTES), ""])
 
 
-def read_lines(path: Path, languages: Iterable[str], encoding: str | None = None) -> list[str]:
-    # Not splitlines(), which also splits at U+2028 and form feed and so misaligns parallel files.
-    return read_text(path, languages, encoding).removesuffix("\n").split("\n")
+def read_lines(
+    path: Path, languages: Iterable[str], encoding: str | None = None, limit: int = MAX_LINE_BYTES
+) -> list[str]:
+    with open_stream(path) as stream:
+        lines = list(lines_of(stream, languages, encoding, limit))
+    if not any(map(str.strip, lines)):
+        raise empty(describe(path))
+    return lines
 
 
-def stream_lines(path: Path, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
-    """The lines of a file of any size. Its first megabyte shows the encoding."""
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            sample = first = file.read(_CHUNK_BYTES)
-            if len(first) == _CHUNK_BYTES and (end := first.rfind(b"\n")) > 0:
-                # The last character may be cut in two. Only UTF-16 has zero bytes.
-                sample = first[: end - end % 2 if b"\0" in first else end]
-            reading = _decode(sample, path, languages, encoding)
-            codec = "utf_8" if "utf_8" in reading.could_be_from_charset else reading.encoding
-            chunks = itertools.chain([first], iter(lambda: file.read(_CHUNK_BYTES), b""))
-            # A stray carriage return inside a line of a corpus must not end it.
-            newline = "\n" if "\n" in str(reading) else "\r"
-            yield from _split(codecs.iterdecode(chunks, encoding or codec), newline, path)
-    except OSError as error:
-        raise _unreadable(path, error) from error
-    except UnicodeError as error:
-        raise _not_text(path, encoding or "UTF-8") from error
+def lines_of(
+    stream: Stream, languages: Iterable[str], encoding: str | None, limit: int = MAX_LINE_BYTES
+) -> Iterator[str]:
+    """The lines of a text of any size."""
+    rest, done, old_mac = "", 0, None
+    for text in _decoded(stream, languages, encoding):
+        if "\0" in text:
+            raise _not_text(stream.name, encoding or "plain")
+        text = rest + text
+        # The newline that follows a last carriage return may be in the next chunk.
+        body = text.rstrip("\r")
+        ending = text[len(body) :]
+        if "\r" in body:
+            body = re.sub(r"(?<!\r)\r+\n", "\n", body)
+        if old_mac is None and ("\n" in body or "\r" in body):
+            # Elsewhere a carriage return is a stray, and ending a line at it would misalign files.
+            old_mac = body.count("\r") > body.count("\n")
+        # Not splitlines(), which also splits at U+2028 and form feed.
+        *lines, rest = (body.replace("\r", "\n") if old_mac else body).split("\n")
+        rest += ending
+        if 4 * max(map(len, [*lines, rest])) > limit:
+            for number, line in enumerate([*lines, rest], done + 1):
+                if is_too_long(line, limit):
+                    raise too_long(f"{stream.name}, line {number:,}", limit)
+        # Files that were joined end to end keep their byte-order marks.
+        yield from [line.removeprefix("\ufeff") for line in lines] if "\ufeff" in body else lines
+        done += len(lines)
+    if rest := rest.removeprefix("\ufeff"):
+        yield from rest.removesuffix("\r").split("\r") if old_mac else [rest.rstrip("\r")]
 
 
 def normalise(sentence: str) -> str:
@@ -66,60 +78,67 @@ def normalise(sentence: str) -> str:
     return " ".join(_APOSTROPHES.sub("'", text).split())
 
 
-def describe(path: Path) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+def empty(name: str) -> NegprobeError:
+    return NegprobeError(f"{name} is empty; give text with one sentence a line")
 
 
-def _split(chunks: Iterable[str], newline: str, path: Path) -> Iterator[str]:
-    rest, done = "", 0
-    for chunk in chunks:
-        *lines, rest = (rest + chunk).split(newline)
-        for number, line in enumerate([*lines, rest], done + 1):
-            if len(line) >= MAX_LINE:
-                raise NegprobeError(
-                    f"{describe(path)}, line {number}: {MAX_LINE:,} characters or more; "
-                    "give one sentence a line"
-                )
-        yield from (line.removeprefix("\ufeff").rstrip("\r") for line in lines)
-        done += len(lines)
-    if rest:
-        yield rest.removeprefix("\ufeff")
+def _decoded(stream: Stream, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
+    chunks = iter(lambda: stream.read(_CHUNK_BYTES), b"")
+    codec = encoding and _codec(encoding)
+    if not codec:
+        # ASCII reads the same in every candidate, so it says nothing about the encoding.
+        while (first := next(chunks, b"")).isascii() and b"\0" not in first:
+            if not first:
+                return
+            yield first.decode("ascii")
+        sample = first + next(chunks, b"")
+        codec = _detect(sample, stream.name, languages)
+        chunks = itertools.chain([sample], chunks)
+    try:
+        yield from codecs.iterdecode(chunks, codec)
+    except UnicodeError as error:
+        raise _not_text(stream.name, encoding or f"all {codec}") from error
 
 
-def _decode(
-    data: bytes, path: Path, languages: Iterable[str], encoding: str | None
-) -> charset_normalizer.CharsetMatch:
-    usual = ["utf_8", "utf_16", *(_LEGACY_ENCODINGS.get(code, "cp1252") for code in languages)]
+def _detect(sample: bytes, name: str, languages: Iterable[str]) -> str:
+    if len(sample) == 2 * _CHUNK_BYTES:
+        # The last character may be cut in two. Only UTF-16 has zero bytes.
+        wide = b"\0" in sample
+        end = max(map(sample.rfind, [b"\n\0", b"\0\n", b"\r\0"] if wide else [b"\n", b"\r"]))
+        if end < _CHUNK_BYTES and not wide:
+            # With no line end at hand, cut before a byte that starts a character in UTF-8.
+            end = len(sample.rstrip(bytes(range(0x80, 0xC0)))) - 1
+        sample = sample[: end - end % 2 if wide else end] if end > 0 else sample
     readings = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=[_codec(encoding)] if encoding else usual,
+        sample,
+        cp_isolation=["utf_8", "utf_16", *(_LEGACY_ENCODINGS.get(c, "cp1252") for c in languages)],
         threshold=1.0,
         preemptive_behaviour=False,
     )
     # The library's own ranking puts Windows-1252 above UTF-8 for many short files with a ’.
     reading = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
     if reading is None or "\0" in str(reading):
-        raise _not_text(path, encoding or "plain")
-    if data and not encoding and not (reading.bom or "utf_8" in reading.could_be_from_charset):
+        raise _not_text(name, "plain")
+    if "utf_8" in reading.could_be_from_charset:
+        return "utf-8"
+    if not reading.bom:
         warn(
-            f"{describe(path)} is not UTF-8 and was read as {reading.encoding}; "
+            f"{name} is not UTF-8 and was read as {reading.encoding}; "
             "if that is wrong, save it as UTF-8 or see --encoding"
         )
-    return reading
+    return reading.encoding
 
 
-def _unreadable(path: Path, error: OSError) -> NegprobeError:
-    return NegprobeError(f"can't read {path}: {error.strerror}; check the path")
-
-
-def _not_text(path: Path, kind: str) -> NegprobeError:
+def _not_text(name: str, kind: str) -> NegprobeError:
     return NegprobeError(
-        f"{describe(path)} is not {kind} text; save it as UTF-8 text, or name its --encoding"
+        f"{name} is not {kind} text; save it as UTF-8 text, or name its --encoding"
     )
 
 
 def _codec(encoding: str) -> str:
     try:
-        return codecs.lookup(encoding).name.removesuffix("-sig")
-    except LookupError as error:
+        # Unlike codecs.lookup, this refuses what isn't a text encoding, such as zip.
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
         raise NegprobeError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
+    return encoding

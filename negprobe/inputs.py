@@ -1,45 +1,65 @@
-"""The sentences that a caller passes: a list, a file, or nothing for the built-in sample."""
+"""The sentences that a caller passes: a list, a DataFrame, a file, a test set, or the sample."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import pandas as pd
 
 from negprobe.catalogue import ASSETS
-from negprobe.corpus import describe, read_lines
+from negprobe.corpus import describe, empty, read_lines
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
-from negprobe.languages import written_in
-from negprobe.tables import read_sentences
+from negprobe.languages import Pair, written_in
+from negprobe.reading.columns import column_cells
+from negprobe.reading.paragraphs import is_paragraph, split_sentences
+from negprobe.reading.records import frame_sheet
+from negprobe.reading.spool import Spool
+from negprobe.reading.testsets import named_set, set_files
+from negprobe.reading.tokenised import detokenised
+from negprobe.tables import sentences_of
 
 SAMPLE = ASSETS / "sample" / "en.txt"
 
-Sentences = Iterable[str] | os.PathLike[str]
+Sentences = Iterable[str] | pd.DataFrame | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    sentences: list[str]
+    sentences: Sequence[str]
 
 
 def read_corpus(
-    source: Sentences | None, language: str, column: str | None = None, encoding: str | None = None
+    source: Sentences | None,
+    language: str,
+    column: str | None = None,
+    encoding: str | None = None,
+    *,
+    pair: Pair | None = None,
+    split: bool = False,
+    detokenise: bool = True,
 ) -> Corpus:
-    if isinstance(source, os.PathLike):
-        path = user_path(source)
-        return Corpus(describe(path), read_sentences(path, language, column, encoding))
-    if column or encoding:
-        raise NegprobeError("--column and --encoding describe a file; give one with --input")
-    if source is None:
-        return Corpus("built-in sample (model-written)", read_sentences(SAMPLE, language))
-    if isinstance(source, pd.DataFrame):
-        raise NegprobeError("the input is a whole DataFrame; pass its column of sentences")
-    if isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113 (pathlib's can raise)
-        raise NegprobeError(f"a string is one sentence; to read the file, pass Path({source!r})")
-    items = [source] if isinstance(source, str) else source
-    return Corpus("list", [_sentence(item, number) for number, item in enumerate(items, 1)])
+    """Read all of `source`, so that its faults show before any work is done on it.
+
+    A file's sentences are kept on disk. `pair` chooses the text of a test set, and `split` cuts
+    paragraphs into sentences. A caller that hands out offsets into its user's own text turns
+    `detokenise` off.
+    """
+    if isinstance(source, Spool) and not (column or encoding or split):
+        return Corpus("the input", source)
+    name, sentences = _open(source, language, column, encoding, pair)
+    if detokenise:
+        sentences = detokenised(sentences, language)
+    if split:
+        sentences = split_sentences(sentences, language)
+    if not isinstance(source, os.PathLike):
+        return Corpus(name, list(sentences))
+    spool = Spool(sentences)
+    if not any(map(str.strip, spool)):
+        raise empty(f"column {column!r} of {name}" if column else name)
+    return Corpus(name, spool)
 
 
 def read_aligned(
@@ -48,17 +68,20 @@ def read_aligned(
     encoding: str | None,
     like: Corpus | None = None,
     trim: bool = False,
+    *,
+    pair: Pair | None = None,
 ) -> Corpus:
     """One side of a parallel text, which must have as many lines as `like`.
 
     Surplus blank lines at the end are dropped or, with `trim`, all of those.
     """
-    if isinstance(source, os.PathLike):
-        path = user_path(source)
-        corpus = Corpus(describe(path), read_lines(path, [language], encoding))
-    else:
-        corpus = read_corpus(source, language)
-    sentences = corpus.sentences
+    is_file = isinstance(source, os.PathLike)
+    # The encoding is that of whichever sides are the user's files.
+    is_own = isinstance(source, os.PathLike) and not named_set(user_path(source))
+    name, lines = _open(source, language, None, encoding if is_own else None, pair, aligned=True)
+    sentences = list(lines)
+    if is_file and not any(map(str.strip, sentences)):
+        raise empty(name)
     if not sentences:
         raise NegprobeError("the input is empty; give at least one sentence")
     least = len(like.sentences) if like else len(sentences)
@@ -66,16 +89,57 @@ def read_aligned(
         sentences.pop()
     if like and len(sentences) != len(like.sentences):
         raise NegprobeError(
-            f"{corpus.name} has {len(sentences):,} lines but {like.name} has "
+            f"{name} has {len(sentences):,} lines but {like.name} has "
             f"{len(like.sentences):,}; give one line for each source line"
         )
+    corpus = Corpus(name, sentences)
     warn_if_other_script(corpus, language)
     return corpus
 
 
 def warn_if_other_script(corpus: Corpus, language: str) -> None:
-    if not written_in(corpus.sentences[:1000], language):
+    if not written_in((line[:2000] for line in islice(corpus.sentences, 1000)), language):
         warn(f"most of the text ({corpus.name}) is not in the script of {language!r}")
+
+
+def warn_if_paragraphs(corpus: Corpus, language: str) -> None:
+    lines = list(filter(str.strip, (line[:2000] for line in islice(corpus.sentences, 200))))
+    if 3 * sum(is_paragraph(line, language) for line in lines) > len(lines):
+        warn(
+            f"many lines of the text ({corpus.name}) look like paragraphs, and models drop some "
+            "of several sentences; give --split-sentences"
+        )
+
+
+def _open(
+    source: Sentences | None,
+    language: str,
+    column: str | None,
+    encoding: str | None,
+    pair: Pair | None,
+    aligned: bool = False,
+) -> tuple[str, Iterable[str]]:
+    """A name for the text, and its sentences as they stand."""
+    if isinstance(source, os.PathLike):
+        path = user_path(source)
+        if name := named_set(path):
+            if column or encoding:
+                raise NegprobeError(f"{name} is a test set; drop --column and --encoding")
+            if pair and language not in (pair.source, pair.target):
+                raise NegprobeError(f"{pair} has no {language!r} side; give another --pair")
+            path = set_files(name, pair)[pair is not None and language != pair.source]
+            return f"{name} ({pair})", read_lines(path, [language], "utf-8")
+        return describe(path), sentences_of(path, language, column, encoding, aligned)
+    if isinstance(source, pd.DataFrame) and not encoding:
+        return "DataFrame", column_cells(frame_sheet(source), language, column)
+    if column or encoding:
+        raise NegprobeError("--column and --encoding describe a file; give one with --input")
+    if source is None:
+        return "built-in sample (model-written)", sentences_of(SAMPLE, language)
+    if isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113 (pathlib's can raise)
+        raise NegprobeError(f"a string is one sentence; to read the file, pass Path({source!r})")
+    items = [source] if isinstance(source, str) else source
+    return "list", (_sentence(item, number) for number, item in enumerate(items, 1))
 
 
 def _sentence(item: object, number: int) -> str:

@@ -17,12 +17,28 @@ NAMES = {
     "ro": "Romanian",
     "zh": "Chinese",
 }
+# What headers call a language besides its code and English name.
+_OTHER_NAMES = {
+    "de": ["deu", "ger", "deutsch"],
+    "en": ["eng", "englisch", "anglais", "英語", "英文", "英语"],
+    "fr": ["fra", "fre", "français"],
+    "ja": ["jpn", "日本語", "和文", "日语"],
+    "ro": ["ron", "rum", "română"],
+    "zh": ["zho", "cmn", "chi", "中文", "中国語"],
+}
 UNSPACED = {"ja", "zh"}
 """Languages that are written without spaces between words."""
 
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|is|you|that|with|this|not)\b")
+# Frequent words that the other languages here don't share.
+_COMMON_WORDS = {
+    "de": "der die das und ist nicht ich ein eine sie wir mit zu den kein keine auf für sich",
+    "en": "the and is you that with this not he she we it they of to have has my for were i t",
+    "fr": "le la les et est pas je une il elle nous vous que qui dans pour ce",
+    "ro": "și şi nu este în să cu pe că sunt din pentru",
+}
 _LATIN = re.compile("[A-Za-z]")
 
 
@@ -41,6 +57,13 @@ _SCRIPTS: dict[str, Callable[[str], object]] = {
 def language_code(name: str) -> str:
     code = name.strip().lower()
     return _ALIASES.get(code, code)
+
+
+def language_named(name: str) -> str:
+    """The code for a code or a name, such as `eng` or `English`."""
+    code = language_code(name)
+    named = (one for one in NAMES if code in [NAMES[one].lower(), *_OTHER_NAMES[one]])
+    return next(named, code)
 
 
 @dataclass(frozen=True)
@@ -70,6 +93,13 @@ def written_in(texts: Iterable[str], language: str) -> bool:
         return True
     fits = [bool(script(text)) for text in texts if any(map(str.isalpha, text))]
     return 2 * sum(fits) >= len(fits)
+
+
+def share_in(texts: Sequence[str], language: str) -> float:
+    """The share of `texts` with a common word of `language`; 0 if its words aren't listed."""
+    words = set(_COMMON_WORDS.get(language, "").split())
+    hits = sum(not words.isdisjoint(re.findall(r"\w+", text.lower())) for text in texts)
+    return hits / max(1, len(texts))
 
 
 def are_sides_of(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:

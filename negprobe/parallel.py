@@ -1,34 +1,22 @@
 """Reading parallel text of any size, from a table or from two files."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from negprobe.corpus import describe, normalise, stream_lines
+from negprobe.corpus import describe, normalise
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
-from negprobe.languages import NAMES, Pair, are_sides_of, language_code
-from negprobe.tables import TITLE_ROWS, tsv_table
-
-# The lines that are in memory at a time. The first block shows the layout.
-_BLOCK = 5_000
-_SCORE = re.compile(r"-?\d+([.,]\d+)?(e-?\d+)?")
-# What headers call a language besides its code and English name, and what they call a side.
-_OTHER_NAMES = {
-    "de": ["deu", "ger", "deutsch"],
-    "en": ["eng", "englisch", "anglais", "英語", "英文"],
-    "fr": ["fra", "fre", "français"],
-    "ja": ["jpn", "日本語"],
-    "ro": ["ron", "rum", "română"],
-    "zh": ["zho", "cmn", "chi", "中文"],
-}
-_SIDES = [["source", "src"], ["target", "tgt", "trg", "translation", "reference", "ref"]]
-
-Row = tuple[int, list[str]]
-"""A line's number and its cells."""
+from negprobe.languages import Pair, are_sides_of
+from negprobe.reading.columns import column_named, listing, text_column, used_columns
+from negprobe.reading.headers import NUMBER, SIDES, Table, names_language
+from negprobe.reading.limits import take_block
+from negprobe.reading.sheets import Sheet
+from negprobe.reading.testsets import named_set, set_files
+from negprobe.reading.tokenised import detokeniser
+from negprobe.tables import open_text, sentences_of
 
 
 class Example(NamedTuple):
@@ -46,9 +34,12 @@ class ParallelText:
     encoding: str | None = None
 
     def __iter__(self) -> Iterator[Example]:
-        if len(self.files) == 1:
-            return examples_of(self._table(self.files[0]), self.name)
-        return examples_of(self._two_files(), self.name)
+        pairs = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
+        head = take_block(pairs, _size)
+        # A model must be trained and scored on sources as a run will give them.
+        mend = detokeniser([source for source, _ in head], self.pair.source)
+        mended = ((mend(source), target) for source, target in itertools.chain(head, pairs))
+        yield from examples_of(mended, self.name)
 
     @property
     def name(self) -> str:
@@ -57,11 +48,11 @@ class ParallelText:
     def _two_files(self) -> Iterator[tuple[str, str]]:
         languages = [self.pair.source, self.pair.target]
         sides = (
-            stream_lines(file, [language], self.encoding)
+            sentences_of(file, language, encoding=self.encoding, aligned=True)
             for file, language in zip(self.files, languages, strict=True)
         )
         lines = itertools.zip_longest(*sides, fillvalue="")
-        head = list(itertools.islice(lines, _BLOCK))
+        head = take_block(lines, _size)
         if not are_sides_of([one[0] for one in head], [one[1] for one in head], self.pair):
             raise NegprobeError(f"{self.name} are not {self.pair}; check --pair and their order")
         # Blank lines at the end neither spoil a match nor make up for a lost line.
@@ -76,42 +67,44 @@ class ParallelText:
             )
 
     def _table(self, file: Path) -> Iterator[tuple[str, str]]:
-        rows = _rows(stream_lines(file, [self.pair.target, self.pair.source], self.encoding))
-        head = list(itertools.islice(rows, _BLOCK))
-        if not head:
-            return
-        # A title may stand above a header.
-        for index, (_, cells) in enumerate(head[:TITLE_ROWS]):
-            if {_side_named(cell, self.pair) for cell in cells} >= {0, 1}:
-                head = head[index:]
-                break
-        widths = [len(cells) for _, cells in head]
-        width = max(2, max(set(widths), key=widths.count))
-        full = [cells for _, cells in head if len(cells) == width]
-        first, second, has_header = self._layout(full or [[""] * width])
-        for number, cells in itertools.chain(head[has_header:], rows):
-            if len(cells) < width or any(cell.strip() for cell in cells[width:]):
-                raise NegprobeError(
-                    f"{describe(file)}, line {number}: expected {width} cells with tabs between "
-                    f"them but found {len(cells)}; mend or remove the line"
-                )
-            yield cells[first], cells[second]
+        languages = [self.pair.target, self.pair.source]
+        name = self.columns.split(",")[0].strip() if self.columns else None
+        with open_text(file, languages, name, self.encoding, "table") as sheet:
+            assert isinstance(sheet, Sheet)
+            body = [cells for _, cells in sheet.head if any(map(str.strip, cells))]
+            if not body:
+                return
+            widths = list(map(len, body))
+            usual = max(set(widths), key=widths.count) if sheet.delimited else max(widths)
+            width = max(2, usual)
+            full = [_padded(row, width) for row in body if len(row) == width or not sheet.delimited]
+            first, second = self._layout(sheet, full or [[""] * width])
+            for number, cells in sheet.rows():
+                if not any(map(str.strip, cells)):
+                    continue
+                if sheet.delimited and (len(cells) < width or any(map(str.strip, cells[width:]))):
+                    raise NegprobeError(
+                        f"{sheet.name}, line {number}: expected {width} cells "
+                        f"but found {len(cells)}; mend or remove the line"
+                    )
+                cells = _padded(cells, max(first, second) + 1)
+                yield cells[first], cells[second]
 
-    def _layout(self, table: Sequence[list[str]]) -> tuple[int, int, bool]:
-        """The columns of source and target, and whether the first row names them."""
-        sides = [_side_named(cell, self.pair) for cell in table[0]]
+    def _layout(self, sheet: Sheet, body: Table) -> tuple[int, int]:
+        """The columns of source and target."""
+        sides = [_side_named(cell, self.pair) for cell in sheet.header]
         if self.columns:
-            first, second = _chosen(self.columns, len(table[0]))
+            first, second = _chosen(self.columns, sheet, len(body[0]))
         elif sides.count(0) == sides.count(1) == 1:
             first, second = sides.index(0), sides.index(1)
         else:
-            first, second = _usual_columns(table, self.name)
-        has_header = {sides[first], sides[second]} == {0, 1}
-        sources, targets = ([row[i] for row in table[has_header:]] for i in [first, second])
+            first, second = _usual_columns(sheet, body, self.pair)
+        rows = [_padded(row, max(first, second) + 1) for row in body]
+        sources, targets = ([row[i] for row in rows] for i in [first, second])
         if are_sides_of(sources, targets, self.pair):
-            return first, second, has_header
+            return first, second
         if not self.columns and are_sides_of(targets, sources, self.pair):
-            return second, first, has_header
+            return second, first
         raise NegprobeError(
             f"{self.name}: columns {first + 1} and {second + 1} are not {self.pair}; "
             "check --pair and --columns"
@@ -125,13 +118,15 @@ def parallel_text(
     columns: str | None = None,
     encoding: str | None = None,
 ) -> ParallelText:
-    """`table` may also be the stem of two files that end in the language codes."""
+    """`table` may also be the stem of two files that end in the language codes, or a test set."""
     files = tuple(user_path(file) for file in ([table, *sides]) if file)
     if len(files) != (1 if table else 2):
         raise NegprobeError("give parallel text either as --input or as two files; see --help")
     twins = tuple(Path(f"{files[0]}.{code}") for code in [pair.source, pair.target])
     if table and not files[0].exists() and all(twin.exists() for twin in twins):
         files = twins
+    elif table and (name := named_set(files[0])):
+        files = set_files(name, pair)
     if columns and len(files) == 2:
         raise NegprobeError("--columns describes a table, but two files were given; drop it")
     return ParallelText(files, pair, columns, encoding)
@@ -153,46 +148,44 @@ def examples_of(pairs: Iterable[tuple[str, str]], name: str) -> Iterator[Example
         warn(f"{name}: {halves:,} of {kept + halves:,} pairs have a blank side and are left out")
 
 
-def _rows(lines: Iterator[str]) -> Iterator[Row]:
-    start = 1
-    while block := list(itertools.islice(lines, _BLOCK)):
-        rows = enumerate(tsv_table(block), start)
-        yield from ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
-        start += len(block)
+def _size(pair: tuple[str, ...]) -> int:
+    return len(pair[0]) + len(pair[1])
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
 
 
 def _side_named(cell: str, pair: Pair) -> int | None:
-    name = language_code(re.sub(r"(?<=^\w\w)[-_]\w{2,4}$", "", cell.strip()))
     for side, code in enumerate([pair.source, pair.target]):
-        if name in [
-            code,
-            NAMES.get(code, code).lower(),
-            *_OTHER_NAMES.get(code, []),
-            *_SIDES[side],
-        ]:
+        if names_language(cell, code) or cell.strip().casefold() in SIDES[side]:
             return side
     return None
 
 
-def _chosen(columns: str, width: int) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d{1,4})\s*,\s*(\d{1,4})\s*", columns)
-    first, second = map(int, match.groups()) if match else (0, 0)
-    if first == second or not (1 <= first <= width and 1 <= second <= width):
-        raise NegprobeError(
-            f"--columns is {columns!r}; give the source's and the target's number "
-            f"from 1 to {width}, as in 2,1"
-        )
-    return first - 1, second - 1
+def _chosen(columns: str, sheet: Sheet, width: int) -> tuple[int, int]:
+    found = [column_named(sheet, name.strip()) for name in columns.split(",")]
+    match found:
+        case [int(first), int(second)] if first != second:
+            return first, second
+    raise NegprobeError(
+        f"--columns is {columns!r}; give the source's and the target's header, or number "
+        f"from 1 to {width}, as in 2,1"
+    )
 
 
-def _usual_columns(table: Sequence[list[str]], name: str) -> tuple[int, int]:
-    used = [i for i in range(len(table[0])) if any(row[i].strip() for row in table)]
+def _usual_columns(sheet: Sheet, body: Table, pair: Pair) -> tuple[int, int]:
+    used = used_columns(body)
     # JParaCrawl: one or two domains, a score, and the two sentences.
-    is_crawl = len(used) in {4, 5} and all(_SCORE.fullmatch(row[used[-3]]) for row in table)
+    is_crawl = len(used) in {4, 5} and all(NUMBER.fullmatch(row[used[-3]]) for row in body)
     if len(used) == 2 or is_crawl:
         return used[-2], used[-1]
     # Tatoeba as manythings.org has it: two sentences and their credit.
-    if len(used) < 2 or all(row[used[2]].startswith("CC-BY") for row in table):
+    if len(used) < 2 or all(row[used[2]].startswith("CC-BY") for row in body):
         return 0, 1
-    cells = ", ".join(f"{i} {cell[:25]!r}" for i, cell in enumerate(table[0][:12], 1))
-    raise NegprobeError(f"{name} has several columns; give --columns SOURCE,TARGET from: {cells}")
+    first, second = (text_column(sheet.header, body, code) for code in [pair.source, pair.target])
+    if first is not None and second is not None and first != second:
+        return first, second
+    raise NegprobeError(
+        f"{sheet.name} has several columns; give --columns SOURCE,TARGET from: {listing(sheet)}"
+    )

@@ -84,7 +84,7 @@ def test_two_files_stay_aligned_and_may_be_named_by_their_stem(write):
         ("", "is empty"),
         ("No.\tいいえ。\nNo.\tいいえ。\nYes.\tはい。\tmore\n", "line 3"),
         ("Only one side.\n", "line 1"),
-        ("a" * 200_000, "characters or more"),
+        ("a" * 1_000_001, "over the limit"),
         ("\0\1\2\3", "not plain text"),
     ],
     ids=range(5),

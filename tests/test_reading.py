@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.corpus import read_lines
-from negprobe.tables import read_sentences
+from negprobe.inputs import read_corpus
 
 LINES = ["I don’t like the café.", "", "She isn’t here, is she?"]
 
@@ -13,7 +13,7 @@ LINES = ["I don’t like the café.", "", "She isn’t here, is she?"]
 def read(tmp_path):
     def write_and_read(name, data, language="en", **options):
         (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return read_sentences(tmp_path / name, language, **options)
+        return list(read_corpus(tmp_path / name, language, **options).sentences)
 
     return write_and_read
 
@@ -93,12 +93,17 @@ def test_half_an_emoji_in_json_is_replaced(read):
     [
         ("a.txt", " \n\n", None, "is empty"),
         ("a.txt", b"", None, "is empty"),
-        ("a.xlsx", b"PK\x03\x04\x00\x00\xff\x00\x00\x00\x81", None, "not plain text"),
-        ("a.tsv", "en\tja\nNo.\tいいえ\n", None, "--column .* 1 'en', 2 'ja'"),
+        ("a.xlsx", b"PK\x03\x04\x00\x00\xff\x00\x00\x00\x81", None, "damaged"),
+        ("a.txt", b"\x7fELF\x02\x00\x00\xff\x81", None, "not plain text"),
+        ("a.gz", b"\x1f\x8b\x08\x00", None, "cut short"),
+        ("a.csv", "No, I do not go.\nWell, he is not here.\n", None, "no header to show"),
+        ("a.csv", "1,No, I do not go.\n2,He is not here.\n", None, "no header to show"),
+        ("a.tsv", "id\ttext\n1\tI do\tnot.\n2\tNo.\n3\tNo.\n", None, "line 2 has more cells"),
+        ("a.tsv", "a\tb\nIt is.\tIt is not.\n", None, "--column .* 1 'a', 2 'b'"),
         ("a.tsv", "en\tja\nNo.\tいいえ\n", "de", "no column 'de'"),
         ("a.csv", 'text\n"No\nYes\n', "text", "check its quotes"),
         ("a.csv", "id,text\n1,No, sir\n2,Yes\n", "text", "more cells than its header"),
-        ("a.csv", "Title\nid,text\n1,No\n", None, "several columns"),
+        ("a.csv", "Title\nid,old,new\n1,It is.,It is not.\n", None, "several columns"),
         ("a.jsonl", '{"text": "No"}\nYes\n', "text", "line 2"),
     ],
 )

@@ -6,8 +6,7 @@ from typer import Option
 import negprobe
 from negprobe.cli import options
 from negprobe.cli.terminal import print_json_lines
-from negprobe.languages import language_code
-from negprobe.tables import read_sentences
+from negprobe.languages import Pair, language_code
 
 
 def detect(
@@ -16,9 +15,20 @@ def detect(
     column: options.Column = None,
     encoding: options.Encoding = None,
     detector: options.Detector = "default",
+    pair: Annotated[
+        str | None, Option(help="Which text of a test set --input names, such as en-ja.")
+    ] = None,
+    split_sentences: Annotated[
+        bool, Option("--split-sentences", help="Split each line into its sentences.")
+    ] = False,
 ) -> None:
     """Print the polarity and the negation cues of each line as JSON Lines."""
-    sentences = read_sentences(file, language_code(lang), column, encoding)
+    from negprobe.inputs import read_corpus
+
+    languages = Pair.parse(pair) if pair else None
+    sentences = read_corpus(
+        file, language_code(lang), column, encoding, pair=languages, split=split_sentences
+    ).sentences
     detections = negprobe.detect(sentences, lang=lang, detector=detector)
     print_json_lines(
         {

@@ -1,0 +1,23 @@
+"""Splitting paragraphs into sentences."""
+
+from collections.abc import Iterable, Iterator
+
+from negprobe.languages import UNSPACED, has_words
+
+_SAMPLE_CHARACTERS = 2_000
+
+
+def split_sentences(paragraphs: Iterable[str], language: str) -> Iterator[str]:
+    from sentencex import segment
+
+    for paragraph in paragraphs:
+        # A line break in a cell ends no sentence, and the splitter can't take half a character.
+        text = " ".join(paragraph.encode(errors="replace").decode().split())
+        yield from filter(None, map(str.strip, segment(language, text)))
+
+
+def is_paragraph(line: str, language: str) -> bool:
+    """Short lines such as "No. Thank you." are what sentence corpora hold too."""
+    if len(line) < (40 if language in UNSPACED else 100):
+        return False
+    return sum(map(has_words, split_sentences([line[:_SAMPLE_CHARACTERS]], language))) > 1
