@@ -48,7 +48,7 @@ def lines_of(
     rest, done, old_mac = "", 0, None
     for text in _decoded(stream, languages, encoding):
         if "\0" in text:
-            raise _not_text(stream.name, encoding or "plain")
+            raise _binary(stream.name)
         text = rest + text
         # The newline that follows a last carriage return may be in the next chunk.
         body = text.rstrip("\r")
@@ -118,7 +118,7 @@ def _detect(sample: bytes, name: str, languages: Iterable[str]) -> str:
     # The library's own ranking puts Windows-1252 above UTF-8 for many short files with a ’.
     reading = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
     if reading is None or "\0" in str(reading):
-        raise _not_text(name, "plain")
+        raise _binary(name) if b"\0" in sample else _not_text(name, "plain")
     if "utf_8" in reading.could_be_from_charset:
         return "utf-8"
     if not reading.bom:
@@ -132,6 +132,13 @@ def _detect(sample: bytes, name: str, languages: Iterable[str]) -> str:
 def _not_text(name: str, kind: str) -> NegprobeError:
     return NegprobeError(
         f"{name} is not {kind} text; save it as UTF-8 text, or name its --encoding"
+    )
+
+
+def _binary(name: str) -> NegprobeError:
+    return NegprobeError(
+        f"{name} is not plain text: it holds zero bytes; save it as UTF-8 text, "
+        "or name its --encoding, such as utf-16-le"
     )
 
 

@@ -85,7 +85,8 @@ class ParallelText:
                 if sheet.delimited and (len(cells) < width or any(map(str.strip, cells[width:]))):
                     raise NegprobeError(
                         f"{sheet.name}, line {number}: expected {width} cells "
-                        f"but found {len(cells)}; mend or remove the line"
+                        f"(split at tabs, unless it is CSV) but found {len(cells)}; "
+                        "mend or remove the line"
                     )
                 cells = _padded(cells, max(first, second) + 1)
                 yield cells[first], cells[second]

@@ -95,6 +95,7 @@ def test_half_an_emoji_in_json_is_replaced(read):
         ("a.txt", b"", None, "is empty"),
         ("a.xlsx", b"PK\x03\x04\x00\x00\xff\x00\x00\x00\x81", None, "damaged"),
         ("a.txt", b"\x7fELF\x02\x00\x00\xff\x81", None, "not plain text"),
+        ("a.csv", "id\n1\n2\n", None, "only numbers"),
         ("a.gz", b"\x1f\x8b\x08\x00", None, "cut short"),
         ("a.csv", "No, I do not go.\nWell, he is not here.\n", None, "no header to show"),
         ("a.csv", "1,No, I do not go.\n2,He is not here.\n", None, "no header to show"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from negprobe.errors import NegprobeError
 from negprobe.languages import share_in, written_in
 from negprobe.reading.headers import (
+    NUMBER,
     TITLE_ROWS,
     Table,
     ends_sentence,
@@ -29,6 +30,9 @@ def column_cells(
     body = [cells for _, cells in sheet.head]
     used = used_columns(body)
     index = column_named(sheet, column) if column else text_column(sheet.header, body, language)
+    filled = [cell.strip() for cells in body for cell in cells if cell.strip()]
+    if not column and filled and all(map(NUMBER.fullmatch, filled)):
+        raise NegprobeError(f"{sheet.name} holds only numbers; give a file with sentences")
     if index is None:
         cause = f"has no column {column!r}" if column else "has several columns"
         remedy = f"put the header {language!r} over one of"
@@ -36,11 +40,13 @@ def column_cells(
             remedy = "give --column a header or a number from"
         raise NegprobeError(f"{sheet.name} {cause}; {remedy}: {listing(sheet)}")
     # A guess holds only while the rows keep their shape: a stray tab would cut a sentence short.
-    alone = not column and len(used) <= 1 and not sheet.header
+    alone = not column and used == [index]
     width = None if column or not sheet.delimited else sheet.width
     for number, cells in sheet.rows():
         cell = cells[index] if index < len(cells) else ""
-        others = cells[:index] + cells[index + 1 :] if alone else cells[width:] if width else []
+        others = cells[width:] if width else []
+        if alone and not (sheet.header and cell.strip()):
+            others = cells[:index] + cells[index + 1 :]
         if others and any(map(str.strip, others)):
             raise NegprobeError(
                 f"{sheet.name}, line {number:,} has more cells than the other lines; mend it"

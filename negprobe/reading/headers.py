@@ -58,6 +58,7 @@ def _plain_header(table: Table, filled: list[int]) -> int | None:
     """Taking a sentence for a header would lose it and those above, so the signs must be clear."""
     counts = sorted(sum(bool(cell.strip()) for cell in table[i]) for i in filled)
     width = counts[len(counts) // 2] if counts else 0
+    punctuated = 4 * sum(any(map(ends_sentence, table[i])) for i in filled) > len(filled)
     best, most = None, 1
     for place, index in enumerate(filled[:TITLE_ROWS]):
         row, below = table[index], [table[i] for i in filled[place + 1 :]]
@@ -74,13 +75,16 @@ def _plain_header(table: Table, filled: list[int]) -> int | None:
             # Of two rows the first wins, unless the second is wider or has more signs.
             if signs and (rank := 1000 * signs + len(cells)) > most:
                 best, most = index, rank
+        # Without full stops, as in subtitles, only its width tells a title from a sentence.
+        if len(cells) >= width and not punctuated:
+            break
     return best
 
 
 def _heads(cell: str, index: int, below: Table) -> bool:
     under = [row[index].strip() for row in below if index < len(row) and row[index].strip()]
     # Tatoeba has "eng" in every row.
-    if not cell.strip() or len(cell) > 40 or cell.strip() in under[:1]:
+    if not cell.strip() or len(cell) > 40 or under.count(cell.strip()) > 1:
         return False
     words = _words(cell)
     if words and words <= _TEXT | _OTHER | SIDES[0] | SIDES[1]:

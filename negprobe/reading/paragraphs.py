@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from negprobe.languages import UNSPACED, has_words
 
 _SAMPLE_CHARACTERS = 2_000
+_QUOTATIVES = ("と", "って", "など", "を", "、")
 
 
 def split_sentences(paragraphs: Iterable[str], language: str) -> Iterator[str]:
@@ -13,7 +14,14 @@ def split_sentences(paragraphs: Iterable[str], language: str) -> Iterator[str]:
     for paragraph in paragraphs:
         # A line break in a cell ends no sentence, and the splitter can't take half a character.
         text = " ".join(paragraph.encode(errors="replace").decode().split())
-        yield from filter(None, map(str.strip, segment(language, text)))
+        sentences: list[str] = []
+        for piece in filter(None, map(str.strip, segment(language, text))):
+            # The splitter cuts 「行かない。」と言った。 after the quotation.
+            if sentences and sentences[-1].endswith(("」", "』")) and piece.startswith(_QUOTATIVES):
+                sentences[-1] += piece
+            else:
+                sentences.append(piece)
+        yield from sentences
 
 
 def is_paragraph(line: str, language: str) -> bool:

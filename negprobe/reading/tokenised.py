@@ -24,6 +24,7 @@ _JOINS = re.compile(
       (?<=\w)\ (?=n['’]t\b)                              # do n't
     | (?<=[\w.])\ (?=['’]\ ?(?:t|s|d|m|re|ve|ll)(?:\ |$))    # don 't, he 's
     | (?<=\w\ ['’])\ (?=(?:t|s|d|m|re|ve|ll)(?:\ |$))    # don ’ t
+    | (?<=\bo)\ (?='\w)                                  # o 'clock
     | \ (?=(?:[.,;:!?%)\]}”…]+)(?:\ |$))                 # not yet .
     | (?<=[(\[{“‘$£€])\                                  # ( not
     | \ (?=’(?:\ |$))                                    # the girls ’ school
@@ -62,6 +63,7 @@ def _join(text: str) -> str:
     text = re.sub(r"(?<=\w) &apos;(?=[^\W\d])", "'", text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = " ".join(_TOKENS.get(token, token) for token in text.split())
+    text = re.sub(r"(?<=\d) : (?=\d\d\b)", ":", text)
     tokens = _JOINS.sub("", re.sub(r" @([-/,.])@ ", r"\1", text)).split(" ")
     parts: list[str] = []
     opened: set[str] = set()
