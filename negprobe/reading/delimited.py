@@ -12,7 +12,7 @@ from negprobe.reading.headers import NUMBER, Table, find_header
 from negprobe.reading.limits import MAX_LINE_BYTES, take_block
 from negprobe.reading.sheets import Row
 
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _LINES_IN_A_CELL = 100
 
 
@@ -87,7 +87,8 @@ def _tsv_block(lines: Sequence[str], always_quoted: bool) -> tuple[Table, bool]:
             match[1].replace('""', '"') if match and (always_quoted or '""' in match[1]) else cell
         )
 
-    return [[unquoted(cell) for cell in row] for row in table], always_quoted
+    rows = zip(lines, table, strict=True)
+    return [list(map(unquoted, row)) if '"' in line else row for line, row in rows], always_quoted
 
 
 def _quoted_in_every_row(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """How much of a file may be in memory at a time."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TypeVar
 
 from negprobe.errors import NegprobeError
@@ -16,12 +17,14 @@ Item = TypeVar("Item")
 
 def take_block(items: Iterator[Item], size: Callable[[Item], int]) -> list[Item]:
     """The next few thousand items, or fewer if they are long. The first block shows the layout."""
-    block, total = [], 0
-    for item in items:
-        block.append(item)
-        total += size(item)
-        if len(block) == BLOCK_ITEMS or total > _BLOCK_CHARACTERS:
-            break
+    block: list[Item] = []
+    total = 0
+    # A few at a time is faster than one, and overshoots by little.
+    while total <= _BLOCK_CHARACTERS and (
+        few := list(islice(items, min(20, BLOCK_ITEMS - len(block))))
+    ):
+        block += few
+        total += sum(map(size, few))
     return block
 
 

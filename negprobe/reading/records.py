@@ -23,7 +23,10 @@ def json_sheet(lines: Iterable[str], name: str) -> Sheet:
         for number, line in enumerate(lines, 1):
             record = _json_object(line) if line.strip() else {}
             if record is None:
-                raise NegprobeError(f"{name}, line {number}: not a JSON object; give one a line")
+                cause = "a JSON array" if line.lstrip().startswith("[") else "not a JSON object"
+                raise NegprobeError(
+                    f"{name}, line {number}: {cause}; give JSON Lines, with one object a line"
+                )
             texts = _texts(record)
             if not known.issuperset(texts):
                 header.extend(key for key in texts if key not in known)
