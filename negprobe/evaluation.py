@@ -19,6 +19,7 @@ from negprobe.parallel import Example, examples_of, parallel_text
 from negprobe.probing import describe_counts
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Translator
+from negprobe.reading.tokenised import detokenised
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.abilities import Scoring
 from negprobe.translators.loading import open_translator
@@ -62,11 +63,14 @@ def evaluate(
         table = _validation_set(options)
     files = [Path(side) for side in [source, reference] if isinstance(side, os.PathLike)]
     if source is None or reference is None or len(files) == 2:
-        pairs = parallel_text(Path(table) if table else None, files, languages, columns, encoding)
+        file = Path(table) if table else None
+        pairs = parallel_text(file, files, languages, columns, encoding, not options.takes_tokens)
     else:
         sources = read_aligned(source, languages.source, encoding)
         references = read_aligned(reference, languages.target, encoding, like=sources)
-        pairs = examples_of(zip(sources.sentences, references.sentences, strict=True), "the input")
+        lines = sources.sentences
+        spelt = lines if options.takes_tokens else detokenised(lines, languages.source)
+        pairs = examples_of(zip(spelt, references.sentences, strict=True), "the input")
     rng = random.Random(seed)
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)
     texts = [example.source for example in examples]

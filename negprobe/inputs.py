@@ -15,7 +15,7 @@ from negprobe.languages import Pair, written_in
 from negprobe.reading.columns import column_cells
 from negprobe.reading.paragraphs import is_paragraph, split_sentences
 from negprobe.reading.records import frame_sheet
-from negprobe.reading.spool import Spool
+from negprobe.reading.spool import SentenceSpool
 from negprobe.reading.testsets import named_set, set_files
 from negprobe.reading.tokenised import detokenised
 from negprobe.tables import sentences_of
@@ -47,7 +47,7 @@ def read_corpus(
     paragraphs into sentences. A caller that hands out offsets into its user's own text turns
     `detokenise` off.
     """
-    if isinstance(source, Spool) and not (column or encoding or split):
+    if isinstance(source, SentenceSpool) and not (column or encoding or split):
         return Corpus("the input", source)
     name, sentences = _open(source, language, column, encoding, pair)
     if detokenise:
@@ -56,7 +56,7 @@ def read_corpus(
         sentences = split_sentences(sentences, language)
     if not isinstance(source, os.PathLike):
         return Corpus(name, list(sentences))
-    spool = Spool(sentences)
+    spool = SentenceSpool(sentences)
     if not any(map(str.strip, spool)):
         raise empty(f"column {column!r} of {name}" if column else name)
     return Corpus(name, spool)

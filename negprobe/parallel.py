@@ -32,12 +32,14 @@ class ParallelText:
     pair: Pair
     columns: str | None = None
     encoding: str | None = None
+    detokenise: bool = True
 
     def __iter__(self) -> Iterator[Example]:
         pairs = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
         head = take_block(pairs, _size)
         # A model must be trained and scored on sources as a run will give them.
-        mend = detokeniser([source for source, _ in head], self.pair.source)
+        sources = [source for source, _ in head]
+        mend = detokeniser(sources, self.pair.source) if self.detokenise else str
         mended = ((mend(source), target) for source, target in itertools.chain(head, pairs))
         yield from examples_of(mended, self.name)
 
@@ -118,6 +120,7 @@ def parallel_text(
     pair: Pair,
     columns: str | None = None,
     encoding: str | None = None,
+    detokenise: bool = True,
 ) -> ParallelText:
     """`table` may also be the stem of two files that end in the language codes, or a test set."""
     files = tuple(user_path(file) for file in ([table, *sides]) if file)
@@ -130,7 +133,7 @@ def parallel_text(
         files = set_files(name, pair)
     if columns and len(files) == 2:
         raise NegprobeError("--columns describes a table, but two files were given; drop it")
-    return ParallelText(files, pair, columns, encoding)
+    return ParallelText(files, pair, columns, encoding, detokenise)
 
 
 def examples_of(pairs: Iterable[tuple[str, str]], name: str) -> Iterator[Example]:

@@ -10,7 +10,7 @@ from negprobe.analysis.metrics import metrics_for
 from negprobe.analysis.rows import count_statuses, warn_if_doubtful
 from negprobe.corpus import normalise
 from negprobe.errors import recording_warnings
-from negprobe.inputs import Sentences, read_corpus, warn_if_other_script
+from negprobe.inputs import Corpus, Sentences, read_corpus, warn_if_other_script, warn_if_paragraphs
 from negprobe.judging import Judge
 from negprobe.languages import Pair, language_code
 from negprobe.plugins import load_detector, plugin_name
@@ -46,6 +46,7 @@ def run(
     margin: float | None = None,
     column: str | None = None,
     encoding: str | None = None,
+    split_sentences: bool = False,
     progress: Progress = silent,
     **model: Unpack[ModelKeywords],
 ) -> Run:
@@ -64,7 +65,7 @@ def run(
     metrics = metrics_for(design.perturbations)
 
     with recording_warnings() as warnings:
-        corpus = read_corpus(sentences, languages.source, column, encoding)
+        corpus = _source_text(sentences, languages, options, column, encoding, split_sentences)
         probes = make_probes(corpus.sentences, design)
         with open_translator(languages, options, probes.originals()) as translator:
             judge = Judge(translator, polarity, languages.source, metrics, progress)
@@ -77,7 +78,7 @@ def run(
             counts["noise"] = measure_noise(Rows(rows), languages, options, polarity, progress)
 
     settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
-    settings["margin"] = margin and float(margin)
+    settings |= {"margin": margin and float(margin), "split_sentences": split_sentences or None}
     return spooled_run(rows, settings, counts, make_signature(settings), tuple(warnings))
 
 
@@ -86,17 +87,26 @@ def perturb(
     *,
     perturb: Perturbations,
     lang: str = "en",
+    pair: str | None = None,
     cues: str = defaults.CUES,
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,
     seed: int = 0,
     column: str | None = None,
     encoding: str | None = None,
+    split_sentences: bool = False,
 ) -> pd.DataFrame:
-    """The variants that `run` would translate. `attrs["counts"]` says what was skipped."""
-    language = language_code(lang)
+    """The variants that `run` would translate. `attrs["counts"]` says what was skipped.
+
+    `pair` sets the language in place of `lang`, and says which text of a test set is meant.
+    """
+    languages = Pair.parse(pair) if pair else None
+    language = languages.source if languages else language_code(lang)
     design = make_design(perturb, probe_options(language, cues, npi), limit, seed)
-    probes = make_probes(read_corpus(sentences, language, column, encoding).sentences, design)
+    corpus = read_corpus(
+        sentences, language, column, encoding, pair=languages, split=split_sentences
+    )
+    probes = make_probes(corpus.sentences, design)
     variants = probes.variants.read()
     variants.attrs["counts"] = probes.counts
     return variants
@@ -108,13 +118,14 @@ def translate(
     pair: str,
     column: str | None = None,
     encoding: str | None = None,
+    split_sentences: bool = False,
     progress: Progress = silent,
     **model: Unpack[ModelKeywords],
 ) -> list[Translation]:
     """One translation for each sentence, made as `run` makes them."""
     languages = Pair.parse(pair)
     options = ModelOptions(**model)
-    corpus = read_corpus(sentences, languages.source, column, encoding)
+    corpus = _source_text(sentences, languages, options, column, encoding, split_sentences)
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
     with open_translator(languages, options, texts) as translator:
@@ -133,6 +144,23 @@ def detect(
     """The negation cues of each sentence."""
     language = language_code(lang)
     polarity = load_detector(detector, language)
-    corpus = read_corpus(sentences, language, column, encoding)
+    corpus = read_corpus(sentences, language, column, encoding, detokenise=False)
     warn_if_other_script(corpus, language)
     return [polarity.detect(sentence) for sentence in corpus.sentences]
+
+
+def _source_text(
+    sentences: Sentences | None,
+    pair: Pair,
+    options: ModelOptions,
+    column: str | None,
+    encoding: str | None,
+    split: bool,
+) -> Corpus:
+    natural = not options.takes_tokens
+    corpus = read_corpus(
+        sentences, pair.source, column, encoding, pair=pair, split=split, detokenise=natural
+    )
+    if not split:
+        warn_if_paragraphs(corpus, pair.source)
+    return corpus

@@ -22,7 +22,7 @@ from negprobe.inputs import read_corpus
 from negprobe.languages import Pair
 from negprobe.parallel import parallel_text
 from negprobe.reading import limits, parquet
-from negprobe.reading.spool import Spool
+from negprobe.reading.spool import SentenceSpool
 from negprobe.translators.exchange import FileTranslator
 
 EN = ["I don’t like it, sir.", "NA", '"No," she said; it is not on top.', "None of us came."]
@@ -203,7 +203,7 @@ def test_lines_are_the_same_wherever_a_chunk_ends(tmp_path_factory, lines, end):
 def test_a_spool_behaves_as_a_list(items, part):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "BLOCK_ITEMS", 5)
-        spool = Spool(items)
+        spool = SentenceSpool(items)
     assert (len(spool), list(spool), spool[part]) == (len(items), items, items[part])
     assert [spool[-i] for i in range(len(items))] == [items[-i] for i in range(len(items))]
 

@@ -15,12 +15,8 @@ def detect(
     column: options.Column = None,
     encoding: options.Encoding = None,
     detector: options.Detector = "default",
-    pair: Annotated[
-        str | None, Option(help="Which text of a test set --input names, such as en-ja.")
-    ] = None,
-    split_sentences: Annotated[
-        bool, Option("--split-sentences", help="Split each line into its sentences.")
-    ] = False,
+    pair: options.OptionalPair = None,
+    split_sentences: options.SplitSentences = False,
 ) -> None:
     """Print the polarity and the negation cues of each line as JSON Lines."""
     from negprobe.inputs import read_corpus

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-_INPUT = "Text with one sentence a line, TSV, CSV or JSON Lines; - for standard input."
+_INPUT = (
+    "Text with one sentence a line, TSV, CSV, JSON Lines, Parquet or xlsx; "
+    "a sacreBLEU test set's name; or - for standard input."
+)
 
 Input = Annotated[Path, Option("--input", metavar="FILE", help=_INPUT)]
 OptionalInput = Annotated[
@@ -13,6 +16,12 @@ OptionalInput = Annotated[
 ]
 Column = Annotated[str | None, Option(help="The text column: its header, or its number from 1.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, where it is misread.")]
+SplitSentences = Annotated[
+    bool, Option("--split-sentences", help="Split each line into its sentences.")
+]
+OptionalPair = Annotated[
+    str | None, Option(help="Which text of a test set --input names, such as en-ja.")
+]
 
 Pair = Annotated[str, Option(help="Source and target language, such as en-ja.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
@@ -25,11 +34,15 @@ Source = Annotated[
 ]
 Columns = Annotated[
     str | None,
-    Option(metavar="N,M", help="The source's and the target's column, where they are not clear."),
+    Option(
+        metavar="SOURCE,TARGET",
+        help="The source's and the target's column, where they are not clear.",
+    ),
 ]
 
 Perturb = Annotated[
-    list[str], Option(help="shuffle, remove, npi or module:attribute. Repeat it for several.")
+    list[str],
+    Option(help="shuffle, remove, npi or another of `negprobe list`. Repeat for several."),
 ]
 Cues = Annotated[str, Option(help="not (literal only), contractions (those too) or all.")]
 Npi = Annotated[

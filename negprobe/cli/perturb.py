@@ -14,6 +14,8 @@ def perturb(
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    split_sentences: options.SplitSentences = False,
+    pair: options.OptionalPair = None,
     lang: Annotated[str, Option(help="The language of the input.")] = "en",
     cues: options.Cues = defaults.CUES,
     npi: options.Npi = None,
@@ -33,6 +35,9 @@ def perturb(
         seed=seed,
         column=column,
         encoding=encoding,
+        split_sentences=split_sentences,
+        pair=pair,
     )
-    print_json_lines(json.loads(variants.to_json(orient="records")))
+    for start in range(0, len(variants), 10_000):
+        print_json_lines(json.loads(variants[start : start + 10_000].to_json(orient="records")))
     console(stderr=True).print(sentence_counts(variants.attrs["counts"]))

@@ -11,7 +11,6 @@ from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import console, progress_bar
 from negprobe.errors import NegprobeError
-from negprobe.languages import Pair
 from negprobe.translators.options import ModelKeywords
 
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ def run(
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    split_sentences: options.SplitSentences = False,
     detector: options.Detector = "default",
     cues: options.Cues = defaults.CUES,
     npi: options.Npi = None,
@@ -51,11 +51,12 @@ def run(
     from negprobe.translators.exchange import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
-    probing |= {"seed": seed, "column": column, "encoding": encoding}
+    probing |= {"seed": seed, "pair": pair}
+    probing |= {"column": column, "encoding": encoding, "split_sentences": split_sentences}
     if export:
         if margin is not None:
             raise NegprobeError("--margin can't go with --export, since it needs translations")
-        variants = negprobe.perturb(file, lang=Pair.parse(pair).source, **probing)
+        variants = negprobe.perturb(file, **probing)
         count = export_sources(variants, export, overwrite)
         print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
         print(f"the command with, in place of --export: --sources {export} --translations FILE")
@@ -63,7 +64,7 @@ def run(
     check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
-            file, pair=pair, detector=detector, margin=margin, progress=progress, **probing, **model
+            file, detector=detector, margin=margin, progress=progress, **probing, **model
         )
     _print_summary(result, result.save(out, overwrite=overwrite))
 

@@ -9,9 +9,9 @@ from negprobe.cli.terminal import progress_bar
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair
-from negprobe.parallel import parallel_text
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.splitting import RANDOM, parse_split
+from negprobe.translators.options import is_for_tokens
 
 _INPUT = "Lines of: source, tab, target. Or the stem of two files that end in the language codes."
 _SPLIT = "random, or the first pairs for training and the next for validation, as in 8M,1M."
@@ -48,8 +48,11 @@ def train(
     dry_run: Annotated[bool, Option("--dry-run", help="Only print the Sockeye commands.")] = False,
 ) -> None:
     """Train a Marian or Sockeye model on parallel text."""
+    from negprobe.parallel import parallel_text
+
+    detokenise = not is_for_tokens(preprocess)
     settings = TrainingSettings(
-        parallel_text(file, [source, target], Pair.parse(pair), columns, encoding),
+        parallel_text(file, [source, target], Pair.parse(pair), columns, encoding, detokenise),
         user_path(out),
         backend=backend,
         preset=preset,

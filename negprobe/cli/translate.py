@@ -21,6 +21,7 @@ def translate(
     file: options.Input,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    split_sentences: options.SplitSentences = False,
     scores: Annotated[
         bool, Option("--scores", help="Print Sockeye's score and a tab before each translation.")
     ] = False,
@@ -33,6 +34,7 @@ def translate(
             pair=pair,
             column=column,
             encoding=encoding,
+            split_sentences=split_sentences,
             progress=progress,
             **model,
         )

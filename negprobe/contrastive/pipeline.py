@@ -103,7 +103,7 @@ def _by_model(
     rule, normalise = Rule("higher", ties or "fail", _NOISE), normalise or "length"
     sets, detokenized = spelt_for_model(sets, suite.pair, options)
     with open_translator(suite.pair, options, [one.source for one in sets]) as translator:
-        scores = score_sets(sets, translator, normalise == "length", progress)
+        scores = score_sets(sets, translator.backend, normalise == "length", progress)
     settings = model_settings(suite.pair, translator.info)
     settings |= {"beam": None, "normalise": normalise, "detokenized": detokenized}
     return judge_sets(sets, scores, rule), settings | {"ties": rule.ties}

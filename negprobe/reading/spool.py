@@ -11,7 +11,7 @@ from typing import overload
 from negprobe.reading.limits import take_block
 
 
-class Spool(Sequence[str]):
+class SentenceSpool(Sequence[str]):
     """A read-only sequence in a temporary file, which goes when the sequence does."""
 
     def __init__(self, sentences: Iterable[str]) -> None:

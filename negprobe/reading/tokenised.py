@@ -1,7 +1,6 @@
 """Undoing Moses's and the Penn Treebank's tokenisation of English.
 
-sacremoses's detokeniser leaves *do n't*, *don ’ t* and the Treebank's quotes apart, and takes
-minutes for a million lines.
+sacremoses's detokeniser leaves *do n't* and *don ’ t* apart, and those are the cues.
 """
 
 import html

@@ -1,8 +1,10 @@
 """Fetching a checkpoint from the Hugging Face hub into its local cache."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.translators.folder import require_seq2seq
@@ -25,13 +27,19 @@ def download(name: str) -> Path:
         # This request has a time limit, and spares downloading a model of another kind.
         folder = Path(hf_hub_download(name, "config.json")).parent
         require_seq2seq(folder, name)
-        # The cache names a snapshot's folder after its commit.
-        commit = folder.name
-        snapshot_download(name, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
-        if not any(folder.glob("*.safetensors")):
-            snapshot_download(name, revision=commit, allow_patterns=["pytorch_model*.bin"])
+        # With the weights there, the bars would only announce that nothing is fetched.
+        is_there = any(folder.glob("*.safetensors")) or any(folder.glob("*.bin"))
+        with disable_progress_bars() if is_there else nullcontext():
+            _fetch(name, folder)
     except NegprobeError:
         raise
     except Exception as error:  # the hub client passes on those of whichever HTTP library it uses
         raise DownloadError(name, first_line(error.__cause__ or error)) from error
     return folder
+
+
+def _fetch(name: str, folder: Path) -> None:
+    commit = folder.name  # the cache names a snapshot's folder so
+    snapshot_download(name, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
+    if not any(folder.glob("*.safetensors")):
+        snapshot_download(name, revision=commit, allow_patterns=["pytorch_model*.bin"])

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, TypedDict
 
 from negprobe import defaults
 from negprobe.errors import NegprobeError, unknown
+from negprobe.files import user_path
 from negprobe.protocols import Translator
+from negprobe.translators.folder import is_sockeye, training_facts
 from negprobe.translators.function import Function
 
 if TYPE_CHECKING:
@@ -92,12 +94,25 @@ class ModelOptions:
     def uses_ray(self) -> bool:
         return self.ray_address is not None or (self.workers or 1) > 1
 
+    @property
+    def takes_tokens(self) -> bool:
+        """Whether the model is one of Sockeye's that is given its text already tokenised."""
+        folder = user_path(self.model) if isinstance(self.model, str | os.PathLike) else None
+        if not folder or self.is_external or not os.path.isdir(folder) or not is_sockeye(folder):  # noqa: PTH112
+            return False
+        recorded = training_facts(folder, str(self.model)).get("preprocess", "words")
+        return is_for_tokens(self.preprocess or recorded)
+
     def refuse(self, names: list[str], translator: str) -> None:
         """An option that is silently ignored would leave the user wrong about the run."""
         for name in names:
             if getattr(self, name) != getattr(ModelOptions, name):
                 flag = "--" + name.replace("_", "-")
                 raise NegprobeError(f"{flag} has no effect on {translator}; drop it")
+
+
+def is_for_tokens(preprocess: str | None) -> bool:
+    return (preprocess or "").startswith(("words", "bpe"))
 
 
 def require_positive(flag: str, value: float | None) -> None:

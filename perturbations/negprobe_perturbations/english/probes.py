@@ -28,8 +28,10 @@ class Probe:
 # Each perturbation of a run asks for the same sentence in turn.
 @lru_cache(maxsize=1)
 def find_probes(sentence: str, cue_set: str) -> tuple[Probe | Skip, ...]:
-    original = sentence if cue_set == "not" else _expand_all(sentence)
-    detection = DETECTOR.detect(original)
+    detection = DETECTOR.detect(sentence)
+    original = sentence if cue_set == "not" else _expand_all(sentence, detection.cues)
+    if original != sentence:
+        detection = DETECTOR.detect(original)
     cues = [cue for cue in detection.cues if cue.kind != "idiom"]
     chosen = [cue for cue in cues if _in_set(cue, cue_set)]
     if not chosen:
@@ -48,9 +50,9 @@ def _in_set(cue: Cue, cue_set: str) -> bool:
     return cue_set == "contractions" and is_contraction(cue)
 
 
-def _expand_all(sentence: str) -> str:
+def _expand_all(sentence: str, cues: tuple[Cue, ...]) -> str:
     # From the right, so that the spans still to come stay where they are.
-    for cue in reversed(DETECTOR.detect(sentence).cues):
+    for cue in reversed(cues):
         if cue.kind != "idiom" and is_contraction(cue):
             outcome = expand(sentence, cue)
             sentence = sentence if isinstance(outcome, Skip) else outcome
