@@ -11,6 +11,7 @@ from negprobe.version import __version__
 
 if TYPE_CHECKING:
     from negprobe.auditing import audit
+    from negprobe.comparison import compare
     from negprobe.contrastive.pipeline import contrast
     from negprobe.evaluation import evaluate
     from negprobe.pipeline import detect, perturb, run, translate
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Run": "results",
     "audit": "auditing",
+    "compare": "comparison",
     "contrast": "contrastive.pipeline",
     "detect": "pipeline",
     "evaluate": "evaluation",
@@ -38,6 +40,7 @@ __all__ = [
     "Run",
     "__version__",
     "audit",
+    "compare",
     "contrast",
     "detect",
     "evaluate",

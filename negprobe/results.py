@@ -1,15 +1,20 @@
 """The result of a run."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
+from negprobe.analysis.breakdowns import make_breakdown
+from negprobe.analysis.differences import make_differences
 from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
 from negprobe.analysis.rates import make_rates
+from negprobe.errors import unknown
 from negprobe.languages import Pair
+from negprobe.reporting import exports, tables
 from negprobe.reporting.summary import plain_summary
 from negprobe.rowstore import Rows
 from negprobe.spool import Spool
@@ -32,6 +37,26 @@ class Run:
     def rates(self) -> pd.DataFrame:
         return rows_of(self).derived("rates", lambda: make_rates(measures(self))).copy()
 
+    @property
+    def differences(self) -> pd.DataFrame:
+        """Each perturbation against its control, and `npi` against `npi-ablate` and `remove`."""
+        return rows_of(self).derived("differences", lambda: make_differences(measures(self))).copy()
+
+    def rates_by(self, by: str) -> pd.DataFrame:
+        """The rates for each `group` of direction, length, npi or other_cues."""
+        return make_breakdown(measures(self), by, Pair.parse(self.settings["pair"]).source)
+
+    def export(self, table: str = "rates", format: str = "markdown") -> str:
+        """One of the tables of `negprobe report --table`, as markdown, latex or csv."""
+        writers: dict[str, Callable[[tables.Table], str]] = {
+            "markdown": exports.markdown,
+            "latex": exports.latex,
+            "csv": lambda one: exports.spreadsheet_csv(one.frame),
+        }
+        if format not in writers:
+            raise unknown("format", format, writers)
+        return writers[format](tables.named(self, table))
+
     def plot(
         self,
         metric: str = "affected",
@@ -39,11 +64,14 @@ class Run:
         ax: "Axes | None" = None,
         perturbation: str | None = None,
         max_distance: int | None = None,
+        by: str | None = None,
     ) -> "Axes":
         """Draw a metric against distance or, where there are no distances, as bars."""
         from negprobe.reporting.figures import plot
 
-        return plot([self], metric, ax=ax, perturbation=perturbation, max_distance=max_distance)
+        return plot(
+            [self], metric, ax=ax, perturbation=perturbation, max_distance=max_distance, by=by
+        )
 
     def save(
         self, folder: str | os.PathLike[str] | None = None, *, overwrite: bool = False
@@ -79,4 +107,7 @@ Run.rows = property(  # type: ignore[assignment]
 
 def measures(run: Run) -> pd.DataFrame:
     rows, language = rows_of(run), Pair.parse(run.settings["pair"]).source
-    return rows.derived("measures", lambda: measures_of(rows.parts(SOURCE_COLUMNS), language))
+    order = run.settings["perturbations"]
+    return rows.derived(
+        "measures", lambda: measures_of(rows.parts(SOURCE_COLUMNS), language, order)
+    )

@@ -49,3 +49,15 @@ def make_signature(settings: Mapping[str, Any]) -> str:
     values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
     signature = "|".join(f"{key}:{values[key]}" for key in _SIGNED if values.get(key) is not None)
     return " ".join(signature.split())
+
+
+def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> str:
+    """What two signatures differ in besides the model, as text."""
+    # Another model has its own prefix and preprocessing.
+    is_same_model = first.get("weights") == second.get("weights")
+    own = ["model", "weights", *([] if is_same_model else ["prefix", "preprocess"])]
+    return "; ".join(
+        f"{key} ({first.get(key)} and {second.get(key)})"
+        for key in _SIGNED
+        if key not in own and first.get(key) != second.get(key)
+    )

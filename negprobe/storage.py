@@ -6,13 +6,15 @@ import os
 import shutil
 import tempfile
 import uuid
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from negprobe.analysis.metrics import metrics_for
 from negprobe.errors import NegprobeError, first_line
-from negprobe.files import user_path
+from negprobe.files import user_path, write_text
 from negprobe.probing import VARIANT_COLUMNS
+from negprobe.reporting.exports import spreadsheet_csv
 from negprobe.results import Run, measures, rows_of, spooled_run
 from negprobe.spool import Spool
 
@@ -23,7 +25,7 @@ FIGURE_METRICS = ("affected", "polarity_changed")
 FIGURE_FORMATS = ("png", "pdf")
 
 # run.json comes last: a folder that has it has all the rest.
-_FILES = [
+RUN_FILES = [
     "rows.parquet",
     "rates.csv",
     *(f"{metric}.{suffix}" for metric in FIGURE_METRICS for suffix in FIGURE_FORMATS),
@@ -35,7 +37,7 @@ _FILES = [
 def check_destination(folder: Path | None, overwrite: bool) -> None:
     """Refuse a folder that `save` would refuse, without leaving anything behind."""
     folder = folder and user_path(folder)
-    if folder and not overwrite and any(os.path.lexists(folder / name) for name in _FILES):
+    if folder and not overwrite and any(os.path.lexists(folder / name) for name in RUN_FILES):
         raise NegprobeError(
             f"{folder} already exists and holds a run's files; give another --out, or --overwrite"
         )
@@ -61,7 +63,7 @@ def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Pa
         if existed:
             # File by file, since whatever else the user keeps in the folder must stay.
             (out / "run.json").unlink(missing_ok=True)
-            for name in _FILES:
+            for name in RUN_FILES:
                 (scratch / name).replace(out / name)
         else:
             out = _new_folder(run) if folder is None else out
@@ -102,18 +104,28 @@ def _new_folder(run: Run) -> Path:
     return next(RUNS / name for name in names if not (RUNS / name).exists())
 
 
-def _write(run: Run, folder: Path) -> None:
+def make_report(run: Run, most_rows: int | None = None) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        return _draw_and_report(run, Path(scratch), ["png"], most_rows)
+
+
+def _draw_and_report(run: Run, folder: Path, formats: Sequence[str], most_rows: int | None) -> str:
+    from negprobe.reporting.examples import EXAMPLES
     from negprobe.reporting.figures import make_figure, save_figure
     from negprobe.reporting.html import report_html
+    from negprobe.reporting.series import View
 
-    rows_of(run).save(folder / "rows.parquet")
-    run.rates.to_csv(folder / "rates.csv", index=False, lineterminator="\n")
     for metric in FIGURE_METRICS:
-        figure = make_figure([run], metric)
-        for suffix in FIGURE_FORMATS:
-            save_figure(figure, folder / f"{metric}.{suffix}")
+        files = (folder / f"{metric}.{suffix}" for suffix in formats)
+        save_figure(make_figure([run], View(metric)), *files)
     images = {metric: (folder / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
-    (folder / "report.html").write_text(report_html(run, images), encoding="utf-8")
+    return report_html(run, images, most_rows or EXAMPLES)
+
+
+def _write(run: Run, folder: Path) -> None:
+    rows_of(run).save(folder / "rows.parquet")
+    write_text(folder / "rates.csv", spreadsheet_csv(run.rates, mark=""))
+    write_text(folder / "report.html", _draw_and_report(run, folder, FIGURE_FORMATS, None))
     record = {
         "format_version": 2 if "weight" in rows_of(run).columns else 1,
         "signature": run.signature,

@@ -1,6 +1,6 @@
 """The rows without their text: some 30 bytes each, and all that the statistics need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,13 @@ _NUMBERS = {"sentence_id": "int32", "cue_index": "int32", "distance": "Int32"}
 _LABELS = ("perturbation", "npi")
 
 
-def measures_of(parts: Iterable[pd.DataFrame], language: str) -> pd.DataFrame:
+def measures_of(
+    parts: Iterable[pd.DataFrame], language: str, order: Sequence[str] = ()
+) -> pd.DataFrame:
     """Adds `ok`, `length` and `unit`, which numbers the distinct sentences from 0.
 
-    A sentence that the input repeats is no new evidence, so its copies form one unit.
+    A sentence that the input repeats is no new evidence, so its copies form one unit. `order` is
+    that of the perturbations in tables and figures.
     """
     compact, firsts = [], []
     for part in parts:
@@ -30,6 +33,8 @@ def measures_of(parts: Iterable[pd.DataFrame], language: str) -> pd.DataFrame:
         first = part.drop_duplicates("sentence_id")
         firsts.append(pd.Series(text_hashes(first.original), index=first.sentence_id))
     labels = {name: union_categoricals([one.pop(name) for one in compact]) for name in _LABELS}
+    names = dict.fromkeys([*order, *labels["perturbation"].categories])
+    labels["perturbation"] = labels["perturbation"].set_categories(pd.Index(list(names)))
     measures = pd.concat(compact, ignore_index=True).assign(**labels)
     hashes = pd.concat(firsts)
     hashes = hashes[~hashes.index.duplicated()]

@@ -18,10 +18,12 @@ class Metric:
 
     def counts(self, measures: pd.DataFrame) -> np.ndarray:
         """Which of the rows are in the denominator."""
-        judged = measures.ok.to_numpy()
+        judged = measures["ok"].to_numpy()
         if self.original_negated is None:
             return judged
-        return np.asarray(judged & (measures.original_negated == self.original_negated))
+        return np.asarray(
+            judged & (measures["original_negated"].to_numpy() == self.original_negated)
+        )
 
 
 METRICS = {

@@ -21,13 +21,15 @@ RATE_COLUMNS = {
 }
 
 
-def make_rates(measures: pd.DataFrame, metrics: Collection[str] = METRICS) -> pd.DataFrame:
+def make_rates(
+    measures: pd.DataFrame, metrics: Collection[str] = METRICS, by_distance: bool = True
+) -> pd.DataFrame:
     """`distance` is absolute, and null for the overall rate. A rate of no rows is null."""
     records = []
-    for perturbation, part in measures.groupby("perturbation", sort=False):
+    for perturbation, part in measures.groupby("perturbation"):
         names = [name for name in metrics_for([str(perturbation)]) if name in metrics]
         found: dict[str, list[tuple[object, ...]]] = {name: [] for name in names}
-        for distance, point in points_of(part):
+        for distance, point in points_of(part) if by_distance else [(None, part)]:
             for name in names:
                 n, *rest = estimate(point, name)
                 if n or distance is None:

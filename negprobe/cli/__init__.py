@@ -11,12 +11,14 @@ import typer
 from negprobe.cli import (
     audit,
     cache,
+    compare,
     contrast,
     detect,
     evaluate,
     listing,
     perturb,
     plot,
+    report,
     run,
     train,
     translate,
@@ -34,6 +36,8 @@ app.command()(audit.audit)
 app.command()(evaluate.evaluate)
 app.command()(contrast.contrast)
 app.command()(plot.plot)
+app.command()(report.report)
+app.command()(compare.compare)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
 app.command()(cache.cache)

@@ -5,7 +5,7 @@ from typer import Option
 
 import negprobe
 from negprobe.cli import options
-from negprobe.cli.terminal import console, print_json_lines
+from negprobe.cli.terminal import console, print_json_lines, printable
 
 if TYPE_CHECKING:
     from negprobe.auditing import Audit
@@ -38,8 +38,7 @@ def _summary(result: "Audit", worst: int) -> list[str]:
         change = f"{row['source_count']} to {row['translation_count']} negations"
         lines += ["", f"line {row['line']}: {row['verdict']}, {change}"]
         for side in ["source", "translation"]:
-            # An escape sequence in a file must not drive the terminal.
-            text = "".join(char if char.isprintable() else " " for char in row[side])
+            text = printable(row[side])
             lines.append(f"  {text}  [{', '.join(row[f'{side}_cues'])}]")
     if result.quality is not None:
         lines += ["", f"{'source':8}{'lines':>9}{'chrF':>7}{'BLEU':>7}"]

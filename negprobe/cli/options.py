@@ -53,3 +53,10 @@ Limit = Annotated[int | None, Option(help="Probe this many sentences, drawn at r
 Seed = Annotated[int, Option(help="The seed of the random draw.")]
 
 Detector = Annotated[str, Option(help="default, trinh2021 (ja and zh) or module:attribute.")]
+FailOver = Annotated[
+    list[str] | None,
+    Option(
+        metavar="METRIC=RATE",
+        help="Exit 1 if an overall rate is higher, as in shuffle:negation_lost=0.1. Repeatable.",
+    ),
+]

@@ -16,14 +16,24 @@ _METRIC = "The metric to draw; repeat it for several. Default: affected and pola
 def plot(
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Folders of saved runs.")],
     metric: Annotated[list[str] | None, Option(help=_METRIC)] = None,
-    perturbation: Annotated[str | None, Option(help="Draw this perturbation only.")] = None,
+    perturbation: Annotated[str | None, Option(help="Draw only this and its control.")] = None,
     max_distance: Annotated[int | None, Option(help="End the curves at this distance.")] = None,
+    by: Annotated[
+        str | None, Option(help="Split the rows by direction, length, npi or other_cues.")
+    ] = None,
+    signed: Annotated[
+        bool, Option("--signed", help="Draw left against right, as --by direction does.")
+    ] = False,
     out: Annotated[Path | None, Option(help=_OUT)] = None,
 ) -> None:
     """Redraw the figures of a saved run, or draw several runs on one plot."""
     from negprobe.reporting.figures import make_figure, save_figure
+    from negprobe.reporting.series import View
     from negprobe.storage import FIGURE_FORMATS, FIGURE_METRICS
 
+    if signed and by not in (None, "direction"):
+        raise NegprobeError("--signed is --by direction; give only one of them")
+    by = "direction" if signed else by
     results = [negprobe.load(folder) for folder in runs]
     if out and out.suffix.lower() in {".png", ".pdf", ".svg", ".jpg", ".jpeg"}:
         if metric and len(metric) > 1:
@@ -31,20 +41,21 @@ def plot(
         targets = {(metric or FIGURE_METRICS)[0]: [out]}
     else:
         # A part of a run must not take the place of the run's own figures.
-        is_redraw = len(runs) == 1 and not perturbation and not max_distance
+        is_redraw = len(runs) == 1 and not (perturbation or max_distance or by)
         folder = out or (runs[0] if is_redraw else Path("figures"))
         targets = {
             name: [folder / f"{name}.{suffix}" for suffix in FIGURE_FORMATS]
             for name in metric or FIGURE_METRICS
         }
-    figures = {name: make_figure(results, name, perturbation, max_distance) for name in targets}
+    figures = {
+        name: make_figure(results, View(name, perturbation, max_distance, by)) for name in targets
+    }
     for name, paths in targets.items():
-        for path in paths:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                save_figure(figures[name], path)
-            except OSError as error:
-                raise NegprobeError(
-                    f"can't write {path}: {error.strerror}; give another --out"
-                ) from error
-            print(path)
+        try:
+            paths[0].parent.mkdir(parents=True, exist_ok=True)
+            save_figure(figures[name], *paths)
+        except OSError as error:
+            raise NegprobeError(
+                f"can't write {paths[0]}: {error.strerror}; give another --out"
+            ) from error
+        print(*paths, sep="\n")

@@ -1,20 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import Annotated, Any, Unpack
 
-from rich import box
-from rich.table import Table
 from typer import Option
 
 import negprobe
 from negprobe import defaults
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
-from negprobe.cli.terminal import console, progress_bar
+from negprobe.cli.terminal import fail_on, printable, progress_bar
 from negprobe.errors import NegprobeError
 from negprobe.translators.options import ModelKeywords
-
-if TYPE_CHECKING:
-    from negprobe.results import Run
 
 
 @with_model_flags
@@ -44,18 +39,21 @@ def run(
         Path | None,
         Option(metavar="FILE", help="Only write the sentences out, to be translated elsewhere."),
     ] = None,
+    fail_over: options.FailOver = None,
     **model: Unpack[ModelKeywords],
 ) -> None:
     """Perturb, translate, detect polarity, and save rates and figures."""
+    from negprobe.analysis.thresholds import Threshold
     from negprobe.storage import check_destination
     from negprobe.translators.exchange import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
     probing |= {"seed": seed, "pair": pair}
     probing |= {"column": column, "encoding": encoding, "split_sentences": split_sentences}
+    thresholds = [Threshold.parse(text, perturb, compared=False) for text in fail_over or []]
     if export:
-        if margin is not None:
-            raise NegprobeError("--margin can't go with --export, since it needs translations")
+        if margin is not None or thresholds:
+            raise NegprobeError("--margin and --fail-over need translations; drop --export")
         variants = negprobe.perturb(file, **probing)
         count = export_sources(variants, export, overwrite)
         print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
@@ -66,20 +64,6 @@ def run(
         result = negprobe.run(
             file, detector=detector, margin=margin, progress=progress, **probing, **model
         )
-    _print_summary(result, result.save(out, overwrite=overwrite))
-
-
-def _print_summary(result: "Run", folder: Path) -> None:
-    from negprobe.reporting.summary import RATE_HEADER, count_lines, overall_rates, title
-
-    table = Table(box=box.SIMPLE_HEAD)
-    for index, name in enumerate(RATE_HEADER):
-        table.add_column(name, justify="left" if index < 2 else "right", overflow="fold")
-    for row in overall_rates(result):
-        table.add_row(*row)
-    terminal = console()
-    terminal.print(title(result), style="bold")
-    terminal.print(table)
-    for line in count_lines(result):
-        terminal.print(line)
-    terminal.print(f"\nSignature: {result.signature}\nFiles: {folder} (start with report.html)")
+    folder = result.save(out, overwrite=overwrite)
+    print(printable(f"{result!r}\nFiles: {folder} (start with report.html)"))
+    fail_on([breach for one in thresholds for breach in one.breaches(result.rates, perturb)])

@@ -2,10 +2,11 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import typer
 from rich import progress as bars
 from rich.console import Console
 
@@ -53,6 +54,18 @@ def _progress_lines(errors: Console) -> Progress:
             last = time.monotonic()
 
     return update
+
+
+def printable(text: str) -> str:
+    """An escape sequence in a file must not drive the terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+
+
+def fail_on(breaches: Sequence[str]) -> None:
+    for breach in breaches:
+        console(stderr=True).print(printable(f"negprobe: failed: {breach}"), style="bold red")
+    if breaches:
+        raise typer.Exit(1)
 
 
 def print_json_lines(records: Iterable[Mapping[Any, object]]) -> None:

@@ -1,16 +1,18 @@
-"""report.html, and the summary that a run shows in a notebook."""
+"""report.html, and what results show in a notebook."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 
+from negprobe.analysis.breakdowns import GROUPINGS, make_breakdown
 from negprobe.analysis.metrics import METRICS
-from negprobe.reporting import summary
-from negprobe.results import Run, rows_of
-
-_EXAMPLES = 8
+from negprobe.languages import Pair
+from negprobe.reporting import summary, tables
+from negprobe.reporting.examples import EXAMPLES, examples
+from negprobe.reporting.findings import findings
+from negprobe.results import Run, measures, rows_of
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("negprobe.reporting"),
@@ -19,21 +21,29 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
 
 def summary_html(run: Run) -> str:
     return _TEMPLATES.get_template("summary.html").render(_summary(run))
 
 
-def report_html(run: Run, images: Mapping[str, bytes]) -> str:
+def tables_html(shown: Sequence[tables.Table], warnings: Sequence[str]) -> str:
+    return _TEMPLATES.get_template("tables.html").render(tables=shown, warnings=warnings)
+
+
+def report_html(run: Run, images: Mapping[str, bytes], most_rows: int = EXAMPLES) -> str:
     """One page that needs no other file. `images` holds a PNG for each metric."""
+    pair = Pair.parse(run.settings["pair"])
     return _TEMPLATES.get_template("report.html").render(
         _summary(run),
         figures={
             METRICS[name].label: base64.b64encode(png).decode() for name, png in images.items()
         },
-        examples=_examples(run),
-        target=run.settings["pair"].partition("-")[2],
+        breakdowns=_breakdowns(run, pair.source),
+        skipped=tables.named(run, "skipped"),
+        examples=examples(run, most_rows) | {"languages": [pair.source, pair.target]},
+        total=len(rows_of(run)),
     )
 
 
@@ -41,20 +51,20 @@ def _summary(run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "title": summary.title(run),
-        "header": summary.RATE_HEADER,
-        "rates": summary.overall_rates(run),
+        "findings": findings(run),
+        "tables": summary.main_tables(run),
         "counts": summary.count_lines(run),
     }
 
 
-def _examples(run: Run) -> dict[str, list[Any]]:
-    """A few rows of each outcome, drawn at random and from different sentences."""
-    judged = rows_of(run).sample(20_000).query("status == 'ok'").sample(frac=1, random_state=0)
-    examples = {}
-    for name in judged.perturbation.unique():
-        for changed, outcome in [(True, "polarity changed"), (False, "polarity unchanged")]:
-            rows = judged[(judged.perturbation == name) & (judged.polarity_changed == changed)]
-            if len(rows):
-                chosen = rows.drop_duplicates("sentence_id").head(_EXAMPLES)
-                examples[f"{name}: {outcome}"] = chosen.sort_index().to_dict("records")
-    return examples
+def _breakdowns(run: Run, language: str) -> list[tables.Table]:
+    """Those that have more than one group."""
+    found = {
+        by: make_breakdown(measures(run), by, language, tables.HEADLINE_METRICS, by_distance=False)
+        for by in GROUPINGS
+    }
+    return [
+        tables.rate_table(f"Rates by {by}", tables.overall(rates))
+        for by, rates in found.items()
+        if rates.group.nunique() > 1
+    ]

@@ -7,64 +7,87 @@ import pandas as pd
 
 from negprobe.analysis.metrics import METRICS
 from negprobe.errors import NegprobeError, unknown
+from negprobe.reporting.labels import run_labels
 from negprobe.reporting.lettering import drawable
 from negprobe.results import Run, measures
 
-_MAX_NAME = 44
-# Settings that a label names where the runs differ in them, and where it must to be unique.
-_ALWAYS_TOLD = ("detector", "cues", "beam", "precision")
-_TIE_BREAKERS = ("weights", "prefix", "preprocess", "input", "npi", "limit", "seed", "backend")
+
+@dataclass(frozen=True)
+class View:
+    metric: str
+    perturbation: str | None = None
+    """Its control comes with it."""
+    max_distance: int | None = None
+    by: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.metric not in METRICS:
+            raise unknown("metric", self.metric, METRICS)
+        if self.max_distance is not None and self.max_distance < 1:
+            raise NegprobeError(f"--max-distance is {self.max_distance}; give a number from 1")
+
+    def shows(self, perturbation: str) -> bool:
+        return self.perturbation in (None, perturbation, perturbation.removesuffix("-control"))
+
+    def points(self, table: pd.DataFrame) -> pd.DataFrame:
+        points = table[table.distance.notna()]
+        return points[points.distance <= self.max_distance] if self.max_distance else points
 
 
 @dataclass(frozen=True)
 class Series:
-    """One metric of one perturbation of one run."""
+    """One metric of one perturbation, or of a group of its rows, or a difference."""
 
     run: int
     label: str
-    perturbation: str
+    name: str
     has_distances: bool
     overall: "pd.Series[float]"
     points: pd.DataFrame
+    is_control: bool = False
 
 
-def select_series(
-    runs: Sequence[Run], metric: str, perturbation: str | None, max_distance: int | None
-) -> list[Series]:
-    if metric not in METRICS:
-        raise unknown("metric", metric, METRICS)
+def select_series(runs: Sequence[Run], view: View) -> list[Series]:
     if not runs:
         raise NegprobeError("there is nothing to draw; give at least one run")
-    if max_distance is not None and max_distance < 1:
-        raise NegprobeError(f"--max-distance is {max_distance}; give a number from 1")
+    names = {str(name) for run in runs for name in measures(run).perturbation.unique()}
+    if view.perturbation and view.perturbation not in names:
+        raise unknown("perturbation", view.perturbation, names)
     series = []
-    for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True)):
+    for index, (run, label) in enumerate(zip(runs, run_labels(runs), strict=True)):
         rows = measures(run)
-        for name, rates in run.rates.query("metric == @metric").groupby("perturbation", sort=False):
-            points = rates[rates.distance.notna()]
-            points = points[points.distance <= max_distance] if max_distance else points
-            moved = bool(rows.distance[rows.perturbation == name].notna().any())
-            overall = rates[rates.distance.isna()].iloc[0]
-            series.append(Series(index, label, str(name), moved, overall, points))
-    names = {one.perturbation for one in series}
-    if perturbation and perturbation not in names:
-        raise unknown("perturbation", perturbation, names)
-    return [one for one in series if perturbation in (None, one.perturbation)]
+        moved = set(rows.perturbation[rows.distance.notna()].unique())
+        rates = run.rates_by(view.by) if view.by else run.rates.assign(group="")
+        rates = rates[rates.metric == view.metric]
+        # Left and right are the two halves of one curve.
+        parts = rates.group.str[:0] if view.by == "direction" else rates.group
+        for (name, group), table in rates.groupby(["perturbation", parts], sort=False):
+            points = view.points(table)
+            if view.by == "direction":
+                signed = points.distance.where(points.group == "right", -points.distance)
+                points = points.assign(distance=signed).sort_values("distance")
+            title = drawable(f"{name}, {group}" if group else str(name))
+            overall, is_control = table.iloc[0], str(name).endswith("-control")
+            if view.shows(str(name)):
+                series.append(
+                    Series(
+                        index, drawable(label), title, name in moved, overall, points, is_control
+                    )
+                )
+    if not series:
+        what = f"{view.metric} by {view.by}" if view.by else view.metric
+        raise NegprobeError(f"no row has {what}; choose another --metric, --by or --perturbation")
+    return series
 
 
-def _labels(runs: Sequence[Run]) -> list[str]:
-    labels = [f"{run.settings['pair']}: {_shorten(run.settings['model'])}" for run in runs]
-    for key in (*_ALWAYS_TOLD, *_TIE_BREAKERS):
-        values = [run.settings.get(key) for run in runs]
-        told = [
-            label if value is None else f"{label}, {key} {_shorten(str(value))}"
-            for label, value in zip(labels, values, strict=True)
-        ]
-        differs = any(value != values[0] for value in values)
-        if (key in _ALWAYS_TOLD and differs) or len(set(told)) > len(set(labels)):
-            labels = told
-    return [drawable(label) for label in labels]
-
-
-def _shorten(name: str) -> str:
-    return name if len(name) <= _MAX_NAME else "…" + name[1 - _MAX_NAME :]
+def select_gaps(differences: Sequence[pd.DataFrame], view: View) -> list[Series]:
+    """`differences` has a table for each run: against its controls, or against the first run."""
+    series = []
+    for index, table in enumerate(differences):
+        chosen = table[table.metric == view.metric]
+        for (name, against), part in chosen.groupby(["perturbation", "against"], sort=False):
+            title = drawable(str(name) if "run" in table else f"{name} − {against}")
+            points = view.points(part)
+            if view.shows(str(name)):
+                series.append(Series(index, "", title, bool(len(points)), part.iloc[0], points))
+    return series

@@ -3,26 +3,21 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from negprobe.probing import describe_counts
+from negprobe.reporting import tables
 
 if TYPE_CHECKING:
     from negprobe.results import Run
-
-RATE_HEADER = ("perturbation", "metric", "rows", "rate", "95% interval")
 
 
 def title(run: "Run") -> str:
     return f"{run.settings['pair']}, model {run.settings['model']}"
 
 
-def overall_rates(run: "Run") -> list[tuple[str, ...]]:
-    """Rows of text under `RATE_HEADER`."""
-    return [
-        (rate["perturbation"], rate["metric"], f"{rate['n']:,}", *_percentages(rate))
-        for rate in run.rates.query("distance.isna()").to_dict("records")
-    ]
+def main_tables(run: "Run") -> list[tables.Table]:
+    gaps = tables.headline(tables.overall(run.differences))
+    differences = [tables.difference_table("Differences", gaps)] if len(gaps) else []
+    return [tables.named(run, "rates"), *differences]
 
 
 def sentence_counts(counts: Mapping[str, Any]) -> str:
@@ -52,15 +47,9 @@ def count_lines(run: "Run") -> list[str]:
 
 
 def plain_summary(run: "Run") -> str:
-    table = pd.DataFrame(overall_rates(run), columns=list(RATE_HEADER)).to_string(index=False)
-    return "\n".join([title(run), table, *count_lines(run), run.signature])
+    parts = [title(run), *(table.as_text() for table in main_tables(run))]
+    return "\n\n".join([*parts, "\n".join([*count_lines(run), f"Signature: {run.signature}"])])
 
 
 def _probed(counts: Mapping[str, Any]) -> str:
     return f"{counts['probed']:,} probed; skipped: {describe_counts(counts['skipped'])}"
-
-
-def _percentages(rate: Mapping[Any, Any]) -> tuple[str, str]:
-    if not rate["n"]:
-        return "-", "-"
-    return f"{rate['rate']:.1%}", f"{rate['low']:.1%} to {rate['high']:.1%}"

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 import negprobe
 from negprobe.reporting.figures import make_figure, save_figure
 from negprobe.reporting.html import report_html
+from negprobe.reporting.series import View
 
 
 def renamed(run, **settings):
@@ -39,7 +40,7 @@ def test_removal_is_drawn_as_a_bar(real_run, ax):
 
 
 def test_a_saved_figure_holds_every_perturbation(real_run):
-    curves, bars = make_figure([real_run], "affected").axes
+    curves, bars, _ = make_figure([real_run], View("affected")).axes
     assert len(curves.lines) == 1
     assert [label.get_text() for label in bars.get_xticklabels()] == ["remove", "npi"]
 
@@ -59,7 +60,7 @@ def test_a_label_names_only_what_tells_its_run_from_a_like_one(real_run, ax):
 
 
 def test_any_model_name_is_drawn_with_no_missing_glyph(real_run, tmp_path):
-    figure = make_figure([renamed(real_run, model="日本語 $\\frac$ \U000e0041")], "affected")
+    figure = make_figure([renamed(real_run, model="日本語 $\\frac$ \U000e0041")], View("affected"))
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         for suffix in ["png", "pdf"]:
@@ -82,5 +83,6 @@ def test_users_text_stays_text_in_html(table_translator):
     model = table_translator({}, default="<script>不</script>", name="<script>")
     run = negprobe.run(["I do not <script> it."], perturb="remove", pair="en-zh", model=model)
     for page in [report_html(run, {}), run._repr_html_()]:
-        assert "<script>" not in page
+        assert "<script>不" not in page
+        assert "not <script>" not in page
         assert "&lt;script&gt;" in page

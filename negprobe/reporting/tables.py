@@ -1,0 +1,124 @@
+"""The tables that a run is shown in: the numbers, and the same as text."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from negprobe.analysis.bootstrap import RESAMPLES
+from negprobe.analysis.breakdowns import GROUPINGS
+from negprobe.errors import unknown
+
+if TYPE_CHECKING:
+    from negprobe.results import Run
+
+Record = Mapping[Any, Any]
+
+NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
+HEADLINE_METRICS = ("affected", "polarity_changed", "stayed_affirmative", "negation_invented")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    frame: pd.DataFrame
+    header: tuple[str, ...]
+    cells: Callable[[Record], tuple[str, ...]]
+    labels: int
+    """How many columns are text. The rest are numbers, and stand to the right."""
+
+    @cached_property
+    def rows(self) -> list[tuple[str, ...]]:
+        return [self.cells(record) for record in self.frame.to_dict("records")]
+
+    def as_text(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        lines = (
+            "  ".join(
+                cell.ljust(width) if place < self.labels else cell.rjust(width)
+                for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            )
+            for row in [self.header, *self.rows]
+        )
+        return "\n".join([self.title, *lines])
+
+
+def named(run: "Run", name: str) -> Table:
+    if name not in NAMES:
+        raise unknown("table", name, NAMES)
+    if name in GROUPINGS:
+        return rate_table(f"Rates by {name}", overall(run.rates_by(name)))
+    makers = {
+        "rates": lambda: rate_table("Rates", overall(run.rates)),
+        "distances": lambda: rate_table("Rates by distance", run.rates.dropna(subset="distance")),
+        "differences": lambda: difference_table("Differences", overall(run.differences)),
+        "skipped": lambda: _skipped(run.counts),
+        "rows": lambda: _plain("Rows", run.rows, len(run.rows.columns)),
+    }
+    return makers[name]()
+
+
+def overall(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.distance.isna()].drop(columns="distance")
+
+
+def headline(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.metric.isin(HEADLINE_METRICS)]
+
+
+def rate_table(title: str, rates: pd.DataFrame) -> Table:
+    keys = [name for name in ["perturbation", "group", "metric", "distance"] if name in rates]
+
+    def cells(rate: Record) -> tuple[str, ...]:
+        shares = (f"{rate['rate']:.1%}", f"{rate['low']:.1%} to {rate['high']:.1%}")
+        return *(str(rate[key]) for key in keys), f"{rate['n']:,}", *(shares if rate["n"] else "--")
+
+    return Table(title, rates, (*keys, "rows", "rate", "95% interval"), cells, len(keys))
+
+
+def difference_table(title: str, differences: pd.DataFrame) -> Table:
+    keys = ["perturbation", *([] if "run" in differences else ["against"]), "metric"]
+
+    def cells(gap: Record) -> tuple[str, ...]:
+        sizes = ", ".join(dict.fromkeys(f"{gap[name]:,}" for name in ["n", "n_against"]))
+        rates = f"{gap['rate']:.1%} − {gap['rate_against']:.1%}"
+        interval = f"{points(gap['low'])} to {points(gap['high'])}"
+        numbers = sizes, rates, points(gap["difference"]), interval, p_value(gap["p"])
+        return *(gap[key] for key in keys), *numbers
+
+    header = (*keys, "rows", "rates", "points", "95% interval", "p")
+    return Table(title, differences, header, cells, len(keys))
+
+
+def run_differences(differences: pd.DataFrame) -> list[Table]:
+    groups = overall(differences).groupby(["run", "against"], sort=False)
+    return [difference_table(f"{run} minus {against}", part) for (run, against), part in groups]
+
+
+def points(difference: float) -> str:
+    return f"{round(100 * difference, 1) + 0:+.1f}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    least = 2 / RESAMPLES
+    return f"≤ {least:g}" if p <= 1.1 * least else f"{p:.3f}"
+
+
+def _skipped(counts: Record) -> Table:
+    records = [
+        (name, reason, unit, count)
+        for name, own in counts["perturbations"].items()
+        for key, unit in [("skipped", "sentences"), ("skipped_cues", "cues or moves")]
+        for reason, count in own[key].items()
+    ]
+    frame = pd.DataFrame(records, columns=["perturbation", "reason", "unit", "count"])
+    return _plain("Skipped", frame, 3)
+
+
+def _plain(title: str, frame: pd.DataFrame, labels: int) -> Table:
+    def cells(record: Record) -> tuple[str, ...]:
+        return tuple("" if pd.isna(value) else str(value) for value in record.values())
+
+    return Table(title, frame, tuple(frame.columns), cells, labels)
