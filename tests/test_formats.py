@@ -143,8 +143,8 @@ def test_a_stray_carriage_return_splits_no_line(write):
 
 
 def test_translations_may_be_in_another_encoding_than_the_export(write):
-    files = write("sent", "Café."), write("got", "いいえ".encode("euc-jp"))
-    translator = FileTranslator(*files, Pair("en", "ja"), None, "euc-jp")
+    files = write("sent", "Café."), write("got", "いいえ".encode("utf-16"))
+    translator = FileTranslator(*files, Pair("en", "ja"), None)
     assert translator.translate(["Café."])[0].text == "いいえ"
 
 

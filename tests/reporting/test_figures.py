@@ -86,3 +86,37 @@ def test_users_text_stays_text_in_html(table_translator):
         assert "<script>不" not in page
         assert "not <script>" not in page
         assert "&lt;script&gt;" in page
+
+
+@pytest.fixture(scope="module")
+def controlled():
+    sentences = ["He is not here today.", "We do not like the tea that they sell in town."]
+    names = ["shuffle", "shuffle-control", "remove", "remove-control"]
+    return negprobe.run(sentences, perturb=names, pair="en-ja", model="builtin")
+
+
+def test_controls_stand_beside_the_cue_with_the_difference_beneath(controlled):
+    curves, bars, gap, bar_gap = make_figure([controlled], View("affected")).axes
+    assert [line.get_linestyle() for line in curves.lines] == ["-", "--"]
+    expected = controlled.differences.query("metric == 'affected'").dropna(subset="distance")
+    assert gap.lines[-1].get_ydata().tolist() == list(expected.difference)
+    assert set(gap.collections[0].get_paths()[0].vertices[:, 1]) == {*expected.low, *expected.high}
+    assert len(bars.patches) == 2
+    assert bar_gap.get_xticklabels()[0].get_text() == "remove\n− remove-control"
+
+
+def test_a_signed_curve_has_the_left_below_zero(controlled, ax):
+    controlled.plot("affected", ax=ax, by="direction", perturbation="shuffle", max_distance=2)
+    rates = controlled.rows.query("perturbation == 'shuffle'").groupby("distance").affected.mean()
+    drawn = {x: y for x, y in ax.lines[0].get_xydata() if x == x}
+    assert drawn == {distance: rates[distance] for distance in [-2, -1, 1, 2]}
+
+
+def test_curves_are_split_by_sentence_length(controlled, ax):
+    controlled.plot("affected", ax=ax, by="length")
+    assert [label.partition(", ")[2] for label in legend(ax)[:2]] == [
+        "shuffle, 1–7 words",
+        "shuffle, 8–12 words",
+    ]
+    with pytest.raises(negprobe.NegprobeError, match="no row has affected by npi"):
+        controlled.plot(by="npi")
