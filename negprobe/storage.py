@@ -6,7 +6,6 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +13,12 @@ from negprobe.analysis.metrics import metrics_for
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import user_path, write_text
 from negprobe.probing import VARIANT_COLUMNS
+from negprobe.reporting.drawn import (
+    FIGURE_FORMATS,
+    FIGURE_METRICS,
+    draw_figures,
+    reuse_or_draw_figures,
+)
 from negprobe.reporting.exports import spreadsheet_csv
 from negprobe.results import Run, measures, rows_of, spooled_run
 from negprobe.spool import Spool
@@ -21,8 +26,6 @@ from negprobe.spool import Spool
 FORMAT_VERSION = 2
 """Format 2 adds weights. A run without them is written as format 1, which older releases open."""
 RUNS = Path("runs")
-FIGURE_METRICS = ("affected", "polarity_changed")
-FIGURE_FORMATS = ("png", "pdf")
 
 # run.json comes last: a folder that has it has all the rest.
 RUN_FILES = [
@@ -51,7 +54,9 @@ def check_destination(folder: Path | None, overwrite: bool) -> None:
         ) from error
 
 
-def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Path:
+def save(
+    run: Run, folder: str | os.PathLike[str] | None, overwrite: bool, cached: bool = False
+) -> Path:
     """Write everything in a scratch folder first, so that a failure leaves no partial run."""
     out = _new_folder(run) if folder is None else user_path(folder)
     check_destination(out, overwrite)
@@ -59,7 +64,7 @@ def save(run: Run, folder: str | os.PathLike[str] | None, overwrite: bool) -> Pa
     scratch = (out if existed else out.parent) / f".negprobe-{uuid.uuid4().hex}"
     scratch.mkdir(parents=True)
     try:
-        _write(run, scratch)
+        _write(run, scratch, cached)
         if existed:
             # File by file, since whatever else the user keeps in the folder must stay.
             (out / "run.json").unlink(missing_ok=True)
@@ -106,26 +111,23 @@ def _new_folder(run: Run) -> Path:
 
 def make_report(run: Run, most_rows: int | None = None) -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        return _draw_and_report(run, Path(scratch), ["png"], most_rows)
+        draw_figures(run, Path(scratch), ["png"])
+        return _report(run, Path(scratch), most_rows)
 
 
-def _draw_and_report(run: Run, folder: Path, formats: Sequence[str], most_rows: int | None) -> str:
+def _report(run: Run, figures: Path, most_rows: int | None = None) -> str:
     from negprobe.reporting.examples import EXAMPLES
-    from negprobe.reporting.figures import make_figure, save_figure
     from negprobe.reporting.html import report_html
-    from negprobe.reporting.series import View
 
-    for metric in FIGURE_METRICS:
-        files = (folder / f"{metric}.{suffix}" for suffix in formats)
-        save_figure(make_figure([run], View(metric)), *files)
-    images = {metric: (folder / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
+    images = {metric: (figures / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
     return report_html(run, images, most_rows or EXAMPLES)
 
 
-def _write(run: Run, folder: Path) -> None:
+def _write(run: Run, folder: Path, cached: bool) -> None:
     rows_of(run).save(folder / "rows.parquet")
     write_text(folder / "rates.csv", spreadsheet_csv(run.rates, mark=""))
-    write_text(folder / "report.html", _draw_and_report(run, folder, FIGURE_FORMATS, None))
+    (reuse_or_draw_figures if cached else draw_figures)(run, folder)
+    write_text(folder / "report.html", _report(run, folder))
     record = {
         "format_version": 2 if "weight" in rows_of(run).columns else 1,
         "signature": run.signature,

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 import negprobe
 from negprobe import NegprobeError
+from negprobe.storage import save
 
 FILES = {"rows.parquet", "rates.csv", "run.json", "report.html"}
 FILES |= {f"{name}.{kind}" for name in ["affected", "polarity_changed"] for kind in ["png", "pdf"]}
@@ -72,3 +74,27 @@ def test_a_run_of_format_1_opens_whole(tmp_path):
     stored = pd.read_csv(folder / "rates.csv", dtype={"distance": "Int64"})
     pd.testing.assert_frame_equal(run.rates, stored)
     assert set(contents(run.save(tmp_path / "again"))) == FILES
+
+
+def test_cached_figures_serve_only_the_same_numbers_and_names(
+    real_run, tmp_path, empty_cache, monkeypatch
+):
+    drawn = []
+
+    def draw(run, folder):
+        drawn.append(run)
+        for name in FILES - {"rows.parquet", "rates.csv", "run.json", "report.html"}:
+            (folder / name).write_text(f"drawing {len(drawn)}")
+
+    def figure(run):
+        return (
+            save(run, tmp_path / "run", overwrite=True, cached=True) / "affected.pdf"
+        ).read_text()
+
+    monkeypatch.setattr("negprobe.reporting.drawn.draw_figures", draw)
+    assert figure(real_run) == figure(real_run) == "drawing 1"
+    (kept,) = empty_cache.glob("figures/*")
+    kept.write_bytes(kept.read_bytes().replace(b"drawing", b"damaged"))
+    assert figure(real_run) == "drawing 2"
+    assert figure(replace(real_run, rows=real_run.rows[1:])) == "drawing 3"
+    assert figure(replace(real_run, settings=real_run.settings | {"model": "new"})) == "drawing 4"

@@ -44,7 +44,7 @@ def run(
 ) -> None:
     """Perturb, translate, detect polarity, and save rates and figures."""
     from negprobe.analysis.thresholds import Threshold
-    from negprobe.storage import check_destination
+    from negprobe.storage import check_destination, save
     from negprobe.translators.exchange import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
@@ -64,6 +64,6 @@ def run(
         result = negprobe.run(
             file, detector=detector, margin=margin, progress=progress, **probing, **model
         )
-    folder = result.save(out, overwrite=overwrite)
+    folder = save(result, out, overwrite, cached=not model["no_cache"])
     print(printable(f"{result!r}\nFiles: {folder} (start with report.html)"))
     fail_on([breach for one in thresholds for breach in one.breaches(result.rates, perturb)])

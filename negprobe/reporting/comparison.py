@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path, write_text
+from negprobe.reporting.drawn import FIGURE_FORMATS, FIGURE_METRICS
 from negprobe.reporting.exports import spreadsheet_csv
 from negprobe.reporting.figures import make_figure, save_figure
 from negprobe.reporting.labels import run_labels
 from negprobe.reporting.series import View
-from negprobe.storage import FIGURE_FORMATS, FIGURE_METRICS
 
 if TYPE_CHECKING:
     from negprobe.comparison import Comparison
