@@ -1,0 +1,56 @@
+"""What can be chosen about a scope model and its training."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from negprobe.errors import NegprobeError
+
+MIN_WINDOW = 8
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """With `pos`, the defaults are the model of Zhang et al. (2021)."""
+
+    encoder: str | None = None
+    """A Hugging Face name or folder. With none, words have random embeddings."""
+    frozen: bool = False
+    pos: bool = False
+    """Read parts of speech. Such a model can't run on raw text."""
+    crf: bool = False
+    mark_cues: bool = False
+    """Show the encoder too which cue is in question, and not only the BiLSTM."""
+    epochs: int = 20
+    batch_size: int = 8
+    encoder_rate: float = 1e-5
+    window: int = 128
+    """The most subwords that the encoder reads at once."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for flag, chosen in [("--frozen", self.frozen), ("--mark-cues", self.mark_cues)]:
+            if chosen and not self.encoder:
+                raise NegprobeError(f"{flag} is about an encoder; name one with --encoder")
+        if self.frozen and self.mark_cues:
+            raise NegprobeError("a frozen encoder can't learn what --mark-cues means; drop one")
+        for flag, value, least in [
+            ("--epochs", self.epochs, 1),
+            ("--batch-size", self.batch_size, 1),
+            ("--window", self.window, MIN_WINDOW),
+        ]:
+            if value < least:
+                raise NegprobeError(f"{flag} is {value}; give {least} or more")
+        if not 0 < self.encoder_rate < math.inf:
+            raise NegprobeError(f"--encoder-rate is {self.encoder_rate}; give a rate such as 1e-5")
+        if not 0 <= self.seed < 2**32:
+            raise NegprobeError(f"--seed is {self.seed}; give a number from 0 to {2**32 - 1}")
+
+    @property
+    def label(self) -> str:
+        words = f"{'frozen ' * self.frozen}{self.encoder or 'random'}"
+        extras = [("PoS", self.pos), ("marked cues", self.mark_cues), ("BiLSTM", True)]
+        return " + ".join([words, *(name for name, used in [*extras, ("CRF", self.crf)] if used)])
+
+    def by_flag(self) -> dict[str, Any]:
+        return {name.replace("_", "-"): value for name, value in asdict(self).items()}
