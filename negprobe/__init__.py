@@ -10,6 +10,7 @@ from negprobe.errors import NegprobeError, NegprobeWarning
 from negprobe.version import __version__
 
 if TYPE_CHECKING:
+    from negprobe import scope
     from negprobe.auditing import audit
     from negprobe.evaluation import evaluate
     from negprobe.pipeline import detect, perturb, run, translate
@@ -42,11 +43,14 @@ __all__ = [
     "perturb",
     "plot",
     "run",
+    "scope",
     "translate",
 ]
 
 
 def __getattr__(name: str) -> object:
+    if name == "scope":
+        return importlib.import_module("negprobe.scope")
     if name not in _MODULES:
         raise AttributeError(f"module 'negprobe' has no attribute {name!r}")
     return getattr(importlib.import_module(f"negprobe.{_MODULES[name]}"), name)

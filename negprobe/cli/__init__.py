@@ -8,7 +8,18 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from negprobe.cli import audit, detect, evaluate, listing, perturb, plot, run, train, translate
+from negprobe.cli import (
+    audit,
+    detect,
+    evaluate,
+    listing,
+    perturb,
+    plot,
+    run,
+    scope,
+    train,
+    translate,
+)
 from negprobe.cli.terminal import show_warning
 from negprobe.errors import ChildError, NegprobeError, NegprobeWarning
 from negprobe.version import __version__
@@ -23,6 +34,7 @@ app.command()(evaluate.evaluate)
 app.command()(plot.plot)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
+app.add_typer(scope.app, name="scope")
 
 
 @app.callback(invoke_without_command=True)

@@ -93,6 +93,6 @@ def _scope(sentence: Sentence, cue: Marks, positions: Iterable[int]) -> Marks:
 
 
 def _stem(word: str, affix: str) -> str:
-    """What an affix negates: what follows a prefix (un|happy), or precedes a suffix (care|less|ly)."""
+    """What follows a prefix (un|happy), or precedes a suffix (care|less|ly)."""
     before, _, after = word.partition(affix)
     return before or after

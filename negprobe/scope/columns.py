@@ -8,7 +8,6 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from negprobe.corpus import describe, read_lines
 from negprobe.errors import NegprobeError

@@ -48,7 +48,9 @@ def read_parts(folder: Path, encoding: str | None = None) -> dict[str, list[Sent
     return parts
 
 
-def split(parts: Mapping[str, Sequence[Sentence]], training_set: str, fold: int, seed: int) -> Split:
+def split(
+    parts: Mapping[str, Sequence[Sentence]], training_set: str, fold: int, seed: int
+) -> Split:
     """Test on `fold` (from 1) of every part. A tenth of the rest is the dev set."""
     groups = _groups(parts)
     random.Random(seed).shuffle(groups)
@@ -97,7 +99,9 @@ def _require_parallel(
             f"{files} have {len(originals):,} and {len(corrections):,} sentences; {remedy}"
         )
     if len(originals) < 2 * FOLDS:
-        raise NegprobeError(f"{files} are too short for {FOLDS} folds; give {2 * FOLDS} sentences or more")
+        raise NegprobeError(
+            f"{files} are too short for {FOLDS} folds; give {2 * FOLDS} sentences or more"
+        )
     unlike = sum(
         SequenceMatcher(None, "".join(one.words), "".join(other.words)).quick_ratio() < 0.3
         for one, other in zip(originals, corrections, strict=True)

@@ -1,8 +1,8 @@
 """The cue and scope scores of the *SEM 2012 shared task (Morante and Blanco 2012)."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Self
 
 from negprobe.errors import NegprobeError
@@ -77,12 +77,10 @@ class Scores:
     def to_dict(self) -> dict[str, dict[str, float]]:
         return {one.name: getattr(self, one.name).to_dict() for one in fields(self)}
 
-    def to_lists(self) -> list[list[int]]:
-        return [list(counts) for counts in astuple(self)]
-
     @classmethod
-    def from_lists(cls, lists: Sequence[Sequence[int]]) -> Self:
-        return cls(*(Counts(*counts) for counts in lists))
+    def from_dict(cls, record: Mapping[str, Mapping[str, int]]) -> Self:
+        names = [one.name for one in fields(Counts)]
+        return cls(*(Counts(*(record[one.name][name] for name in names)) for one in fields(cls)))
 
 
 def score(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Scores:

@@ -17,7 +17,9 @@ from negprobe.scope.settings import ModelSettings
 
 # Encoders were trained on running text, not on the Penn Treebank's spelling of it.
 _PLAIN = {"``": '"', "''": '"', "`": "'"}
-_UNSPACED = re.compile(r"(?i)n't$|'(?:s|d|m|ll|re|ve)?$|''$|[,.;:?!)]+$|[\u3000-\u9fff\uff00-\uffef]")
+_UNSPACED = re.compile(
+    r"(?i)n't$|'(?:s|d|m|ll|re|ve)?$|''$|[,.;:?!)]+$|[\u3000-\u9fff\uff00-\uffef]"
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ class WordEncoder(nn.Module):
             self.cue_mark = nn.Parameter(torch.randn(table.shape[1]) * table[:1000].std() / 2)
         sample = tokenizer("a", return_special_tokens_mask=True)
         ids, special = sample["input_ids"], sample["special_tokens_mask"]
-        self._opening, self._closing = ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+        self._opening, self._closing = (
+            ids[: special.index(0)],
+            ids[len(ids) - special[::-1].index(0) :],
+        )
         # RoBERTa's first two positions are not for text.
         positions = getattr(model.config, "max_position_embeddings", settings.window + 2) - 2
         self._width = min(settings.window, positions) - len(self._opening) - len(self._closing)
@@ -105,7 +110,9 @@ class WordEncoder(nn.Module):
         """Sentences by words by `size`. `cues` is nonzero for the words of the cue."""
         if self.frozen and self.training:
             # Nothing changes from one epoch to the next, so each sentence is read once.
-            if new := {one: cue for one, cue in zip(sentences, cues, strict=True) if one not in self._known}:
+            if new := {
+                one: cue for one, cue in zip(sentences, cues, strict=True) if one not in self._known
+            }:
                 self.model.eval()
                 self._known.update(zip(new, self._read(list(new), list(new.values())), strict=True))
             vectors = [self._known[one] for one in sentences]
@@ -126,7 +133,9 @@ class WordEncoder(nn.Module):
         device, longest = self.model.device, max(map(len, ids))
 
         def padded(rows: Sequence[Sequence[int]]) -> Tensor:
-            return torch.tensor([[*row, *[0] * (longest - len(row))] for row in rows], device=device)
+            return torch.tensor(
+                [[*row, *[0] * (longest - len(row))] for row in rows], device=device
+            )
 
         embedded = self.model.get_input_embeddings()(padded(ids))
         if self.cue_mark is not None:

@@ -45,7 +45,9 @@ class ScopeModel:
             count = max(1, _BATCH_TOKENS // examples[waiting[-1]].size)
             batch = waiting[-count:]
             del waiting[-count:]
-            scopes.update(zip(batch, self.network.decode([examples[i] for i in batch]), strict=True))
+            scopes.update(
+                zip(batch, self.network.decode([examples[i] for i in batch]), strict=True)
+            )
             progress("Resolving scopes", len(scopes), len(examples))
         return [scopes[i] for i in range(len(examples))]
 

@@ -1,0 +1,124 @@
+"""Raw sentences in, cues and scopes out, by the rule or by a trained model."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from negprobe.errors import NegprobeError
+from negprobe.files import files_hash, user_path
+from negprobe.languages import language_code
+from negprobe.plugins import load_detector
+from negprobe.progress import Progress, silent
+from negprobe.protocols import Cue, Detector
+from negprobe.scope.annotations import Sentence, Tagger, with_scopes
+from negprobe.scope.rule import ClauseRule
+from negprobe.scope.text import Span, segment
+from negprobe.scope.wordlists import load_wordlists
+
+RULE = "rule"
+
+
+@dataclass(frozen=True)
+class ScopedNegation:
+    """One negation of a sentence. Spans are in order, and the scope's never overlap the cue's."""
+
+    cue: tuple[Span, ...]
+    """As the corpora mark it: n't of don't, un of unhappy, and both parts of neither … nor."""
+    scope: tuple[Span, ...]
+    """Empty where nothing is negated, as by the answer "No"."""
+
+    def covers(self, start: int, end: int) -> bool:
+        """Whether a stretch of the sentence lies wholly inside one span of the scope."""
+        return any(left <= start and end <= right for left, right in self.scope)
+
+    def bracketed(self, text: str) -> str:
+        """The sentence with {braces} around the cue and [brackets] around the scope."""
+        marked = [(span, "{}") for span in self.cue] + [(span, "[]") for span in self.scope]
+        for (start, end), (left, right) in sorted(marked, reverse=True):
+            text = f"{text[:start]}{left}{text[start:end]}{right}{text[end:]}"
+        return text
+
+
+@dataclass(frozen=True)
+class Resolver:
+    name: str
+    """`rule`, or the model's folder name and a hash of its weights, for a signature."""
+    language: str
+    tagger: Tagger
+    detector: str | Detector = "default"
+    needs_tags: bool = False
+
+    def resolve(
+        self,
+        sentences: Iterable[str],
+        cues: Iterable[Iterable[Cue]] | None = None,
+        progress: Progress = silent,
+    ) -> list[list[ScopedNegation]]:
+        """Each sentence's negations, in the order of their cues.
+
+        With no `cues`, these are the detector's cues of the kinds that it counts. Given `cues`, a
+        list for each sentence, they are all of those but the idioms.
+        """
+        self.require_raw_text()
+        texts = [sentences] if isinstance(sentences, str) else list(sentences)
+        if cues is None:
+            kinds = load_wordlists(self.language).kinds
+            found = [[c for c in self._detector.detect(t).cues if c.kind in kinds] for t in texts]
+        else:
+            found = [[cue for cue in given if cue.kind != "idiom"] for given in cues]
+        if len(found) != len(texts):
+            raise NegprobeError(
+                f"{len(texts):,} sentences but {len(found):,} lists of cues; give one for each"
+            )
+        negated = {i: segment(texts[i], one, self.language) for i, one in enumerate(found) if one}
+        tagged = self.annotate([one.sentence for one in negated.values()], progress)
+        results: list[list[ScopedNegation]] = [[] for _ in texts]
+        for (index, segmented), sentence in zip(negated.items(), tagged, strict=True):
+            for cue, negation in zip(segmented.cues, sentence.negations, strict=True):
+                scope = segmented.locate(negation.scope, negation.cue)
+                results[index].append(ScopedNegation(cue, scope))
+        return results
+
+    def annotate(
+        self, sentences: Sequence[Sentence], progress: Progress = silent
+    ) -> list[Sentence]:
+        """A corpus's sentences, with its own words and cues and this resolver's scopes."""
+        return with_scopes(sentences, self.tagger, progress)
+
+    def require_raw_text(self) -> None:
+        """Refuse now, and not after other work, a resolver that `resolve` can't use."""
+        load_wordlists(self.language)
+        if self.needs_tags:
+            raise NegprobeError(
+                f"the scope model {self.name} needs parts of speech, which raw text lacks; "
+                "use one trained without --pos"
+            )
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return load_detector(self.detector, self.language)
+
+
+def load_resolver(
+    model: str | os.PathLike[str],
+    language: str,
+    *,
+    detector: str | Detector = "default",
+    device: str = "auto",
+) -> Resolver:
+    """`model` is `rule`, or the folder of a model that was trained on `language`."""
+    language = language_code(language)
+    if model == RULE:
+        return Resolver(RULE, language, ClauseRule(language), detector)
+    from negprobe.scope.neural.model import WEIGHTS, load_model
+
+    folder = user_path(model)
+    tagger = load_model(folder, device)
+    if tagger.language != language:
+        raise NegprobeError(
+            f"the scope model in {folder} was trained on {tagger.language!r}, not {language!r}; "
+            f"give one for that language, or {RULE}"
+        )
+    name = f"{folder.resolve().name}@{files_hash([folder / WEIGHTS])}"
+    return Resolver(name, language, tagger, detector, tagger.network.settings.pos)
