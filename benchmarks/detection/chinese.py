@@ -1,12 +1,13 @@
 """The Chinese detectors on NegPar, the learner corpus csl-negation and the GSDSimp treebank."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from pathlib import Path
 
 from negprobe.protocols import Detector
+from negprobe.scope import read_annotations
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_detectors.trinh2021 import ChineseRules
 
@@ -72,12 +73,14 @@ def cues_found(detector: Detector, gold: Gold) -> list[bool]:
 
 def read_negpar(path: Path) -> Iterator[Gold]:
     for number, rows in enumerate(_sentences(path, header=True), 1):
-        yield _from_cue_columns(number, rows, word_column=3)
+        yield _from_cue_columns(number, rows)
 
 
 def read_learners(path: Path) -> Iterator[Gold]:
-    for number, rows in enumerate(_sentences(path), 1):
-        yield _from_cue_columns(number, rows, word_column=4)
+    for number, sentence in enumerate(read_annotations(path), 1):
+        spans = _spans(sentence.words)
+        cues = [[spans[at] for at in one.cue] for one in sentence.negations if one.cue]
+        yield Gold(number, "".join(sentence.words), cues)
 
 
 def read_treebank(path: Path) -> Iterator[Gold]:
@@ -95,9 +98,9 @@ def _is_disputed(text: str, spans: list[Span]) -> bool:
     )
 
 
-def _from_cue_columns(number: int, rows: Rows, word_column: int) -> Gold:
-    """Read *SEM's layout: seven columns, then cue, scope and event for each negation."""
-    words = [row[word_column] for row in rows]
+def _from_cue_columns(number: int, rows: Rows) -> Gold:
+    """NegPar has *SEM's layout, but slips in its scopes that `read_annotations` refuses."""
+    words = [row[3] for row in rows]
     negations = [
         [at for at, row in zip(_spans(words), rows, strict=True) if row[column] not in NO_CUE]
         for column in range(7, min(map(len, rows)), 3)
@@ -105,7 +108,7 @@ def _from_cue_columns(number: int, rows: Rows, word_column: int) -> Gold:
     return Gold(number, "".join(words), [spans for spans in negations if spans])
 
 
-def _spans(words: list[str]) -> list[Span]:
+def _spans(words: Sequence[str]) -> list[Span]:
     ends = accumulate(map(len, words))
     return [(end - len(word), end) for word, end in zip(words, ends, strict=True)]
 

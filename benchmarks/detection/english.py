@@ -13,12 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.detection.scores import Confusion, Score
+from negprobe import scope
 from negprobe.protocols import Cue
 from negprobe_detectors.english import EnglishDetector
 from negprobe_detectors.english.detector import COUNTED_KINDS
 
-_WORD_COLUMN = 3
-_FIRST_CUE_COLUMN = 7
 _CLOSE_UP = {"n't", "'s", "'ll", "'d", "'m", "'re", "'ve", ",", ".", ";", ":", "?", "!", "''"}
 
 Tokens = frozenset[int]
@@ -48,15 +47,10 @@ def measure_part(data: Path, part: str) -> Iterator[Score]:
 
 
 def read(path: Path) -> list[Sentence]:
-    sentences = []
-    for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
-        rows = [line.split() for line in block.splitlines()]
-        cues = [
-            frozenset(index for index, row in enumerate(rows) if row[column] != "_")
-            for column in range(_FIRST_CUE_COLUMN, len(rows[0]) - 2, 3)
-        ]
-        sentences.append(Sentence([row[_WORD_COLUMN] for row in rows], cues))
-    return sentences
+    return [
+        Sentence(list(one.words), [frozenset(negation.cue) for negation in one.negations])
+        for one in scope.read_annotations(path)
+    ]
 
 
 def find_cues(detector: EnglishDetector, words: list[str], answers: bool) -> list[Tokens]:
@@ -82,16 +76,17 @@ def find_cues(detector: EnglishDetector, words: list[str], answers: bool) -> lis
 
 
 def compare(gold: Sequence[Sentence], found: Sequence[list[Tokens]]) -> Confusion:
-    hits = false_alarms = 0
-    for sentence, cues in zip(gold, found, strict=True):
-        missed = [cue for cue in sentence.cues if cue not in cues]
-        hits += len(sentence.cues) - len(missed)
-        for cue in (cue for cue in cues if cue not in sentence.cues):
-            if partly_right := [other for other in missed if other & cue]:
-                missed.remove(partly_right[0])
-            else:
-                false_alarms += 1
-    return Confusion(hits, false_alarms, sum(len(sentence.cues) for sentence in gold) - hits)
+    counts = scope.score(
+        [_annotated(sentence.words, sentence.cues) for sentence in gold],
+        [_annotated(sentence.words, cues) for sentence, cues in zip(gold, found, strict=True)],
+    ).cues
+    return Confusion(counts.right, counts.false, counts.missed)
+
+
+def _annotated(words: list[str], cues: list[Tokens]) -> scope.Sentence:
+    """Only places are marked, not spellings, so that an affix is right if its token is."""
+    negations = (scope.Negation(dict.fromkeys(cue, "cue")) for cue in cues)
+    return scope.Sentence(tuple(words), tuple(negations))
 
 
 def _is_answer(cue: Cue, text: str) -> bool:
