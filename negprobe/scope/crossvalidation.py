@@ -16,7 +16,7 @@ from negprobe.scope.annotations import Sentence, with_scopes
 from negprobe.scope.columns import format_annotations
 from negprobe.scope.folds import FOLDS, TRAINING_SETS, read_parts, split
 from negprobe.scope.scoring import Scores, score
-from negprobe.scope.settings import ModelSettings
+from negprobe.scope.settings import ModelSettings, require_device
 from negprobe.scope.transfer import Transfer
 from negprobe.training import folder
 
@@ -37,6 +37,7 @@ class CrossvalSettings:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
+        require_device(self.device)
         for fold in self.folds:
             if fold not in _ALL_FOLDS:
                 raise NegprobeError(f"there is no fold {fold}; give --fold from 1 to {FOLDS}")

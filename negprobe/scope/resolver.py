@@ -13,6 +13,7 @@ from negprobe.progress import Progress, silent
 from negprobe.protocols import Cue, Detector
 from negprobe.scope.annotations import Sentence, Tagger, with_scopes
 from negprobe.scope.rule import ClauseRule
+from negprobe.scope.settings import require_device
 from negprobe.scope.text import Span, segment
 from negprobe.scope.wordlists import load_wordlists
 
@@ -35,8 +36,8 @@ class ScopedNegation:
     def bracketed(self, text: str) -> str:
         """The sentence with {braces} around the cue and [brackets] around the scope."""
         marked = [(span, "{}") for span in self.cue] + [(span, "[]") for span in self.scope]
-        for (start, end), (left, right) in sorted(marked, reverse=True):
-            text = f"{text[:start]}{left}{text[start:end]}{right}{text[end:]}"
+        for (start, end), pair in sorted(marked, reverse=True):
+            text = f"{text[:start]}{pair[0]}{text[start:end]}{pair[1]}{text[end:]}"
         return text
 
 
@@ -108,6 +109,7 @@ def load_resolver(
     device: str = "auto",
 ) -> Resolver:
     """`model` is `rule`, or the folder of a model that was trained on `language`."""
+    require_device(device)
     language = language_code(language)
     if model == RULE:
         return Resolver(RULE, language, ClauseRule(language), detector)

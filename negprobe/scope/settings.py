@@ -4,7 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from negprobe.errors import NegprobeError
+from negprobe.errors import NegprobeError, unknown
+from negprobe.translators.options import DEVICES
 
 MIN_WINDOW = 8
 
@@ -54,3 +55,8 @@ class ModelSettings:
 
     def by_flag(self) -> dict[str, Any]:
         return {name.replace("_", "-"): value for name, value in asdict(self).items()}
+
+
+def require_device(name: str) -> None:
+    if name not in DEVICES:
+        raise unknown("device", name, DEVICES)

@@ -10,7 +10,7 @@ from negprobe.languages import language_code, written_in
 from negprobe.progress import Progress, silent
 from negprobe.scope.annotations import Sentence
 from negprobe.scope.columns import FilePath, read_annotations
-from negprobe.scope.settings import ModelSettings
+from negprobe.scope.settings import ModelSettings, require_device
 
 if TYPE_CHECKING:
     from negprobe.scope.neural.training import Trained
@@ -28,6 +28,7 @@ def train(
     progress: Progress = silent,
 ) -> "Trained":
     """Train a model in `out`, or carry on there. `dev` chooses the epoch; without it, the last."""
+    require_device(device)
     sentences, held_out = _read(files, encoding), _read(dev, encoding)
     language = language_code(lang) if lang else _language(sentences)
     seen = {one.words for one in sentences if one.negations}

@@ -122,7 +122,8 @@ class WordEncoder(nn.Module):
 
     def _read(self, sentences: Sequence[Pieces], cues: Sequence[Sequence[int]]) -> list[Tensor]:
         """Each word is the mean of its subwords, and each subword comes from one window."""
-        ids, marks, places = [], [], []
+        ids: list[list[int]] = []
+        marks, places = [], []
         for pieces, cue in zip(sentences, cues, strict=True):
             marked = [bool(c) for c, n in zip(cue, pieces.counts, strict=True) for _ in range(n)]
             for seen, kept in windows(len(pieces.ids), self._width):
