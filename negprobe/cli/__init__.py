@@ -20,6 +20,7 @@ from negprobe.cli import (
     plot,
     report,
     run,
+    scope,
     train,
     translate,
 )
@@ -41,6 +42,7 @@ app.command()(compare.compare)
 app.command("list")(listing.list_choices)
 app.command()(train.train)
 app.command()(cache.cache)
+app.add_typer(scope.app, name="scope")
 
 
 @app.callback(invoke_without_command=True)
