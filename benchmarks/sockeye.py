@@ -49,7 +49,16 @@ def main() -> None:
         spaced = (" ".join(line.replace(" ", "▁")) for line in lines)
         tokens.write_text("".join(f"{line}\n" for line in spaced), encoding="utf-8")
         batch = ["--batch-size", str(arguments.batch_size)]
-        ours = [sys.executable, "-m", "negprobe", "translate", "--pair", arguments.pair, *batch]
+        ours = [
+            sys.executable,
+            "-m",
+            "negprobe",
+            "translate",
+            "--no-cache",
+            "--pair",
+            arguments.pair,
+            *batch,
+        ]
         ours += ["--model", arguments.model, "--input", str(text), "--device", "cpu"]
         theirs = [environment.python, "-m", "sockeye.translate", "--use-cpu", *batch]
         theirs += ["-m", arguments.model, "-i", str(tokens), "-b", str(defaults.BEAM)]

@@ -63,7 +63,8 @@ def compare(
     loaded = () if is_one else tuple(one if isinstance(one, Run) else load(one) for one in runs)
     if len(loaded) < 2:
         raise NegprobeError("there is nothing to compare; give two runs or more")
-    if metric not in (fitting := metrics_for(loaded[0].settings["perturbations"])):
+    common = set.intersection(*(set(rows_of(run).columns) for run in loaded))
+    if metric not in (fitting := metrics_for(loaded[0].settings["perturbations"], common)):
         raise unknown("metric", metric, fitting)
     (base, *others), (against, *labels) = loaded, run_labels(loaded)
     records: list[dict[str, object]] = []
@@ -77,7 +78,7 @@ def compare(
             if 10 * count < 9 * min(measures(one).ok.sum() for one in [run, base]):
                 warn(f"{against} and {label} share {count:,} rows; the differences are of those")
             for name, own, other in shared:
-                found = differences(own, other, metrics_for([name]))
+                found = differences(own, other, metrics_for([name], common))
                 place = {"run": label, "perturbation": name, "against": against}
                 records += (place | one for one in found)
             disagreements.append(_disagreements(run, base, shared, metric).assign(run=label))
@@ -108,7 +109,7 @@ def _keyed(run: Run) -> pd.DataFrame:
 def _disagreements(run: Run, base: Run, shared: Sequence[Shared], metric: str) -> pd.DataFrame:
     places: list[tuple[int, int]] = []
     for name, own, other in shared:
-        if metric in metrics_for([name]) and len(own):
+        if metric in metrics_for([name], own) and len(own):
             counted = METRICS[metric].counts(own) & METRICS[metric].counts(other)
             differs = counted & (own[metric].to_numpy() != other[metric].to_numpy())
             places += zip(own.index[differs], other.index[differs], strict=True)

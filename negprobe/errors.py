@@ -42,9 +42,14 @@ def recording_warnings() -> Iterator[list[str]]:
 def unknown(what: str, name: str, choices: Iterable[str]) -> NegprobeError:
     """The error for a name that isn't one of `choices`, with the nearest one suggested."""
     names = sorted(choices)
-    near = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.7)
-    hint = f" (did you mean {near[0]!r}?)" if near else ""
+    hint = suggestion(name, names)
     return NegprobeError(f"unknown {what} {name!r}{hint}; choose from {', '.join(names)}")
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    """The nearest of `choices`, in brackets after a space; or nothing."""
+    near = difflib.get_close_matches(name.lower(), list(choices), n=1, cutoff=0.7)
+    return f" (did you mean {near[0]!r}?)" if near else ""
 
 
 def first_line(error: BaseException) -> str:

@@ -1,6 +1,6 @@
 """From variants to rows: translating and detecting, a part at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,6 +23,7 @@ class Judge:
     language: str
     metrics: Sequence[str]
     progress: Progress
+    extend: Callable[[pd.DataFrame], pd.DataFrame] | None = None
 
     def rows(self, variants: Spool, margin: float | None, seed: int) -> Spool:
         if margin is None:
@@ -48,5 +49,6 @@ class Judge:
         for part in parts:
             texts = [*part.original.unique().tolist(), *part.source.tolist()]
             translations = self.translator.translate_all(texts, partial(report, start, len(part)))
-            yield make_rows(part, translations, self.detector, self.metrics)
+            rows = make_rows(part, translations, self.detector, self.metrics)
+            yield self.extend(rows) if self.extend else rows
             start += len(part)

@@ -1,7 +1,8 @@
 """The way from sentences to rates, and its stages on their own."""
 
+import os
 from collections.abc import Iterable
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
@@ -30,6 +31,11 @@ from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.noise import measure_noise
 from negprobe.translators.options import ModelKeywords, ModelOptions
 
+if TYPE_CHECKING:
+    from negprobe.scope.probing import Scoping
+
+Scope = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
 _INSPECTED = 20_000
 
 
@@ -44,6 +50,7 @@ def run(
     limit: int | None = None,
     seed: int = 0,
     margin: float | None = None,
+    scope: Scope | None = None,
     column: str | None = None,
     encoding: str | None = None,
     split_sentences: bool = False,
@@ -63,12 +70,14 @@ def run(
     require_margin(margin)
     polarity = load_detector(detector, languages.target)
     metrics = metrics_for(design.perturbations)
+    scoping = _scoping(scope, languages, polarity, options) if scope else None
 
     with recording_warnings() as warnings:
         corpus = _source_text(sentences, languages, options, column, encoding, split_sentences)
-        probes = make_probes(corpus.sentences, design)
+        probes = make_probes(corpus.sentences, design, spans=bool(scoping))
         with open_translator(languages, options, probes.originals()) as translator:
-            judge = Judge(translator, polarity, languages.source, metrics, progress)
+            extend = scoping.extend if scoping else None
+            judge = Judge(translator, polarity, languages.source, metrics, progress, extend)
             rows = judge.rows(probes.variants, margin, design.seed)
         counts = probes.counts | {"rows": count_statuses(rows.parts(["status"]))}
         warn_if_doubtful(Rows(rows).sample(_INSPECTED), counts["rows"], languages.target)
@@ -79,6 +88,7 @@ def run(
 
     settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
     settings |= {"margin": margin and float(margin), "split_sentences": split_sentences or None}
+    settings["scope"] = scoping.name if scoping else None
     return spooled_run(rows, settings, counts, make_signature(settings), tuple(warnings))
 
 
@@ -164,3 +174,10 @@ def _source_text(
     if not split:
         warn_if_paragraphs(corpus, pair.source)
     return corpus
+
+
+def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":
+    from negprobe.scope.probing import load_scoping
+
+    # With Ray, the GPUs that --device asks for may be on other machines.
+    return load_scoping(scope, pair, detector, "auto" if options.uses_ray else options.device)

@@ -38,6 +38,7 @@ VARIANT_COLUMNS = {
     "original": "str",
     "source": "str",
 }
+SPAN_COLUMNS = dict.fromkeys(["cue_start", "cue_end", "anchor_start", "anchor_end"], "Int64")
 
 Perturbations = str | Perturbation | Iterable[str | Perturbation]
 
@@ -101,7 +102,7 @@ def make_design(
     return Design(perturbations, replace(options, seed=int(seed)), limit and int(limit), int(seed))
 
 
-def make_probes(sentences: Sequence[str], design: Design) -> Probes:
+def make_probes(sentences: Sequence[str], design: Design, spans: bool = False) -> Probes:
     """Perturb the sentences, keeping no more than a part of the variants in memory."""
     drawn = _draw(sentences, design)
     tallies = {name: _Tally() for name in design.perturbations}
@@ -119,9 +120,9 @@ def make_probes(sentences: Sequence[str], design: Design) -> Probes:
                 records += (place | vars(one) for one in outcomes if isinstance(one, Variant))
             overall.add(everything)
             if len(records) >= PART_ROWS:
-                yield _table(records)
+                yield _table(records, spans)
                 records = []
-        yield _table(records)
+        yield _table(records, spans)
 
     variants = Spool.write(parts())
     _require_probes(sentences, design, overall, tallies)
@@ -179,8 +180,12 @@ def _draw(sentences: Sequence[str], design: Design) -> Container[int]:
     return set(islice(filter(can_be_probed, order), min(design.limit, len(order))))
 
 
-def _table(records: list[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(records, columns=list(VARIANT_COLUMNS)).astype(VARIANT_COLUMNS)
+def _table(records: list[dict[str, Any]], spans: bool) -> pd.DataFrame:
+    table = pd.DataFrame(records, columns=list(VARIANT_COLUMNS)).astype(VARIANT_COLUMNS)
+    if not spans:
+        return table
+    places = [[*(one["cue"] or [None] * 2), *(one["anchor"] or [None] * 2)] for one in records]
+    return table.join(pd.DataFrame(places, columns=list(SPAN_COLUMNS)).astype(SPAN_COLUMNS))
 
 
 def _outcomes(

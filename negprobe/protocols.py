@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
 CueKind = Literal["clausal", "affixal", "lexical", "idiom"]
+Span = tuple[int, int]
+"""A start and an end in characters, as in a slice."""
 Status = Literal["ok", "empty", "too_long", "truncated"]
 
 
@@ -56,6 +58,9 @@ class Variant:
     distance: int | None = None
     npi: str | None = None
     other_cues: int = 0
+    cue: Span | None = field(default=None, compare=False)
+    anchor: Span | None = field(default=None, compare=False)
+    """Both are places in `original`. `--scope` asks if the anchor is in the scope of the cue."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Run:
         return rows_of(self).derived("differences", lambda: make_differences(measures(self))).copy()
 
     def rates_by(self, by: str) -> pd.DataFrame:
-        """The rates for each `group` of direction, length, npi or other_cues."""
+        """The rates for each `group` of direction, length, npi, other_cues or scope."""
         return make_breakdown(measures(self), by, Pair.parse(self.settings["pair"]).source)
 
     def export(self, table: str = "rates", format: str = "markdown") -> str:

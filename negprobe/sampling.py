@@ -91,5 +91,7 @@ def _end_of_sentence(turns: np.ndarray, size: int) -> int:
 
 def _widest(measures: pd.DataFrame) -> float:
     """Half the width of a point's widest interval."""
-    estimates = (estimate(measures, name) for name in metrics_for(measures.perturbation[:1]))
+    estimates = (
+        estimate(measures, name) for name in metrics_for(measures.perturbation[:1], measures)
+    )
     return max((high - low) / 2 if n else math.inf for n, _, low, high in estimates)

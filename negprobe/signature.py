@@ -11,7 +11,17 @@ from negprobe.version import __version__
 
 _SIGNED = (
     *("negprobe", "pair", "model", "weights", "backend", "precision", "beam", "prefix"),
-    *("preprocess", "detector", "cues", "npi", "split_sentences", "limit", "margin", "seed"),
+    *(
+        "preprocess",
+        "detector",
+        "cues",
+        "npi",
+        "scope",
+        "split_sentences",
+        "limit",
+        "margin",
+        "seed",
+    ),
 )
 
 

@@ -30,6 +30,13 @@ def _other_cues(measures: pd.DataFrame, language: str) -> pd.Categorical:
     return _groups(measures.has_other_cues.to_numpy(dtype=int), ["no other cue", "other cues"])
 
 
+def _scope(measures: pd.DataFrame, language: str) -> pd.Categorical:
+    if "in_scope" not in measures:
+        return _groups(np.full(len(measures), -1), [])
+    outside = (~measures.in_scope).astype("Int8").to_numpy(dtype=int, na_value=-1)
+    return _groups(outside, ["inside the scope", "outside the scope"])
+
+
 def _groups(codes: np.ndarray, names: list[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(names))
 
@@ -39,6 +46,7 @@ GROUPINGS: dict[str, Callable[[pd.DataFrame, str], pd.Categorical]] = {
     "length": _length,
     "npi": lambda measures, _: pd.Categorical(measures.npi),
     "other_cues": _other_cues,
+    "scope": _scope,
 }
 
 

@@ -39,7 +39,7 @@ def make_differences(measures: pd.DataFrame) -> pd.DataFrame:
             first, second = (measures[measures.perturbation == one] for one in [name, against])
             if (name, against) in twins:
                 first, second = paired(first, second, ["sentence_id", "cue_index", "distance"])
-            found = differences(first, second, metrics_for([]))
+            found = differences(first, second, metrics_for([], measures))
             records += ({"perturbation": name, "against": against, **one} for one in found)
     return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)
 

@@ -11,7 +11,7 @@ from negprobe.languages import UNSPACED
 
 SOURCE_COLUMNS = (
     *("sentence_id", "cue_index", "perturbation", "distance", "npi", "other_cues", "original"),
-    *("status", "original_negated", "weight", *METRICS),
+    *("status", "original_negated", "weight", "in_scope", *METRICS),
 )
 """What `measures_of` reads, where the rows have it."""
 
@@ -66,7 +66,7 @@ def _compact(rows: pd.DataFrame, language: str) -> pd.DataFrame:
             **{name: rows[name].astype(kind) for name, kind in _NUMBERS.items()},  # type: ignore[call-overload]
             **{name: rows[name].astype("str").astype("category") for name in _LABELS},
             **{name: rows[name].to_numpy(dtype=bool, na_value=False) for name in flags},
-            **({"weight": rows.weight} if "weight" in rows else {}),
+            **{name: rows[name] for name in ["weight", "in_scope"] if name in rows},
             "has_other_cues": rows.other_cues > 0,
             "length": lengths[codes],
             "ok": rows.status == "ok",

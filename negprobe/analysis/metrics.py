@@ -1,6 +1,6 @@
 """The metrics: when each is true, and which rows it is a share of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,8 @@ import pandas as pd
 @dataclass(frozen=True)
 class Metric:
     label: str
-    holds: Callable[[pd.DataFrame], "pd.Series[bool]"]
+    holds: Callable[[pd.DataFrame], "pd.Series[bool]"] | None
+    """None for the metric that only --scope measures, where both translations are negated."""
     original_negated: bool | None = None
     """The polarity that the original's translation must have for a row to count."""
     only: str | None = None
@@ -19,6 +20,8 @@ class Metric:
     def counts(self, measures: pd.DataFrame) -> np.ndarray:
         """Which of the rows are in the denominator."""
         judged = measures["ok"].to_numpy()
+        if self.holds is None:
+            judged = judged & ~measures["no_cue"].to_numpy()
         if self.original_negated is None:
             return judged
         return np.asarray(
@@ -51,9 +54,15 @@ METRICS = {
     "negation_invented": Metric(
         "Negation invented", lambda rows: rows.negated, only="npi-licensed"
     ),
+    "scope_changed": Metric("Negated span changed", None, original_negated=True),
 }
 
 
-def metrics_for(perturbations: Iterable[str]) -> list[str]:
+def metrics_for(perturbations: Iterable[str], columns: Container[object] = ()) -> list[str]:
+    """`columns` are those of the rows, where there are rows already."""
     allowed = {None, *perturbations}
-    return [name for name, metric in METRICS.items() if metric.only in allowed]
+    return [
+        name
+        for name, metric in METRICS.items()
+        if metric.only in allowed and (metric.holds or name in columns)
+    ]

@@ -27,7 +27,7 @@ def make_rates(
     """`distance` is absolute, and null for the overall rate. A rate of no rows is null."""
     records = []
     for perturbation, part in measures.groupby("perturbation"):
-        names = [name for name in metrics_for([str(perturbation)]) if name in metrics]
+        names = [name for name in metrics_for([str(perturbation)], part) if name in metrics]
         found: dict[str, list[tuple[object, ...]]] = {name: [] for name in names}
         for distance, point in points_of(part) if by_distance else [(None, part)]:
             for name in names:

@@ -46,6 +46,7 @@ def make_rows(
     )
     for name in metrics:
         metric = METRICS[name]
+        assert metric.holds
         applies = (rows.status == "ok") & (metric.only is None or rows.perturbation == metric.only)
         rows[name] = metric.holds(rows).astype("boolean").where(applies)
     return rows

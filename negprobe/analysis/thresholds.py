@@ -33,7 +33,7 @@ class Threshold:
         if perturbation and perturbation not in perturbations:
             raise unknown("perturbation in --fail-over", perturbation, perturbations)
         if metric not in (
-            fitting := metrics_for([perturbation] if perturbation else perturbations)
+            fitting := metrics_for([perturbation] if perturbation else perturbations, METRICS)
         ):
             raise unknown("metric in --fail-over", metric, fitting)
         if match[3] and not compared:

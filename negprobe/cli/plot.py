@@ -19,7 +19,7 @@ def plot(
     perturbation: Annotated[str | None, Option(help="Draw only this and its control.")] = None,
     max_distance: Annotated[int | None, Option(help="End the curves at this distance.")] = None,
     by: Annotated[
-        str | None, Option(help="Split the rows by direction, length, npi or other_cues.")
+        str | None, Option(help="Split the rows by direction, length, npi, other_cues or scope.")
     ] = None,
     signed: Annotated[
         bool, Option("--signed", help="Draw left against right, as --by direction does.")

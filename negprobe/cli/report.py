@@ -9,7 +9,7 @@ from negprobe.files import user_path, write_text
 
 _TABLE = (
     "Export a table in place of the report: rates, distances, differences, direction, length, "
-    "npi, other_cues, skipped or rows."
+    "npi, other_cues, scope, skipped or rows."
 )
 _SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
 

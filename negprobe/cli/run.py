@@ -29,6 +29,10 @@ def run(
         float | None,
         Option(help="Translate a sample, until each point's interval is within this, as in 0.03."),
     ] = None,
+    scope: Annotated[
+        list[str] | None,
+        Option(metavar="rule|MODEL", help="Resolve scopes too. Repeat it for a model a language."),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
@@ -62,7 +66,13 @@ def run(
     check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
-            file, detector=detector, margin=margin, progress=progress, **probing, **model
+            file,
+            detector=detector,
+            margin=margin,
+            scope=scope,
+            progress=progress,
+            **probing,
+            **model,
         )
     folder = save(result, out, overwrite, cached=not model["no_cache"])
     print(printable(f"{result!r}\nFiles: {folder} (start with report.html)"))

@@ -29,7 +29,7 @@ def findings(run: "Run") -> list[str]:
     sentences = []
     for name, table in rates.groupby("perturbation", sort=False):
         by_metric = {rate["metric"]: rate for rate in overall(table).to_dict("records")}
-        sentences.append(_finding(str(name), by_metric) + _trend(table))
+        sentences.append(_finding(str(name), by_metric) + _trend(table) + _scope(by_metric))
     gaps = overall(run.differences)
     return sentences + list(map(_gap, gaps[gaps.metric == "polarity_changed"].to_dict("records")))
 
@@ -56,6 +56,12 @@ def _trend(rates: pd.DataFrame) -> str:
         f" Polarity changed in {_share(near)} at distance {near['distance']}, "
         f"and in {_share(far)} at distance {far['distance']}."
     )
+
+
+def _scope(rates: dict[str, Record]) -> str:
+    if not (rate := rates.get("scope_changed")) or not rate["n"]:
+        return ""
+    return f" Where both translations were negated, the negated span changed in {_share(rate)}."
 
 
 def _gap(gap: Record) -> str:

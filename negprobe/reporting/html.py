@@ -62,6 +62,7 @@ def _breakdowns(run: Run, language: str) -> list[tables.Table]:
     found = {
         by: make_breakdown(measures(run), by, language, tables.HEADLINE_METRICS, by_distance=False)
         for by in GROUPINGS
+        if by != "scope"  # which is among the main tables
     }
     return [
         tables.rate_table(f"Rates by {by}", tables.overall(rates))

@@ -11,7 +11,18 @@ _MAX_NAME = 44
 # Settings that a label names where the runs differ in them, and where it must to be unique.
 _ALWAYS_TOLD = ("detector", "cues", "beam", "precision")
 _TIE_BREAKERS = (
-    *("weights", "prefix", "preprocess", "input", "npi", "limit", "margin", "seed", "backend"),
+    *(
+        "weights",
+        "prefix",
+        "preprocess",
+        "input",
+        "npi",
+        "limit",
+        "margin",
+        "seed",
+        "backend",
+        "scope",
+    ),
 )
 
 

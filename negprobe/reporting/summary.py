@@ -15,9 +15,12 @@ def title(run: "Run") -> str:
 
 
 def main_tables(run: "Run") -> list[tables.Table]:
-    gaps = tables.headline(tables.overall(run.differences))
-    differences = [tables.difference_table("Differences", gaps)] if len(gaps) else []
-    return [tables.named(run, "rates"), *differences]
+    shown = [tables.named(run, "rates")]
+    if len(gaps := tables.headline(tables.overall(run.differences))):
+        shown.append(tables.difference_table("Differences", gaps))
+    if run.settings.get("scope") and len(rates := tables.overall(run.rates_by("scope"))):
+        shown.append(tables.rate_table("Rates by scope", tables.headline(rates)))
+    return shown
 
 
 def sentence_counts(counts: Mapping[str, Any]) -> str:

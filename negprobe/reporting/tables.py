@@ -17,7 +17,13 @@ if TYPE_CHECKING:
 Record = Mapping[Any, Any]
 
 NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
-HEADLINE_METRICS = ("affected", "polarity_changed", "stayed_affirmative", "negation_invented")
+HEADLINE_METRICS = (
+    "affected",
+    "polarity_changed",
+    "stayed_affirmative",
+    "negation_invented",
+    "scope_changed",
+)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from negprobe.files import files_hash, user_path
 from negprobe.languages import language_code
 from negprobe.plugins import load_detector
 from negprobe.progress import Progress, silent
-from negprobe.protocols import Cue, Detector
+from negprobe.protocols import Cue, Detector, Span
 from negprobe.scope.annotations import Sentence, Tagger, with_scopes
 from negprobe.scope.rule import ClauseRule
 from negprobe.scope.settings import require_device
-from negprobe.scope.text import Span, segment
+from negprobe.scope.text import segment
 from negprobe.scope.wordlists import load_wordlists
 
 RULE = "rule"

@@ -8,12 +8,9 @@ from dataclasses import dataclass
 
 from negprobe.errors import NegprobeError
 from negprobe.languages import UNSPACED
-from negprobe.protocols import Cue
+from negprobe.protocols import Cue, Span
 from negprobe.scope.annotations import Marks, Negation, Sentence
 from negprobe.scope.wordlists import WordLists, load_wordlists
-
-Span = tuple[int, int]
-"""A start and an end in characters, as in a slice."""
 
 # Words as the Penn Treebank cuts them: do|n't, I|'m, Mr., well-known, 3.5.
 _LETTER = r"(?:(?!n't\b)[\w\u0300-\u036f\u00ad])"

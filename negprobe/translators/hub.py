@@ -6,7 +6,8 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from negprobe.errors import NegprobeError, first_line
+from negprobe.catalogue import catalogue
+from negprobe.errors import NegprobeError, first_line, suggestion
 from negprobe.translators.folder import require_seq2seq
 
 _FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]
@@ -14,8 +15,12 @@ _FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]
 
 class DownloadError(NegprobeError):
     def __init__(self, name: str, reason: str) -> None:
+        known = ["builtin", *(entry.model for entry in catalogue().pairs.values())]
+        # A hub name is often typed without its owner.
+        whole = [one for one in known if one.lower().endswith(f"/{name.lower()}")]
+        hint = "" if name in known else suggestion(whole[0] if whole else name, whole or known)
         super().__init__(
-            f"the model {name!r} is not a folder and could not be downloaded ({reason}); "
+            f"the model {name!r}{hint} is not a folder and could not be downloaded ({reason}); "
             "check the name and the network, or pass --model builtin"
         )
         self.reason = reason

@@ -1,9 +1,10 @@
 """Experiment 3 of Trinh (2021)."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.items import find_items
+from negprobe_perturbations.english.items import Occurrence, find_items
 from negprobe_perturbations.english.probes import Probe, find_probes
 from negprobe_perturbations.remove import without_cue
 
@@ -19,21 +20,26 @@ class RemoveWithNpi:
 
 
 def _removal(probe: Probe, npis: Sequence[str]) -> Variant | Skip:
-    item = _nearest_item(probe, npis)
-    if item is None:
+    found = _nearest_item(probe, npis)
+    if found is None:
         return Skip("no_npi")
-    variant = without_cue(probe, item)
+    variant = without_cue(probe, found.item)
+    if isinstance(variant, Skip):
+        return variant
     # Removing "neither" also rewrites its "nor", which leaves no item to test.
-    lost = isinstance(variant, Variant) and not find_items(variant.source, [item])
-    return Skip("no_npi") if lost else variant
+    lost = not find_items(variant.source, [found.item])
+    return Skip("no_npi") if lost else replace(variant, anchor=(found.start, found.end))
 
 
-def _nearest_item(probe: Probe, npis: Sequence[str]) -> str | None:
+def _nearest_item(probe: Probe, npis: Sequence[str]) -> Occurrence | None:
     """The first item after the cue, where items are licensed, or else the last one before it."""
     cue = probe.cue
-    found = [
-        (one.start < cue.start, abs(one.start - cue.start), -len(one.item), one.item)
-        for one in find_items(probe.original, npis)
-        if one.end <= cue.start or one.start >= cue.end
-    ]
-    return min(found)[-1] if found else None
+    return min(
+        (
+            one
+            for one in find_items(probe.original, npis)
+            if one.end <= cue.start or one.start >= cue.end
+        ),
+        key=lambda one: (one.start < cue.start, abs(one.start - cue.start), -len(one.item)),
+        default=None,
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe.protocols import ProbeOptions, Skip, Span, Variant
 from negprobe_perturbations.english.lifting import lift
 from negprobe_perturbations.english.probes import Probe, find_probes
 
@@ -30,8 +30,19 @@ def _moves(probe: Probe) -> Iterator[Variant | Skip]:
     if isinstance(lifted, Skip):
         yield lifted
         return
+    places = _places(probe, lifted.words)
     for position in range(len(lifted.words) + 1):
         source = " ".join([*lifted.words[:position], probe.cue.text, *lifted.words[position:]])
         # In "not not", stepping over the twin changes nothing.
         if position != lifted.position and source != probe.original:
-            yield probe.variant(source, distance=position - lifted.position)
+            # The cue has landed inside its scope if the last word that it passed is in it.
+            passed = places[position - (position > lifted.position)]
+            yield probe.variant(source, distance=position - lifted.position, anchor=passed)
+
+
+def _places(probe: Probe, words: list[str]) -> list[Span]:
+    """Where the words stand in the original. They have its characters, but for cue and spaces."""
+    cue = range(probe.cue.start, probe.cue.end)
+    kept = iter([at for at, char in enumerate(probe.original) if char != " " and at not in cue])
+    letters = ([next(kept) for char in word if char != " "] for word in words)
+    return [(own[0], own[-1] + 1) for own in letters]

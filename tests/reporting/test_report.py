@@ -48,7 +48,7 @@ def run():
 @pytest.fixture
 def browse(tmp_path):
     """Open a page, run a script in it as a user's hand would, and give back what it returns."""
-    browser = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    browser = next(filter(None, map(shutil.which, ["google-chrome", "chromium"])), None)
     if not browser:
         pytest.skip("Chromium is not installed")
 

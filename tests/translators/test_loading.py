@@ -95,3 +95,25 @@ def test_the_recommended_checkpoint_is_downloaded_and_then_works_offline(hub, tm
         assert "built-in" not in result.stderr
     assert "pytorch_model.bin" in hub.asked
     assert "tf_model.h5" not in hub.asked
+
+
+class Trap:
+    def __init__(self, mark):
+        self.mark = mark
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.mark),)
+
+
+def test_code_in_a_checkpoint_is_never_run(model_copy, tmp_path):
+    mark = tmp_path / "ran"
+    (model_copy / "own.py").write_text(f"import os; os.mkdir({str(mark)!r})")
+    config = json.loads((model_copy / "config.json").read_bytes())
+    config["auto_map"] = {"AutoConfig": "own.Config", "AutoModelForSeq2SeqLM": "own.Model"}
+    (model_copy / "config.json").write_text(json.dumps(config))
+    assert negprobe.translate(["Hello."], pair="en-ja", model=model_copy)[0].status == "ok"
+    (model_copy / "model.safetensors").unlink()
+    torch.save({"weight": Trap(mark)}, model_copy / "pytorch_model.bin")
+    with pytest.raises(NegprobeError, match="can't be loaded"):
+        negprobe.translate(["Hello."], pair="en-ja", model=model_copy)
+    assert not mark.exists()

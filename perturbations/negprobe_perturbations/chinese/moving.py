@@ -48,7 +48,9 @@ def _moves(probe: Probe) -> Iterator[Variant | Skip]:
         source = rest[:place] + cue + rest[place:]
         if position != len(before) and source not in seen:
             seen.add(source)
-            yield probe.variant(source, position - len(before))
+            is_right = position > len(before)
+            start, stop = (at + len(cue) * is_right for at in words[position - is_right])
+            yield probe.variant(source, position - len(before), anchor=(start, stop))
 
 
 def _words(text: str) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from negprobe.languages import has_words
 from negprobe.probing import MAX_WORDS
-from negprobe.protocols import Cue, Skip, Variant
+from negprobe.protocols import Cue, Skip, Span, Variant
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_detectors.chinese.script import fold
 from negprobe_detectors.chinese.sentence import Sentence, Word, segment
@@ -52,8 +52,13 @@ class Probe:
     def words_after(self) -> list[Word]:
         return segment(self.after)
 
-    def variant(self, source: str, distance: int | None = None) -> Variant:
-        return Variant(self.original, source, self.index, distance, other_cues=self.other_cues)
+    def variant(
+        self, source: str, distance: int | None = None, anchor: Span | None = None
+    ) -> Variant:
+        cue = self.cue.start, self.cue.end
+        return Variant(
+            self.original, source, self.index, distance, None, self.other_cues, cue, anchor
+        )
 
 
 # Each perturbation of a run asks for the same sentence in turn.

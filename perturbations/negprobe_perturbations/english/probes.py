@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from negprobe.protocols import Cue, Skip, Variant
+from negprobe.protocols import Cue, Skip, Span, Variant
 from negprobe_detectors.english import EnglishDetector
 from negprobe_perturbations.english.contractions import expand, is_contraction
 
@@ -21,8 +21,17 @@ class Probe:
     def is_not(self) -> bool:
         return self.cue.text.lower() == "not"
 
-    def variant(self, source: str, distance: int | None = None, npi: str | None = None) -> Variant:
-        return Variant(self.original, source, self.index, distance, npi, self.other_cues)
+    def variant(
+        self,
+        source: str,
+        distance: int | None = None,
+        npi: str | None = None,
+        anchor: Span | None = None,
+    ) -> Variant:
+        cue = self.cue.start, self.cue.end
+        return Variant(
+            self.original, source, self.index, distance, npi, self.other_cues, cue, anchor
+        )
 
 
 # Each perturbation of a run asks for the same sentence in turn.
