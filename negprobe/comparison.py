@@ -64,21 +64,29 @@ def compare(
     if len(loaded) < 2:
         raise NegprobeError("there is nothing to compare; give two runs or more")
     common = set.intersection(*(set(rows_of(run).columns) for run in loaded))
-    if metric not in (fitting := metrics_for(loaded[0].settings["perturbations"], common)):
+    fitting = [name for name in METRICS if name in common]
+    if metric not in fitting:
         raise unknown("metric", metric, fitting)
     (base, *others), (against, *labels) = loaded, run_labels(loaded)
     records: list[dict[str, object]] = []
     disagreements = []
     with recording_warnings() as warnings:
+        for run, label in zip(loaded, [against, *labels], strict=True):
+            for message in run.warnings:
+                warn(f"{label}: {message}")
         for run, label in zip(others, labels, strict=True):
             if differing := differing_settings(base.settings, run.settings):
                 warn(f"{against} and {label} differ in more than the model: {differing}")
             shared = list(_shared(run, base))
             count = sum(len(own) for _, own, _ in shared)
-            if 10 * count < 9 * min(measures(one).ok.sum() for one in [run, base]):
-                warn(f"{against} and {label} share {count:,} rows; the differences are of those")
+            if 10 * count < 9 * min(len(rows_of(one)) for one in [run, base]):
+                warn(
+                    f"{against} and {label} share {count:,} rows that both could judge; "
+                    "the differences are of those alone"
+                )
             for name, own, other in shared:
-                found = differences(own, other, metrics_for([name], common))
+                metrics = [one for one in metrics_for([name], common) if one in common]
+                found = differences(own, other, metrics)
                 place = {"run": label, "perturbation": name, "against": against}
                 records += (place | one for one in found)
             disagreements.append(_disagreements(run, base, shared, metric).assign(run=label))
@@ -97,7 +105,8 @@ def _shared(run: Run, base: Run) -> Iterator[Shared]:
     same_draw = run.settings["seed"] == base.settings["seed"]
     for name, rows in own.groupby("perturbation"):
         theirs = other[other.perturbation == str(name)]
-        yield str(name), *paired(rows, theirs, ["text", "distance"], same_draw)
+        if len(theirs):
+            yield str(name), *paired(rows, theirs, ["text", "distance"], same_draw)
 
 
 def _keyed(run: Run) -> pd.DataFrame:

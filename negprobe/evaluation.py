@@ -19,7 +19,7 @@ from negprobe.parallel import Example, examples_of, parallel_text
 from negprobe.probing import describe_counts
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Translator
-from negprobe.reading.tokenised import detokenised
+from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.abilities import Scoring
 from negprobe.translators.loading import open_translator
@@ -69,7 +69,7 @@ def evaluate(
         sources = read_aligned(source, languages.source, encoding)
         references = read_aligned(reference, languages.target, encoding, like=sources)
         lines = sources.sentences
-        spelt = lines if options.takes_tokens else detokenised(lines, languages.source)
+        spelt = lines if options.takes_tokens else detokenised(lines, languages.source, JOINED)
         pairs = examples_of(zip(spelt, references.sentences, strict=True), "the input")
     rng = random.Random(seed)
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)

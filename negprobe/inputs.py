@@ -40,18 +40,19 @@ def read_corpus(
     pair: Pair | None = None,
     split: bool = False,
     detokenise: bool = True,
+    notice: str | None = None,
 ) -> Corpus:
     """Read all of `source`, so that its faults show before any work is done on it.
 
     A file's sentences are kept on disk. `pair` chooses the text of a test set, and `split` cuts
     paragraphs into sentences. A caller that hands out offsets into its user's own text turns
-    `detokenise` off.
+    `detokenise` off; `notice` is the warning that it has changed something.
     """
     if isinstance(source, SentenceSpool) and not (column or encoding or split):
         return Corpus("the input", source)
     name, sentences = _open(source, language, column, encoding, pair)
     if detokenise:
-        sentences = detokenised(sentences, language)
+        sentences = detokenised(sentences, language, notice)
     if split:
         sentences = split_sentences(sentences, language)
     if not isinstance(source, os.PathLike):
@@ -131,7 +132,7 @@ def _open(
             return f"{name} ({pair})", read_lines(path, [language], "utf-8")
         return describe(path), sentences_of(path, language, column, encoding, aligned)
     if isinstance(source, pd.DataFrame) and not encoding:
-        return "DataFrame", column_cells(frame_sheet(source), language, column)
+        return "DataFrame", column_cells(frame_sheet(source), language, _place(source, column))
     if column or encoding:
         raise NegprobeError("--column and --encoding describe a file; give one with --input")
     if source is None:
@@ -140,6 +141,14 @@ def _open(
         raise NegprobeError(f"a string is one sentence; to read the file, pass Path({source!r})")
     items = [source] if isinstance(source, str) else source
     return "list", (_sentence(item, number) for number, item in enumerate(items, 1))
+
+
+def _place(frame: pd.DataFrame, column: object) -> str | None:
+    """A DataFrame's labels may be numbers, and then a number means the label."""
+    labels = [str(label) for label in frame.columns]
+    if str(column).isdecimal() and str(column) in labels:
+        return str(labels.index(str(column)) + 1)
+    return None if column is None else str(column)
 
 
 def _sentence(item: object, number: int) -> str:

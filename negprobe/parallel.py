@@ -15,7 +15,7 @@ from negprobe.reading.headers import NUMBER, SIDES, Table, names_language
 from negprobe.reading.limits import take_block
 from negprobe.reading.sheets import Sheet
 from negprobe.reading.testsets import named_set, set_files
-from negprobe.reading.tokenised import detokeniser
+from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.tables import open_text, sentences_of
 
 
@@ -36,12 +36,12 @@ class ParallelText:
 
     def __iter__(self) -> Iterator[Example]:
         pairs = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
-        head = take_block(pairs, _size)
-        # A model must be trained and scored on sources as a run will give them.
-        sources = [source for source, _ in head]
-        mend = detokeniser(sources, self.pair.source) if self.detokenise else str
-        mended = ((mend(source), target) for source, target in itertools.chain(head, pairs))
-        yield from examples_of(mended, self.name)
+        if self.detokenise:
+            # A model must be trained and scored on sources as a run will give them.
+            one, other = itertools.tee(pairs)
+            sources = detokenised((source for source, _ in one), self.pair.source, JOINED)
+            pairs = zip(sources, (target for _, target in other), strict=True)
+        yield from examples_of(pairs, self.name)
 
     @property
     def name(self) -> str:

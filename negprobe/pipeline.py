@@ -23,6 +23,7 @@ from negprobe.probing import (
 )
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Detection, Detector, Translation
+from negprobe.reading.tokenised import JOINED
 from negprobe.results import Run, spooled_run
 from negprobe.rowstore import Rows
 from negprobe.sampling import require_margin
@@ -87,8 +88,13 @@ def run(
             counts["noise"] = measure_noise(Rows(rows), languages, options, polarity, progress)
 
     settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
-    settings |= {"margin": margin and float(margin), "split_sentences": split_sentences or None}
-    settings["scope"] = scoping.name if scoping else None
+    settings |= {
+        "scope": scoping.name if scoping else None,
+        "split_sentences": split_sentences or None,
+        "keep_tokens": options.keep_tokens or None,
+        "batch_size": options.batch_size,
+        "margin": margin and float(margin),
+    }
     return spooled_run(rows, settings, counts, make_signature(settings), tuple(warnings))
 
 
@@ -105,6 +111,7 @@ def perturb(
     column: str | None = None,
     encoding: str | None = None,
     split_sentences: bool = False,
+    keep_tokens: bool = False,
 ) -> pd.DataFrame:
     """The variants that `run` would translate. `attrs["counts"]` says what was skipped.
 
@@ -114,7 +121,13 @@ def perturb(
     language = languages.source if languages else language_code(lang)
     design = make_design(perturb, probe_options(language, cues, npi), limit, seed)
     corpus = read_corpus(
-        sentences, language, column, encoding, pair=languages, split=split_sentences
+        sentences,
+        language,
+        column,
+        encoding,
+        pair=languages,
+        split=split_sentences,
+        detokenise=not keep_tokens,
     )
     probes = make_probes(corpus.sentences, design)
     variants = probes.variants.read()
@@ -169,7 +182,14 @@ def _source_text(
 ) -> Corpus:
     natural = not options.takes_tokens
     corpus = read_corpus(
-        sentences, pair.source, column, encoding, pair=pair, split=split, detokenise=natural
+        sentences,
+        pair.source,
+        column,
+        encoding,
+        pair=pair,
+        split=split,
+        detokenise=natural,
+        notice=JOINED,
     )
     if not split:
         warn_if_paragraphs(corpus, pair.source)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from negprobe.analysis.measures import text_hashes
-from negprobe.analysis.metrics import metrics_for
+from negprobe.analysis.metrics import METRICS, metrics_for
 from negprobe.analysis.rates import estimate
 from negprobe.errors import NegprobeError
+from negprobe.probing import FROM_AFFIRMATIVE
 
 COLUMNS = ("perturbation", "distance", "original")
 
@@ -90,8 +91,9 @@ def _end_of_sentence(turns: np.ndarray, size: int) -> int:
 
 
 def _widest(measures: pd.DataFrame) -> float:
-    """Half the width of a point's widest interval."""
-    estimates = (
-        estimate(measures, name) for name in metrics_for(measures.perturbation[:1], measures)
-    )
+    """Half the width of the widest interval of the metrics that most of a point's rows count in."""
+    name = measures.perturbation.iloc[0]
+    rare = name in FROM_AFFIRMATIVE
+    metrics = [one for one in metrics_for([name]) if not (rare and METRICS[one].original_negated)]
+    estimates = (estimate(measures, metric) for metric in metrics)
     return max((high - low) / 2 if n else math.inf for n, _, low, high in estimates)

@@ -9,20 +9,9 @@ from negprobe.probing import Design
 from negprobe.protocols import ModelInfo
 from negprobe.version import __version__
 
-_SIGNED = (
-    *("negprobe", "pair", "model", "weights", "backend", "precision", "beam", "prefix"),
-    *(
-        "preprocess",
-        "detector",
-        "cues",
-        "npi",
-        "scope",
-        "split_sentences",
-        "limit",
-        "margin",
-        "seed",
-    ),
-)
+_MODEL = ("negprobe", "pair", "model", "weights", "backend", "precision", "engine", "batch_size")
+_DESIGN = ("detector", "cues", "npi", "scope", "split_sentences", "keep_tokens", "limit", "margin")
+_SIGNED = (*_MODEL, "beam", "prefix", "preprocess", *_DESIGN, "seed")
 
 
 def make_settings(
@@ -48,6 +37,7 @@ def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
         "weights": model.weights,
         "backend": model.backend,
         "precision": model.precision,
+        "engine": model.engine,
         "beam": model.beam,
         "prefix": model.prefix,
         "preprocess": model.preprocess,
@@ -55,9 +45,7 @@ def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
 
 
 def make_signature(settings: Mapping[str, Any]) -> str:
-    npis = settings.get("npi", defaults.NPIS)
-    values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
-    signature = "|".join(f"{key}:{values[key]}" for key in _SIGNED if values.get(key) is not None)
+    signature = "|".join(f"{key}:{value}" for key, value in _signed(settings).items())
     return " ".join(signature.split())
 
 
@@ -66,8 +54,18 @@ def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> s
     # Another model has its own prefix and preprocessing.
     is_same_model = first.get("weights") == second.get("weights")
     own = ["model", "weights", *([] if is_same_model else ["prefix", "preprocess"])]
+    one, other = _signed(first), _signed(second)
     return "; ".join(
-        f"{key} ({first.get(key)} and {second.get(key)})"
+        f"{key} ({one.get(key)} and {other.get(key)})"
         for key in _SIGNED
-        if key not in own and first.get(key) != second.get(key)
+        if key not in own and one.get(key) != other.get(key)
     )
+
+
+def _signed(settings: Mapping[str, Any]) -> dict[str, Any]:
+    npis = settings.get("npi", defaults.NPIS)
+    values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
+    # Only below float32 do the device and the batch change the translations.
+    if settings.get("precision") == "float32":
+        values |= {"engine": None, "batch_size": None}
+    return {key: values[key] for key in _SIGNED if values.get(key) is not None}

@@ -129,7 +129,7 @@ def _write(run: Run, folder: Path, cached: bool) -> None:
     (reuse_or_draw_figures if cached else draw_figures)(run, folder)
     write_text(folder / "report.html", _report(run, folder))
     record = {
-        "format_version": 2 if "weight" in rows_of(run).columns else 1,
+        "format_version": FORMAT_VERSION if "weight" in rows_of(run).columns else 1,
         "signature": run.signature,
         "settings": run.settings,
         "counts": run.counts,

@@ -8,15 +8,13 @@ from typing import Literal
 
 from negprobe.corpus import lines_of
 from negprobe.errors import NegprobeError
+from negprobe.languages import UNSPACED
 from negprobe.reading.columns import column_cells
-from negprobe.reading.delimited import csv_rows, looks_like_csv, tsv_rows, tsv_table
-from negprobe.reading.headers import TITLE_ROWS, Table
+from negprobe.reading.delimited import csv_rows, looks_like_csv, tsv_rows
 from negprobe.reading.limits import take_block
 from negprobe.reading.records import json_sheet, looks_like_json
 from negprobe.reading.sheets import Sheet
 from negprobe.reading.streams import Stream, format_suffix, open_stream
-
-__all__ = ["TITLE_ROWS", "Table", "open_text", "sentences_of", "tsv_table"]
 
 _SUFFIXES = {".tsv": "tsv", ".csv": "csv", ".jsonl": "json", ".ndjson": "json", ".json": "json"}
 
@@ -35,7 +33,10 @@ def sentences_of(
 
     In an `aligned` file, a tab is text unless the file's name says that it is a table.
     """
-    with open_text(path, [language], column, encoding, "lines" if aligned else "either") as text:
+    # A table's encoding may be that of the Japanese or Chinese in its other columns.
+    is_mixed = format_suffix(path) in _SUFFIXES and language not in UNSPACED
+    languages = [language, *(sorted(UNSPACED) if is_mixed else [])]
+    with open_text(path, languages, column, encoding, "lines" if aligned else "either") as text:
         if isinstance(text, Sheet):
             text = column_cells(text, language, column, has_flag=not aligned)
         yield from text

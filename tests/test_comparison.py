@@ -136,3 +136,22 @@ def test_a_faulty_threshold_is_refused_before_any_work(cli, bound, cause):
 def test_one_run_is_not_a_comparison():
     with pytest.raises(NegprobeError, match="two runs or more"):
         negprobe.compare(run(careful))
+
+
+def test_a_model_that_broke_on_many_rows_is_not_compared_in_silence():
+    def broken(sentences):
+        return ["" if "Tom1" in text else "我不去" for text in sentences]
+
+    with pytest.warns(NegprobeWarning):
+        result = negprobe.compare([run(careful), run(broken)])
+    assert "broken: over a tenth of the rows" in result.warnings[0]
+    assert "that both could judge" in result.warnings[1]
+
+
+def test_a_perturbation_that_only_one_run_has_is_left_out():
+    other = negprobe.run(
+        [*SENTENCES, "Tom is in."], perturb=["insert", "remove"], pair="en-zh", model=careful
+    )
+    with pytest.warns(NegprobeWarning, match="share 40 rows"):
+        result = negprobe.compare([run(careful), replace(other, rows=pd.concat([other.rows] * 2))])
+    assert set(result.differences.perturbation) == {"remove"}

@@ -213,3 +213,14 @@ def test_detects_offsets_fit_the_text_that_it_prints(cli, write):
     record = json.loads(cli("detect --lang en --input a.txt").out)
     assert record["text"] == "Well, I don't go."
     assert [record["text"][c["start"] : c["end"]] == c["text"] for c in record["cues"]] == [True]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "other"),
+    [("cp932", "私は行かない。"), ("gbk", "我今天不去。"), ("cp1252", "Ich weiß.")],
+)
+def test_a_parallel_table_is_read_in_the_encoding_of_its_other_side(write, encoding, other):
+    with pytest.warns(NegprobeWarning, match="is not UTF-8"):
+        assert read(write("a.csv", f"en,other\nI don’t go.,{other}\n".encode(encoding))) == [
+            "I don’t go."
+        ]

@@ -144,3 +144,18 @@ def test_the_core_imports_no_plugin_and_no_torch_until_needed():
     assert not {"torch", "transformers", "negprobe_detectors", "negprobe_perturbations"} & {
         *modules
     }
+
+
+def test_tokenised_text_is_joined_with_a_warning_unless_the_model_needs_tokens():
+    def sent(**options):
+        return negprobe.translate(["I do n't know ."], pair="en-de", model=list, **options)[0].text
+
+    with pytest.warns(NegprobeWarning, match="--keep-tokens"):
+        assert sent() == "I don't know."
+    assert sent(keep_tokens=True) == "I do n't know ."
+
+
+@pytest.mark.parametrize("column", [0, "0"])
+def test_a_dataframes_numbered_columns_go_by_their_labels(column):
+    frame = pd.DataFrame([["I do not go.", "We do not stay."]])
+    assert list(negprobe.perturb(frame, perturb="remove", column=column).source) == ["I do go."]

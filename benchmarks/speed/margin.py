@@ -1,14 +1,17 @@
 """What --margin saves, and how often its intervals cover the rates of the full run."""
 
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import negprobe
 from negprobe import sampling
 from negprobe.analysis.rates import make_rates
 from negprobe.results import measures
+from negprobe.translators.devices import cores
 
 MARGIN = 0.03
 
@@ -25,17 +28,10 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
     print(f"{full.counts['probed']:,} sentences; --margin {MARGIN} translates {few:,} of {many:,}")
     print(f"That is {few / many:.1%}. {full.signature}", flush=True)
 
-    frame = sampling.Frame.of([full.rows])
-
-    def measure(mask: np.ndarray) -> pd.DataFrame:
-        return everything[mask]
-
-    tables = []
-    for seed in range(draws):
-        weights = sampling.draw(frame, measure, MARGIN, seed)
-        rates = make_rates(everything.assign(weight=weights)[weights > 0])
-        tables.append(rates.merge(truth, on=["metric", "distance"], suffixes=("", "_full")))
-    points = pd.concat(tables)
+    one_draw = partial(_rates, everything, sampling.Frame.of([full.rows]))
+    with ProcessPoolExecutor(cores(), get_context("spawn")) as pool:
+        tables = pool.map(one_draw, range(draws), chunksize=-(-draws // cores()))
+        points = pd.concat(tables).merge(truth, on=["metric", "distance"], suffixes=("", "_full"))
     points = points.assign(covers=points.rate_full.between(points.low, points.high))
     has_distance, share = points.distance.notna(), points.n / points.n_full
     kinds = {
@@ -46,3 +42,8 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
     print(f"| In {draws} draws | Intervals | Cover the full run's rate |\n|---|---|---|")
     for name, chosen in kinds.items():
         print(f"| {name} | {chosen.sum():,} | {points.covers[chosen].mean():.1%} |")
+
+
+def _rates(everything: pd.DataFrame, frame: sampling.Frame, seed: int) -> pd.DataFrame:
+    weights = sampling.draw(frame, lambda mask: everything[mask], MARGIN, seed)
+    return make_rates(everything.assign(weight=weights)[weights > 0])

@@ -29,7 +29,8 @@ def _effective_trials(hits: np.ndarray, trials: np.ndarray) -> float:
     # answer when the data can't show how far they agree.
     fewest = n**2 / (trials**2).sum()
     variance = ((hits - rate * trials) ** 2).sum() / n**2
-    if sentences == 1 or math.isclose(variance, 0, abs_tol=1e-24):
+    # With very unequal weights, the trials add up to fewer than the sentences.
+    if sentences == 1 or n < sentences or math.isclose(variance, 0, abs_tol=1e-24):
         return float(fewest)
     variance *= sentences / (sentences - 1)
     design_effect = max(1.0, variance / (rate * (1 - rate) / (n - 1)))

@@ -21,7 +21,9 @@ class Threshold:
     """Whether it bounds the rise over the first of the compared runs, and not the rate."""
 
     @classmethod
-    def parse(cls, text: str, perturbations: Collection[str], compared: bool) -> "Threshold":
+    def parse(
+        cls, text: str, perturbations: Collection[str], compared: bool, scoped: bool = False
+    ) -> "Threshold":
         match = _FORM.fullmatch(text.replace(" ", ""))
         most = float(match[4]) / (100 if match[5] else 1) if match else 2
         if not match or most > 1:
@@ -32,9 +34,8 @@ class Threshold:
         perturbation, metric = match[1], match[2]
         if perturbation and perturbation not in perturbations:
             raise unknown("perturbation in --fail-over", perturbation, perturbations)
-        if metric not in (
-            fitting := metrics_for([perturbation] if perturbation else perturbations, METRICS)
-        ):
+        names = [perturbation] if perturbation else perturbations
+        if metric not in (fitting := metrics_for(names, METRICS if scoped else ())):
             raise unknown("metric in --fail-over", metric, fitting)
         if match[3] and not compared:
             raise NegprobeError("--fail-over with + bounds a rise, which needs negprobe compare")

@@ -28,7 +28,9 @@ def compare(
 
     result = negprobe.compare(runs, metric=metric)
     names = {name for run in result.runs for name in run.settings["perturbations"]}
-    thresholds = [Threshold.parse(text, names, compared=True) for text in fail_over or []]
+    thresholds = [
+        Threshold.parse(text, names, compared=True, scoped=True) for text in fail_over or []
+    ]
     print(printable(repr(result)))
     _print_disagreements(result, metric, show)
     print(f"\nFiles: {result.save(out)}")

@@ -28,6 +28,9 @@ _FLAGS = {
     "no_cache": Annotated[
         bool, Option("--no-cache", help="Neither read nor write the cache of translations.")
     ],
+    "keep_tokens": Annotated[
+        bool, Option("--keep-tokens", help="Give the model tokenised input as it is.")
+    ],
     "workers": _flag(int | None, "Translate in this many Ray workers, each with the model."),
     "ray_address": _flag(
         str | None, "The Ray cluster to use, or auto. Default: this machine alone.", "ADDRESS"

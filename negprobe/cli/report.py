@@ -1,9 +1,11 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import negprobe
+from negprobe.cli.terminal import printable
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path, write_text
 
@@ -39,7 +41,7 @@ def report(
     else:
         text, out = make_report(result, rows), out or run / "report.html"
     if out is None:
-        print(text, end="")
+        print(printable(text) if sys.stdout.isatty() else text, end="")
         return
     path = user_path(out)
     if path.name in set(RUN_FILES) - {"report.html"} and (path.parent / "run.json").exists():

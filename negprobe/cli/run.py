@@ -54,11 +54,14 @@ def run(
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
     probing |= {"seed": seed, "pair": pair}
     probing |= {"column": column, "encoding": encoding, "split_sentences": split_sentences}
-    thresholds = [Threshold.parse(text, perturb, compared=False) for text in fail_over or []]
+    thresholds = [
+        Threshold.parse(text, perturb, compared=False, scoped=bool(scope))
+        for text in fail_over or []
+    ]
     if export:
         if margin is not None or thresholds:
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
-        variants = negprobe.perturb(file, **probing)
+        variants = negprobe.perturb(file, keep_tokens=model["keep_tokens"], **probing)
         count = export_sources(variants, export, overwrite)
         print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
         print(f"the command with, in place of --export: --sources {export} --translations FILE")

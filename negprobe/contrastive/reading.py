@@ -12,7 +12,8 @@ from negprobe.corpus import describe, read_lines
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair, are_sides_of
-from negprobe.tables import Table, tsv_table
+from negprobe.reading.delimited import tsv_table
+from negprobe.reading.headers import Table
 
 Sets = str | os.PathLike[str] | pd.DataFrame | Iterable[Sequence[str]]
 

@@ -8,13 +8,18 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from negprobe.errors import warn
 from negprobe.reading.limits import take_block
+
+JOINED = (
+    "the input is tokenised, and was joined up again; to give a model tokens, see --keep-tokens"
+)
 
 # No typist writes these, so one is enough to show that its line is tokenised.
 _SURE = re.compile(r"(?i)[a-z] n(?:'|’|&apos;)t\b|[a-z]n (?:'|’|&apos;) ?t(?= |$)|\w @-@ \w")
 # A typist may write these by mistake, so they count only where most lines have them.
 _LOOSE = re.compile(r"(?<![.\s]) [.,?!](?! ?\.)(?= |$)")
-_TIGHT = re.compile(r"[a-z]{3}(?:[,?!](?= |$)|\.$)|[a-z]['’][a-z](?<!n['’]t)")
+_TIGHT = re.compile(r"[a-z]{3}(?:[,?!](?= |$)|\.$)")
 _ENTITY = re.compile(r"&(?:apos|quot|amp|lt|gt|#91|#93|#124);")
 _TOKENS = {"``": '"', "''": '"', "`": "'", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 _TOKENS |= {"-lrb-": "(", "-rrb-": ")"}
@@ -31,14 +36,24 @@ _JOINS = re.compile(
 )
 
 
-def detokenised(sentences: Iterable[str], language: str) -> Iterator[str]:
-    """The sentences as they were written. Those that aren't tokenised English pass unchanged."""
+def detokenised(
+    sentences: Iterable[str], language: str, notice: str | None = None
+) -> Iterator[str]:
+    """The sentences as they were written. Those that aren't tokenised English pass unchanged.
+
+    `notice` is warned of at the first that changes.
+    """
     items = iter(sentences)
     head = take_block(items, len)
-    return map(detokeniser(head, language), itertools.chain(head, items))
+    mend, has_told = _detokeniser(head, language), notice is None
+    for text in itertools.chain(head, items):
+        if (mended := mend(text)) != text and not has_told:
+            warn(str(notice))
+            has_told = True
+        yield mended
 
 
-def detokeniser(head: Sequence[str], language: str) -> Callable[[str], str]:
+def _detokeniser(head: Sequence[str], language: str) -> Callable[[str], str]:
     """What mends each sentence of the text that starts with `head`."""
     if language != "en":
         return str

@@ -40,10 +40,10 @@ def _finding(name: str, rates: dict[str, Record]) -> str:
     if not rate["n"]:
         return f"No row of {name} could be judged."
     if own:
-        return f"{_OWN_METRIC[own]} {_share(rate)} of {rate['n']:,} cases."
+        return f"{_OWN_METRIC[own]} {_share(rate)} of cases."
     return (
         f"{_capitalised(_action(name))} changed the translation in {_share(rate)} of "
-        f"{rate['n']:,} cases, and its polarity in {_share(rates['polarity_changed'])}."
+        f"cases, and its polarity in {_share(rates['polarity_changed'])}."
     )
 
 

@@ -10,25 +10,12 @@ if TYPE_CHECKING:
 _MAX_NAME = 44
 # Settings that a label names where the runs differ in them, and where it must to be unique.
 _ALWAYS_TOLD = ("detector", "cues", "beam", "precision")
-_TIE_BREAKERS = (
-    *(
-        "weights",
-        "prefix",
-        "preprocess",
-        "input",
-        "npi",
-        "limit",
-        "margin",
-        "seed",
-        "backend",
-        "scope",
-    ),
-)
+_TIE_BREAKERS = ("weights", "prefix", "preprocess", "input", "npi", "limit", "margin", "seed")
 
 
 def run_labels(runs: Sequence["Run"]) -> list[str]:
     labels = [f"{run.settings['pair']}: {_shorten(run.settings['model'])}" for run in runs]
-    for key in (*_ALWAYS_TOLD, *_TIE_BREAKERS):
+    for key in (*_ALWAYS_TOLD, *_TIE_BREAKERS, "backend", "scope"):
         values = [run.settings.get(key) for run in runs]
         told = [
             label if value is None else f"{label}, {key} {_shorten(str(value))}"

@@ -1,6 +1,6 @@
 """Sending sentences through any translator, and checking what comes back."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import has_words
@@ -23,6 +23,13 @@ def finished_batches(
     stream = translator.stream if isinstance(translator, Streaming) else None
     for batch in stream(sentences) if stream else _chunks(sentences, translator):
         yield {text: _checked(result) for text, result in batch.items()}
+
+
+def in_order(
+    sentences: Sequence[str], batches: Iterable[Mapping[str, Translation]]
+) -> list[Translation]:
+    done = {text: result for batch in batches for text, result in batch.items()}
+    return [done[sentence] for sentence in sentences]
 
 
 def warn_if_long(sentences: Iterable[str], model: ModelInfo) -> None:

@@ -10,6 +10,7 @@ from typing import Protocol, TypeVar
 from negprobe.errors import NegprobeError
 from negprobe.protocols import ModelSpec, Translation
 from negprobe.translators.abilities import Likelihood
+from negprobe.translators.batching import in_order
 
 Ids = list[int]
 Result = TypeVar("Result")
@@ -44,8 +45,7 @@ class BatchedTranslator(ABC):
         self._fitting_tokens: int | None = None
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
-        done = {text: one for batch in self.stream(sentences) for text, one in batch.items()}
-        return [done[sentence] for sentence in sentences]
+        return in_order(sentences, self.stream(sentences))
 
     def stream(self, sentences: Sequence[str]) -> Iterator[dict[str, Translation]]:
         sources = [self.codec.source_ids(sentence) for sentence in sentences]

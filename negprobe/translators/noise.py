@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair
 from negprobe.progress import Progress
 from negprobe.protocols import Detector
@@ -18,7 +19,8 @@ def measure_noise(
     options: ModelOptions,
     detector: Detector,
     progress: Progress,
-) -> dict[str, int]:
+) -> dict[str, int] | None:
+    """None if it can't be done, as when the model doesn't fit in float32."""
     sample = rows.sample(_SAMPLE)
     made = dict(zip(sample.source, sample.translation, strict=True))
 
@@ -27,10 +29,14 @@ def measure_noise(
             results = translator.translate_all(made, lambda _, *amounts: progress(task, *amounts))
         return {source: one.text for source, one in results.items() if one.text != made[source]}
 
-    exact = again("Comparing with float32", replace(options, dtype="float32"))
     # One at a time is the furthest from the run's batches, unless that is how it was made.
     other_size = 32 if options.batch_size == 1 else 1
-    rebatched = again("Comparing batches", replace(options, batch_size=other_size))
+    try:
+        exact = again("Comparing with float32", replace(options, dtype="float32"))
+        rebatched = again("Comparing batches", replace(options, batch_size=other_size))
+    except NegprobeError as error:
+        warn(f"the noise of {options.dtype} could not be measured: {error}")
+        return None
     flipped = (
         detector.detect(text).negated != detector.detect(made[source]).negated
         for source, text in exact.items()

@@ -45,6 +45,7 @@ class ModelKeywords(TypedDict, total=False):
     no_cache: bool
     workers: int | None
     ray_address: str | None
+    keep_tokens: bool
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class ModelOptions:
     no_cache: bool = False
     workers: int | None = None
     ray_address: str | None = None
+    keep_tokens: bool = False
 
     def __post_init__(self) -> None:
         for flag, value, most in [
@@ -96,7 +98,9 @@ class ModelOptions:
 
     @property
     def takes_tokens(self) -> bool:
-        """Whether the model is one of Sockeye's that is given its text already tokenised."""
+        """Whether the model is to get tokenised text as it is, as some of Sockeye's must."""
+        if self.keep_tokens:
+            return True
         folder = user_path(self.model) if isinstance(self.model, str | os.PathLike) else None
         if not folder or self.is_external or not os.path.isdir(folder) or not is_sockeye(folder):  # noqa: PTH112
             return False

@@ -46,6 +46,11 @@ class TransformersTranslator(BatchedTranslator):
         engine = f"{transformers.__version__}, torch {torch.__version__}, {self._device.type}"
         self.info = model_info(spec, "transformers", engine, self.codec.prefix)
 
+    def close(self) -> None:
+        """Free the GPU for the next model."""
+        del self.network
+        torch.cuda.empty_cache()
+
     @torch.inference_mode()
     def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
         sequences = self.network.generate(**self._padded(sources), max_new_tokens=limit)

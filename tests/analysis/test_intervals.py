@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
 from negprobe.analysis.intervals import clustered_interval
+from negprobe.analysis.rates import estimate
 
 
 def wilson(hits, n):
@@ -29,3 +31,12 @@ def test_coverage_is_near_95_percent_when_sentences_differ(sentences, a, b):
         low, high = clustered_interval(rng.binomial(trials, rng.beta(a, b, sentences)), trials)
         covered.append(low <= a / (a + b) <= high)
     assert 0.92 <= np.mean(covered) <= 0.99
+
+
+def test_a_few_rows_of_very_unequal_weight_give_a_wide_interval():
+    rows = pd.DataFrame(
+        {"unit": [0, 1, 2], "weight": [30.0, 1, 1], "ok": True, "affected": [True, False, False]}
+    )
+    _, rate, low, high = estimate(rows, "affected")
+    assert rate == pytest.approx(30 / 32)
+    assert high - low > 0.7

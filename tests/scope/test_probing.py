@@ -34,7 +34,9 @@ def test_an_item_is_in_the_scope_or_not():
 
 
 def test_a_chinese_cue_lands_inside_or_outside_its_scope():
-    rows = run(["天黑了，我不想去，他想去。"], "shuffle", lambda texts: ["No."] * len(texts), pair="zh-en").rows
+    rows = run(
+        ["天黑了，我不想去，他想去。"], "shuffle", lambda texts: ["No."] * len(texts), pair="zh-en"
+    ).rows
     assert list(rows.source[rows.in_scope]) == [
         "天黑了，不我想去，他想去。",
         "天黑了，我想不去，他想去。",

@@ -85,7 +85,7 @@ def test_an_object_is_cached_only_if_it_names_its_weights(empty_cache):
     expected = translate(named)
     with pytest.warns(NegprobeWarning, match="come from the cache"):
         assert translate(named) == expected
-    assert len(named.seen) == 40 + 3  # the sample that checks it
+    assert len(named.seen) == 40 + 8  # the sample that checks it
 
 
 COMMAND = """
@@ -108,7 +108,7 @@ def test_a_command_resumes_after_a_crash_and_is_caught_if_its_model_changes(cli,
     Path("log").unlink()
     with pytest.warns(NegprobeWarning, match="come from the cache"):
         assert translate(None, command=command) == [f"a {text}" for text in SENTENCES]
-    assert len(Path("log").read_text().splitlines()) == 10 + 3
+    assert len(Path("log").read_text().splitlines()) == 10 + 8
     Path("hidden").write_text("b 99")
     with pytest.warns(NegprobeWarning, match="no longer translates as the cache has it"):
         assert translate(None, command=command) == [f"b {text}" for text in SENTENCES]

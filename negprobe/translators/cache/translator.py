@@ -1,6 +1,6 @@
 """Any translator behind the cache."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 
 from negprobe.errors import warn
@@ -9,11 +9,11 @@ from negprobe.languages import Pair, has_words
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Translation, Translator
 from negprobe.signature import make_signature, model_settings
-from negprobe.translators.batching import Miscount, finished_batches
+from negprobe.translators.batching import Miscount, finished_batches, in_order
 from negprobe.translators.cache.keys import Key
 from negprobe.translators.cache.store import FILE, Store
 
-_CHECKED = range(3, 33)
+_LEAST_CHECKED, _MOST_CHECKED = 8, 32
 
 
 class CachedTranslator:
@@ -25,7 +25,10 @@ class CachedTranslator:
         self._key = key.digest if key else ""
         description = make_signature(model_settings(pair, self.info))
         self._description = description.encode(errors="replace").decode()
-        self._is_unchecked = bool(key and not key.is_complete and self._store.has(self._key))
+        is_doubtful = key and not key.is_complete and self._store.has(self._key)
+        self._checks_due = _LEAST_CHECKED if is_doubtful else 0
+        self._fresh: set[int] = set()
+        """While checks are due, the hashes of the sentences that this run has translated."""
 
     def translate_all(
         self, sentences: Iterable[str], progress: Progress = silent
@@ -36,7 +39,7 @@ class CachedTranslator:
         done = {text: Translation(text, "empty") for text in distinct if not has_words(text)}
         wanted = [text for text in distinct if text not in done]
         known = self._store.get(self._key, wanted)
-        if known and self._is_unchecked and not self._still_holds(known, wanted):
+        if self._checks_due and not self._still_holds(known):
             known = {}
         done |= known
         pending = [text for text in wanted if text not in known]
@@ -45,6 +48,7 @@ class CachedTranslator:
             with closing(finished_batches(pending, self.backend)) as batches:
                 for batch in batches:
                     self._store.put(self._key, self._description, batch)
+                    self._fresh.update(map(hash, batch) if self._checks_due else ())
                     done |= batch
                     progress("Translating", len(done) - len(distinct) + len(wanted), len(wanted))
         except Miscount:
@@ -55,18 +59,19 @@ class CachedTranslator:
     def close(self) -> None:
         self._store.close()
 
-    def _still_holds(self, known: Mapping[str, Translation], order: Sequence[str]) -> bool:
+    def _still_holds(self, known: Mapping[str, Translation]) -> bool:
         """Whether a translator whose model negprobe can't see still agrees with a sample."""
-        self._is_unchecked = False
-        longest_first = [text for text in reversed(order) if text in known]
-        size = min(max(_CHECKED[0], len(known) // 20), _CHECKED[-1])
-        sample = longest_first[:: max(1, len(known) // size)][:size]
-        fresh = {
-            text: result
-            for batch in finished_batches(sample, self.backend)
-            for text, result in batch.items()
-        }
-        if all(known[text] == fresh[text] for text in sample):
+        older = [text for text in known if hash(text) not in self._fresh]
+        # Another model is least likely to agree on the longest.
+        older.sort(key=lambda text: (-len(text), text))
+        size = min(max(self._checks_due, len(older) // 20), _MOST_CHECKED)
+        sample = older[:: max(1, len(older) // (2 * size))][:size]
+        if not sample:
+            return True
+        self._checks_due = max(0, self._checks_due - len(sample))
+        self._fresh.update(map(hash, sample))
+        fresh = in_order(sample, finished_batches(sample, self.backend))
+        if fresh == [known[text] for text in sample]:
             warn(
                 f"translations of {self.info.name} come from the cache, and a sample of them still "
                 "holds; if you have changed the translator, give --no-cache"
@@ -74,4 +79,5 @@ class CachedTranslator:
             return True
         warn(f"{self.info.name} no longer translates as the cache has it, so all is done afresh")
         self._store.forget(self._key)
+        self._checks_due = 0
         return False

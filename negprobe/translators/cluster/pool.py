@@ -9,7 +9,7 @@ from typing import Any
 from negprobe.errors import ChildError, NegprobeError, warn
 from negprobe.protocols import ModelInfo, Translation, Translator
 from negprobe.translators.abilities import Likelihood
-from negprobe.translators.batching import CHUNK
+from negprobe.translators.batching import CHUNK, in_order
 from negprobe.translators.cluster.connection import connected
 from negprobe.translators.cluster.worker import Answer, Worker
 from negprobe.translators.options import ModelOptions
@@ -145,8 +145,7 @@ class _Pool:
         list(self._workers.do([("review", list(sentences))]))
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
-        done = {text: one for batch in self.stream(sentences) for text, one in batch.items()}
-        return [done[sentence] for sentence in sentences]
+        return in_order(sentences, self.stream(sentences))
 
     def stream(self, sentences: Sequence[str]) -> Iterator[dict[str, Translation]]:
         longest_first = sorted(sentences, key=len, reverse=True)
