@@ -148,7 +148,9 @@ def test_the_core_imports_no_plugin_and_no_torch_until_needed():
 
 def test_tokenised_text_is_joined_with_a_warning_unless_the_model_needs_tokens():
     def sent(**options):
-        return negprobe.translate(["I do n't know ."], pair="en-de", model=list, **options)[0].text
+        return negprobe.translate(["I do n't know ."], pair="en-de", model=lambda x: x, **options)[
+            0
+        ].text
 
     with pytest.warns(NegprobeWarning, match="--keep-tokens"):
         assert sent() == "I don't know."

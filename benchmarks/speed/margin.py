@@ -19,7 +19,13 @@ MARGIN = 0.03
 def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
     def run(margin: float | None) -> negprobe.Run:
         return negprobe.run(
-            corpus, perturb="shuffle", pair=pair, model="builtin", device=device, margin=margin
+            corpus,
+            perturb="shuffle",
+            pair=pair,
+            model="builtin",
+            device=device,
+            beam=1,
+            margin=margin,
         )
 
     sampled, full = run(MARGIN), run(None)

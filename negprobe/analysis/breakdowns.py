@@ -38,7 +38,7 @@ def _scope(measures: pd.DataFrame, language: str) -> pd.Categorical:
 
 
 def _groups(codes: np.ndarray, names: list[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(names))
+    return pd.Categorical.from_codes(codes, pd.Index(names, dtype=object))
 
 
 GROUPINGS: dict[str, Callable[[pd.DataFrame, str], pd.Categorical]] = {

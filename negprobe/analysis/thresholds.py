@@ -1,5 +1,6 @@
 """--fail-over: the highest rates that a model's CI accepts."""
 
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ class Threshold:
         only = self.perturbation or METRICS[self.metric].only
         found = []
         for name in [only] if only else perturbations:
-            if pd.isna(value := values.get(name)):
+            if math.isnan(value := float(values.get(name, math.nan))):
                 found.append(f"{self.metric} on {name} has no rows, so it can't be checked")
             elif round(value, 12) > self.most:
                 verb = "rose by" if self.is_rise else "is"

@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 from negprobe.contrastive.sets import ALL, ContrastSet, make_set
 from negprobe.errors import NegprobeError, warn
-from negprobe.parallel import Row
 from negprobe.reading.headers import TITLE_ROWS
+from negprobe.reading.sheets import Row
 
 # What headers call each column, in lower case and without numbers, spaces or punctuation.
 _ROLES = {

@@ -21,7 +21,7 @@ _LATEX = {
 }
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|\b_|_\b")
 # Also after a semicolon, where a spreadsheet in many locales starts a new cell.
-_FORMULA = r"""(^|[;\t\r\n])(\s*"*[=+\-@＝＋－＠])"""
+_FORMULA = r"""((?:^|[;\t\r\n])[\s"]*)([=+\-@＝＋－＠])"""
 
 
 def latex(table: Table) -> str:

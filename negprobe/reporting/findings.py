@@ -1,5 +1,6 @@
 """What a run found, in plain sentences."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -34,7 +35,7 @@ def findings(run: "Run") -> list[str]:
     return sentences + list(map(_gap, gaps[gaps.metric == "polarity_changed"].to_dict("records")))
 
 
-def _finding(name: str, rates: dict[str, Record]) -> str:
+def _finding(name: str, rates: Mapping[str, Record]) -> str:
     own = next((metric for metric in _OWN_METRIC if metric in rates), None)
     rate = rates[own or "affected"]
     if not rate["n"]:
@@ -58,7 +59,7 @@ def _trend(rates: pd.DataFrame) -> str:
     )
 
 
-def _scope(rates: dict[str, Record]) -> str:
+def _scope(rates: Mapping[str, Record]) -> str:
     if not (rate := rates.get("scope_changed")) or not rate["n"]:
         return ""
     return f" Where both translations were negated, the negated span changed in {_share(rate)}."

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import Any
 
 import pandas as pd
 
@@ -112,7 +113,7 @@ def _negated_spans(rows: pd.DataFrame, side: Side) -> dict[str, pd.Series]:
     negations = side.negations(text for pair in pairs for text in pair)
     changed = {pair: span_changed(*pair, *map(negations.__getitem__, pair)) for pair in set(pairs)}
 
-    def column(values: Sequence[object], kind: str) -> pd.Series:
+    def column(values: list[Any], kind: str) -> pd.Series:
         return pd.Series(values, index=both.index, dtype=kind).reindex(rows.index)
 
     def shown(text: str) -> str:

@@ -98,9 +98,9 @@ def test_an_item_that_keeps_the_negation_alive_shows_in_both_tests(run):
 
 
 def test_the_affirmative_probes_have_metrics_of_their_own(run, tmp_path):
-    rates = run.rates.dropna(subset="rate").set_index(["perturbation", "metric"]).sort_index()
-    assert list(rates.loc["npi-licensed", "negation_invented"][["n", "rate"]].iloc[0]) == [2, 0.5]
-    assert list(rates.loc["insert", "stayed_affirmative"][["n", "rate"]].iloc[0]) == [1, 0]
+    rates = run.rates.query("distance.isna()").set_index(["perturbation", "metric"]).sort_index()
+    assert list(rates.loc["npi-licensed", "negation_invented"][["n", "rate"]]) == [2, 0.5]
+    assert list(rates.loc["insert", "stayed_affirmative"][["n", "rate"]]) == [1, 0]
     assert run.rows.negation_invented.notna().sum() == 2
     assert "negation_invented" not in rates.loc["remove"].index
 
