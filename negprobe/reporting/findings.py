@@ -60,7 +60,7 @@ def _trend(rates: pd.DataFrame) -> str:
 
 
 def _scope(rates: Mapping[str, Record]) -> str:
-    if not (rate := rates.get("scope_changed")) or not rate["n"]:
+    if not (rate := rates.get("scope_changed")) or rate["n"] < _ENOUGH_ROWS:
         return ""
     return f" Where both translations were negated, the negated span changed in {_share(rate)}."
 

@@ -53,7 +53,8 @@ def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
             own = (i for i, it in enumerate(above) if (it.run, it.name) == (one.run, name))
             _curve(ax, one, "difference", _style(above, next(own, 0)), None)
         _distance_axis(ax, above)
-        ax.set_title(", ".join(dict.fromkeys(one.name for one in gaps)), size=9, **literal_style())
+        titles = dict.fromkeys(one.label for one in gaps)
+        ax.set_title(", ".join(titles), size=9, **literal_style())
     else:
         for x, one in zip(_places(ax, gaps)[0], gaps, strict=True):
             gap, colour = one.overall, _COLOURS[one.run % len(_COLOURS)]
@@ -77,7 +78,11 @@ def _extent(curves: Panel) -> tuple[int, int]:
 
 
 def _style(curves: Panel, index: int) -> int:
-    return index if len({one.name for one in curves}) > 1 else curves[index].run
+    """Among several curves, a control has the colour of the curve that it is a control for."""
+    keys = [(one.run, one.name.replace("-control", "")) for one in curves]
+    if len({name for _, name in keys}) > 1:
+        return list(dict.fromkeys(keys)).index(keys[index])
+    return index if len(curves) > len(set(keys)) == 1 else curves[index].run
 
 
 def _curve(ax: Axes, one: Series, column: str, style: int, label: str | None) -> str:

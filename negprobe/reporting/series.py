@@ -87,7 +87,10 @@ def select_gaps(differences: Sequence[pd.DataFrame], view: View) -> list[Series]
         chosen = table[table.metric == view.metric]
         for (name, against), part in chosen.groupby(["perturbation", "against"], sort=False):
             title = drawable(str(name) if "run" in table else f"{name} − {against}")
-            points = view.points(part)
+            label = "each run − the first" if "run" in table else title
+            points, is_control = view.points(part), title.endswith("-control") and "run" in table
             if view.shows(str(name)):
-                series.append(Series(index, "", title, bool(len(points)), part.iloc[0], points))
+                series.append(
+                    Series(index, label, title, bool(len(points)), part.iloc[0], points, is_control)
+                )
     return series

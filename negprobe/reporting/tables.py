@@ -88,7 +88,7 @@ def difference_table(title: str, differences: pd.DataFrame) -> Table:
     keys = ["perturbation", *([] if "run" in differences else ["against"]), "metric"]
 
     def cells(gap: Record) -> tuple[str, ...]:
-        sizes = ", ".join(dict.fromkeys(f"{gap[name]:,}" for name in ["n", "n_against"]))
+        sizes = " / ".join(dict.fromkeys(f"{gap[name]:,}" for name in ["n", "n_against"]))
         rates = f"{gap['rate']:.1%} − {gap['rate_against']:.1%}"
         interval = f"{points(gap['low'])} to {points(gap['high'])}"
         numbers = sizes, rates, points(gap["difference"]), interval, p_value(gap["p"])

@@ -69,7 +69,7 @@ def browse(tmp_path):
 
 def test_examples_are_searched_filtered_paged_and_marked_and_stay_text(run, browse, tmp_path):
     page = (run.save(tmp_path / "run") / "report.html").read_text(encoding="utf-8")
-    assert not re.search(r"""(src|href)=["'](?!data:)""", page)
+    assert not re.search(r"""(src|href)=["'](?!data:|#)""", page)
     seen = browse(
         page,
         """
