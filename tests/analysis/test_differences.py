@@ -52,6 +52,13 @@ def test_intervals_cover_and_equal_rates_are_seldom_called_different(sentences, 
     assert np.mean(np.array(nulls) < 0.05) <= 0.08
 
 
+def test_a_small_steady_difference_in_long_sentences_is_seen():
+    totals = np.array([[2.0, 27, 0, 27]] * 25 + [[0, 27, 0, 27]] * 15)
+    _, low, high, p = bootstrap_difference(totals)
+    assert 0.02 < low < high < 0.065
+    assert p < 0.01
+
+
 def test_sentences_that_all_agree_still_leave_doubt():
     observed, low, high, p = bootstrap_difference(np.array([[1.0, 1, 1, 1]] * 10))
     assert low < observed == 0 < high
