@@ -54,7 +54,7 @@ def read(path: Path) -> list[Sentence]:
 
 
 def find_cues(detector: EnglishDetector, words: list[str], answers: bool) -> list[Tokens]:
-    text, spans = _join(words)
+    text, spans = join_words(words)
     found: list[Tokens] = []
     neither = None
     for cue in detector.detect(text).cues:
@@ -94,11 +94,11 @@ def _is_answer(cue: Cue, text: str) -> bool:
     return cue.text.lower() == "no" and not is_number
 
 
-def _join(words: list[str]) -> tuple[str, list[tuple[int, int]]]:
+def join_words(words: Sequence[str], space: str = " ") -> tuple[str, list[tuple[int, int]]]:
     text, spans = "", []
     for word in words:
         if text and word.lower() not in _CLOSE_UP:
-            text += " "
+            text += space
         spans.append((len(text), len(text) + len(word)))
         text += word
     return text, spans

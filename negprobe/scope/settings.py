@@ -22,7 +22,7 @@ class ModelSettings:
     crf: bool = False
     mark_cues: bool = False
     """Show the encoder too which cue is in question, and not only the BiLSTM."""
-    epochs: int = 20
+    epochs: int = 15
     batch_size: int = 8
     encoder_rate: float = 1e-5
     window: int = 128
