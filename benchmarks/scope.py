@@ -40,7 +40,9 @@ def main() -> None:
         rates = [scores.cues.f1, scores.scopes.recall, scores.scopes.f1, scores.scope_tokens.f1]
         print("", name, *(f"{rate:.2f}" for rate in rates), scores.scopes.gold, "", sep=" | ")
     negated = sum(bool(sentence.negations) for sentence in found)
-    print(f"{len(gold) / seconds:,.0f} sentences a CPU second; {negated:,} of {len(gold):,} negated")
+    print(
+        f"{len(gold) / seconds:,.0f} sentences a CPU second; {negated:,} of {len(gold):,} negated"
+    )
 
 
 def _gold(data: Path, language: str, part: str) -> list[Sentence]:
