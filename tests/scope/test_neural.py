@@ -15,8 +15,7 @@ from negprobe.scope.neural.encoder import WordEncoder, windows
 from negprobe.scope.neural.model import load_model
 from negprobe.scope.neural.outputs import Crf
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch sees no GPU")
-DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 QUICK = ModelSettings(epochs=2, batch_size=8)
 
 
