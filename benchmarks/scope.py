@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from negprobe.languages import UNSPACED
+from negprobe.protocols import Span
 from negprobe.scope import Negation, Resolver, Sentence, load_resolver, read_annotations, score
 from negprobe.scope.annotations import Marks
 from negprobe.scope.folds import read_parts, split
 from negprobe.scope.resolver import RULE
-from negprobe.scope.text import Span
 
 from .detection.english import join_words
 
