@@ -133,10 +133,11 @@ def test_lines_that_came_back_miscounted_are_not_kept(cli, empty_cache):
 RUN = "run --perturb shuffle --pair en-ja --model builtin --device cpu --input in.txt"
 RUN += " --batch-size 8 --beam 1"
 STOPPING = """
-import os, sys
+import os, signal, sys
 from negprobe.cli import main
 from negprobe.translators.cache.store import Store
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 put, batches = Store.put, []
 def put_then_stop(self, *arguments):
     put(self, *arguments)

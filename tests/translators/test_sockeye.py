@@ -124,7 +124,7 @@ def test_a_folder_from_elsewhere_runs_in_the_users_environment(
     options = {"preprocess": "chars", "sockeye_python": environment.python}
     (result,) = negprobe.translate(SENTENCES[:1], pair="en-zh", model=foreign, **options)
     assert "不" in result.text
-    assert not (tmp_path / "unused").exists()
+    assert [file.name for file in (tmp_path / "unused").iterdir()] == ["translations.sqlite"]
 
 
 def test_an_environment_without_the_right_sockeye_is_refused(trained_sockeye):
