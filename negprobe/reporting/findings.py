@@ -52,11 +52,13 @@ def _trend(rates: pd.DataFrame) -> str:
     curve = rates[(rates.metric == "polarity_changed") & (rates.n >= _ENOUGH_ROWS)]
     if len(known := curve.dropna(subset="distance").to_dict("records")) < 2:
         return ""
-    near, far = known[0], known[-1]
-    return (
-        f" Polarity changed in {_share(near)} at distance {near['distance']}, "
-        f"and in {_share(far)} at distance {far['distance']}."
+    near, far, peak = known[0], known[-1], max(known, key=lambda point: point["rate"])
+    # The two ends alone would hide a curve that rises and falls again.
+    between = [peak] if peak["rate"] > max(near["rate"], far["rate"]) else []
+    *first, last = (
+        f"in {_share(one)} at distance {one['distance']}" for one in [near, *between, far]
     )
+    return f" Polarity changed {', '.join(first)}, and {last}."
 
 
 def _scope(rates: Mapping[str, Record]) -> str:
