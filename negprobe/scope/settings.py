@@ -28,20 +28,34 @@ class ModelSettings:
     window: int = 128
     """The most subwords that the encoder reads at once."""
     seed: int = 0
+    frozen_epochs: int = 0
+    """How many of the first epochs train the new layers alone, before the encoder joins in."""
 
     def __post_init__(self) -> None:
-        for flag, chosen in [("--frozen", self.frozen), ("--mark-cues", self.mark_cues)]:
+        for flag, chosen in [
+            ("--frozen", self.frozen),
+            ("--frozen-epochs", self.frozen_epochs),
+            ("--mark-cues", self.mark_cues),
+        ]:
             if chosen and not self.encoder:
                 raise NegprobeError(f"{flag} is about an encoder; name one with --encoder")
         if self.frozen and self.mark_cues:
             raise NegprobeError("a frozen encoder can't learn what --mark-cues means; drop one")
+        if self.frozen and self.frozen_epochs:
+            raise NegprobeError("--frozen never fine-tunes, and --frozen-epochs does; drop one")
         for flag, value, least in [
             ("--epochs", self.epochs, 1),
+            ("--frozen-epochs", self.frozen_epochs, 0),
             ("--batch-size", self.batch_size, 1),
             ("--window", self.window, MIN_WINDOW),
         ]:
             if value < least:
                 raise NegprobeError(f"{flag} is {value}; give {least} or more")
+        if self.frozen_epochs >= self.epochs:
+            raise NegprobeError(
+                f"--frozen-epochs {self.frozen_epochs} leaves none of --epochs {self.epochs} "
+                "for fine-tuning; give more --epochs"
+            )
         if not 0 < self.encoder_rate < math.inf:
             raise NegprobeError(f"--encoder-rate is {self.encoder_rate}; give a rate such as 1e-5")
         if not 0 <= self.seed < 2**32:
@@ -54,7 +68,9 @@ class ModelSettings:
         return " + ".join([words, *(name for name, used in [*extras, ("CRF", self.crf)] if used)])
 
     def by_flag(self) -> dict[str, Any]:
-        return {name.replace("_", "-"): value for name, value in asdict(self).items()}
+        flags = {name.replace("_", "-"): value for name, value in asdict(self).items()}
+        # None is also what is read from a stored recipe that lacks the key.
+        return flags | {"frozen-epochs": self.frozen_epochs or None}
 
 
 def require_device(name: str) -> None:

@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 
 from negprobe import NegprobeError, NegprobeWarning, scope
 from negprobe.protocols import Cue
@@ -39,7 +41,7 @@ def test_a_model_learns_and_its_folder_works_alone(
     encoder = str(shutil.copytree(tiny_bert, tmp_path / "bert"))
     choices = {
         "random": {},
-        "fine-tuned": {"encoder": encoder, "crf": True, "mark_cues": True},
+        "fine-tuned": {"encoder": encoder, "crf": True, "mark_cues": True, "frozen_epochs": 2},
         "frozen": {"encoder": encoder, "frozen": True},
     }
     settings = ModelSettings(epochs=6, batch_size=4, **choices[kind])
@@ -75,6 +77,62 @@ def test_a_resumed_training_equals_an_unbroken_one(device, toy_file, tiny_bert, 
     whole, broken = (load_model(tmp_path / name).network for name in ["whole", "broken"])
     tolerance = 0 if device == "cpu" else 1e-4
     torch.testing.assert_close(whole.state_dict(), broken.state_dict(), rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize("stop", [3, 5])
+def test_frozen_epochs_hold_the_encoder_and_resume(stop, toy_file, tiny_bert, tmp_path):
+    settings = ModelSettings(str(tiny_bert), epochs=3, frozen_epochs=2)
+    scope.train(toy_file, tmp_path / "whole", settings, device="cpu")
+    with pytest.raises(Stop):
+        scope.train(
+            toy_file, tmp_path / "broken", settings, device="cpu", progress=stop_after(stop)
+        )
+    name = "encoder.layer.0.output.dense.weight"
+    pretrained = WordEncoder.pretrained(settings).model.state_dict()[name]
+    stored = load_file(tmp_path / "broken/training/checkpoint.safetensors").values()
+    assert any(torch.equal(weight, pretrained) for weight in stored)
+    with pytest.raises(NegprobeError, match="another --frozen-epochs"):
+        scope.train(toy_file, tmp_path / "broken", replace(settings, frozen_epochs=0))
+    with pytest.warns(NegprobeWarning, match=f"resuming at update {stop - 1}"):
+        scope.train(toy_file, tmp_path / "broken", settings, device="cpu")
+    whole, broken = (load_model(tmp_path / one).network for one in ["whole", "broken"])
+    torch.testing.assert_close(whole.state_dict(), broken.state_dict())
+    assert not torch.equal(whole.encoder.model.state_dict()[name], pretrained)
+
+
+def test_a_held_encoder_tells_two_marked_cues_of_a_sentence_apart(tiny_bert):
+    encoder = WordEncoder.pretrained(ModelSettings(str(tiny_bert), mark_cues=True)).eval()
+    batch = [encoder.split(["no", "not"])] * 2, [[1, 0], [0, 1]]
+    free = encoder(*batch)
+    encoder.hold(True)
+    torch.testing.assert_close(encoder(*batch), free)
+    assert not torch.allclose(*free)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--frozen-epochs 1", "name one with --encoder"),
+        ("--encoder e --frozen-epochs 1 --frozen", "drop one"),
+        ("--encoder e --frozen-epochs -1", "give 0 or more"),
+        ("--encoder e --frozen-epochs 2 --epochs 2", "give more --epochs"),
+    ],
+)
+def test_frozen_epochs_that_make_no_sense_are_refused(flags, message, cli, toy_file):
+    outcome = cli(f"scope train --out m {flags} --input", toy_file)
+    assert outcome.status == 2 and message in outcome.err
+
+
+def test_a_folder_that_stores_no_frozen_epochs_has_none(toy_file, tmp_path):
+    trained = scope.train(toy_file, tmp_path / "m", QUICK, device="cpu")
+    for name in ["scope.json", "training/recipe.json"]:
+        file = tmp_path / "m" / name
+        text, found = re.subn(r',\s*"frozen.epochs": \w+', "", file.read_text())
+        assert found == 1
+        file.write_text(text)
+    assert load_model(tmp_path / "m", "cpu").network.settings == QUICK
+    with pytest.warns(NegprobeWarning, match="is finished"):
+        assert scope.train(toy_file, tmp_path / "m", QUICK, device="cpu") == trained
 
 
 def test_the_best_epoch_is_kept_and_not_the_last(annotated, toy_file, tmp_path):

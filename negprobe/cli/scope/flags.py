@@ -23,6 +23,9 @@ Pos = Annotated[
 Crf = Annotated[bool, Option("--crf", help="Label a sentence's words together, by a CRF.")]
 MarkCues = Annotated[bool, Option("--mark-cues", help="Show the encoder which cue is meant.")]
 Epochs = Annotated[int, Option(help="Passes over the training set.")]
+FrozenEpochs = Annotated[
+    int, Option(help="How many of those passes come before the encoder is fine-tuned.")
+]
 BatchSize = Annotated[int, Option(help="Negations in each update.")]
 EncoderRate = Annotated[float, Option(help="The encoder's learning rate.")]
 Window = Annotated[int, Option(help="The most subwords that the encoder reads at once.")]

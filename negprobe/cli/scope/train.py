@@ -27,6 +27,7 @@ def train(
     crf: flags.Crf = False,
     mark_cues: flags.MarkCues = False,
     epochs: flags.Epochs = flags.DEFAULT.epochs,
+    frozen_epochs: flags.FrozenEpochs = flags.DEFAULT.frozen_epochs,
     batch_size: flags.BatchSize = flags.DEFAULT.batch_size,
     encoder_rate: flags.EncoderRate = flags.DEFAULT.encoder_rate,
     window: flags.Window = flags.DEFAULT.window,
@@ -36,7 +37,17 @@ def train(
 ) -> None:
     """Train a scope model on an annotated corpus."""
     settings = scope.ModelSettings(
-        encoder, frozen, pos, crf, mark_cues, epochs, batch_size, encoder_rate, window, seed
+        encoder,
+        frozen,
+        pos,
+        crf,
+        mark_cues,
+        epochs,
+        batch_size,
+        encoder_rate,
+        window,
+        seed,
+        frozen_epochs,
     )
     with progress_bar() as progress:
         trained = scope.train(

@@ -34,7 +34,7 @@ class Pieces:
 class WordEncoder(nn.Module):
     def __init__(self, model: Any, tokenizer: Any, settings: ModelSettings) -> None:
         super().__init__()
-        self.model, self.tokenizer, self.frozen = model, tokenizer, settings.frozen
+        self.model, self.tokenizer = model, tokenizer
         self.size: int = model.config.hidden_size
         self.model.requires_grad_(not settings.frozen)
         # A batch touches few rows of this table, yet Adam would go through all of it at each step.
@@ -51,7 +51,7 @@ class WordEncoder(nn.Module):
         # RoBERTa's first two positions are not for text.
         positions = getattr(model.config, "max_position_embeddings", settings.window + 2) - 2
         self._width = min(settings.window, positions) - len(self._opening) - len(self._closing)
-        self._known: dict[Pieces, Tensor] = {}
+        self._known: dict[tuple[Pieces, tuple[int, ...]], Tensor] | None = None
 
     @classmethod
     def pretrained(cls, settings: ModelSettings) -> "WordEncoder":
@@ -106,19 +106,23 @@ class WordEncoder(nn.Module):
         each = [ids or [self.tokenizer.unk_token_id or 0] for ids in found["input_ids"]]
         return Pieces(tuple(itertools.chain(*each)), tuple(map(len, each)))
 
+    def hold(self, held: bool) -> None:
+        """While held the encoder learns nothing, and so reads each sentence only once."""
+        self._known = (self._known or {}) if held else None
+
     def forward(self, sentences: Sequence[Pieces], cues: Sequence[Sequence[int]]) -> Tensor:
         """Sentences by words by `size`. `cues` is nonzero for the words of the cue."""
-        if self.frozen and self.training:
-            # Nothing changes from one epoch to the next, so each sentence is read once.
-            if new := {
-                one: cue for one, cue in zip(sentences, cues, strict=True) if one not in self._known
-            }:
-                self.model.eval()
-                self._known.update(zip(new, self._read(list(new), list(new.values())), strict=True))
-            vectors = [self._known[one] for one in sentences]
-        else:
-            vectors = self._read(sentences, cues)
-        return nn.utils.rnn.pad_sequence(vectors, batch_first=True)
+        if self._known is None:
+            return nn.utils.rnn.pad_sequence(self._read(sentences, cues), batch_first=True)
+        # Unless cues are marked, all the negations of a sentence share its vectors.
+        seen = [(0,) * len(cue) if self.cue_mark is None else tuple(cue) for cue in cues]
+        keys = list(zip(sentences, seen, strict=True))
+        if new := [key for key in dict.fromkeys(keys) if key not in self._known]:
+            self.model.eval()
+            with torch.no_grad():
+                vectors = self._read([pieces for pieces, _ in new], [cue for _, cue in new])
+            self._known.update(zip(new, vectors, strict=True))
+        return nn.utils.rnn.pad_sequence([self._known[key] for key in keys], batch_first=True)
 
     def _read(self, sentences: Sequence[Pieces], cues: Sequence[Sequence[int]]) -> list[Tensor]:
         """Each word is the mean of its subwords, and each subword comes from one window."""

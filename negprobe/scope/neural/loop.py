@@ -51,7 +51,7 @@ class Trainer:
             if negation.cue
         ]
         per_epoch = math.ceil(len(examples) / settings.batch_size)
-        total = per_epoch * settings.epochs
+        thaw, total = per_epoch * settings.frozen_epochs, per_epoch * settings.epochs
         started, saved = time.process_time() - state.seconds, time.monotonic()
         batches: list[list[Example]] = []
         while state.step < total:
@@ -60,7 +60,9 @@ class Trainer:
             if not batches or index == 0:
                 batches = _batches(examples, settings.batch_size, f"{settings.seed} {epoch}")
             torch.manual_seed(settings.seed * total + state.step)
-            _update(network, optimizer, batches[index], (state.step + 0.5) / total)
+            if network.encoder:
+                network.encoder.hold(settings.frozen or state.step < thaw)
+            _update(network, optimizer, batches[index], _rate(state.step, thaw, total))
             state.step += 1
             state.epochs = state.step / per_epoch
             ends_epoch = state.step % per_epoch == 0
@@ -112,8 +114,15 @@ def _batches(examples: Sequence[Example], size: int, seed: str) -> list[list[Exa
     return batches
 
 
+def _rate(step: int, thaw: int, total: int) -> float:
+    """The share of the peak rates. It rises and falls before `thaw`, and again after it."""
+    start, stop = (0, thaw) if step < thaw else (thaw, total)
+    done = (step - start + 0.5) / (stop - start)
+    return min(done / _WARMUP, 1, (1 - done) / _DECAY)
+
+
 def _update(
-    network: Network, optimizer: torch.optim.Adam, batch: Sequence[Example], done: float
+    network: Network, optimizer: torch.optim.Adam, batch: Sequence[Example], rate: float
 ) -> None:
     network.train()
     loss = network.loss(batch)
@@ -121,7 +130,7 @@ def _update(
         raise NegprobeError("the training diverged; lower --encoder-rate and give another --out")
     torch.autograd.backward(loss)
     for group in optimizer.param_groups:
-        group["lr"] = group["peak"] * min(done / _WARMUP, 1, (1 - done) / _DECAY)
+        group["lr"] = group["peak"] * rate
     optimizer.step()
     optimizer.zero_grad()
 
