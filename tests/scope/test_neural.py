@@ -8,7 +8,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from negprobe import NegprobeError, NegprobeWarning, scope
 from negprobe.protocols import Cue
@@ -165,6 +165,20 @@ def test_a_missing_encoder_leaves_no_folder(cli, toy_file, tmp_path):
     outcome = cli("scope train --out m --encoder empty --input", toy_file)
     assert outcome.status == 2 and "can't load the encoder" in outcome.err
     assert not (tmp_path / "m").exists()
+
+
+def test_an_encoder_may_lack_no_weights_but_its_pooler(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    weights = load_file(tiny_bert / "model.safetensors")
+
+    def load_without(name):
+        kept = {key: weight for key, weight in weights.items() if key != name}
+        save_file(kept, folder / "model.safetensors")
+        return WordEncoder.pretrained(ModelSettings(str(folder)))
+
+    assert load_without("pooler.dense.weight").size == 16
+    with pytest.raises(NegprobeError, match=r"no weights for encoder\.layer\.0\.output"):
+        load_without("encoder.layer.0.output.dense.weight")
 
 
 @given(st.integers(1, 80), st.integers(1, 20))

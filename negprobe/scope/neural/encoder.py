@@ -67,9 +67,16 @@ class WordEncoder(nn.Module):
                 tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
                 if len(tokenizer) <= len(tokenizer.all_special_ids):
                     raise ValueError("it has no tokenizer")
-                model = AutoModel.from_pretrained(
-                    source, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+                model, loaded = AutoModel.from_pretrained(
+                    source,
+                    dtype=torch.float32,
+                    use_safetensors=True,
+                    trust_remote_code=False,
+                    output_loading_info=True,
                 )
+                # Transformers would fill these in at random. The pooler is never used.
+                if missing := [key for key in loaded["missing_keys"] if "pooler." not in key]:
+                    raise ValueError(f"it has no weights for {min(missing)}")
         except Exception as error:  # the hub client passes on those of its HTTP library
             raise NegprobeError(
                 f"can't load the encoder {name!r} ({first_line(error)}); check the network, and "
