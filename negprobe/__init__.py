@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from negprobe.comparison import compare
     from negprobe.contrastive.pipeline import contrast
     from negprobe.evaluation import evaluate
-    from negprobe.pipeline import detect, perturb, run, translate
+    from negprobe.lines import detect, translate
+    from negprobe.pipeline import perturb, run
     from negprobe.reporting.figures import plot
     from negprobe.results import Run
     from negprobe.storage import load
@@ -26,13 +27,13 @@ _MODULES = {
     "audit": "auditing",
     "compare": "comparison",
     "contrast": "contrastive.pipeline",
-    "detect": "pipeline",
+    "detect": "lines",
     "evaluate": "evaluation",
     "load": "storage",
     "perturb": "pipeline",
     "plot": "reporting.figures",
     "run": "pipeline",
-    "translate": "pipeline",
+    "translate": "lines",
 }
 
 __all__ = [

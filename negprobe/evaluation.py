@@ -54,7 +54,7 @@ def evaluate(
     Each is a list or a `Path`. `table` is a TSV of both. With none of them, a model that
     `negprobe train` made is scored on its validation set.
     """
-    languages, options = Pair.parse(pair), ModelOptions(**model)
+    languages, options = Pair.parse(pair), ModelOptions(**model, encoding=encoding)
     require_positive("--limit", limit)
     if tokenize and tokenize not in TOKENIZERS:
         raise unknown("tokenizer", tokenize, TOKENIZERS)

@@ -1,4 +1,4 @@
-"""The way from sentences to rates, and its stages on their own."""
+"""The way from sentences to rates."""
 
 import os
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ import pandas as pd
 from negprobe import defaults
 from negprobe.analysis.metrics import metrics_for
 from negprobe.analysis.rows import count_statuses, warn_if_doubtful
-from negprobe.corpus import normalise
 from negprobe.errors import recording_warnings
-from negprobe.inputs import Corpus, Sentences, read_corpus, warn_if_other_script, warn_if_paragraphs
+from negprobe.inputs import Sentences, read_corpus
 from negprobe.judging import Judge
 from negprobe.languages import Pair, language_code
+from negprobe.lines import source_text
 from negprobe.plugins import load_detector, plugin_name
 from negprobe.probing import (
     Perturbations,
@@ -22,8 +22,7 @@ from negprobe.probing import (
     probe_options,
 )
 from negprobe.progress import Progress, silent
-from negprobe.protocols import Detection, Detector, Translation
-from negprobe.reading.tokenised import JOINED
+from negprobe.protocols import Detector
 from negprobe.results import Run, spooled_run
 from negprobe.rowstore import Rows
 from negprobe.sampling import require_margin
@@ -65,7 +64,7 @@ def run(
     choose the translator among them. `model` may also be a function or a `Translator`.
     """
     languages = Pair.parse(pair)
-    options = ModelOptions(**model)
+    options = ModelOptions(**model, encoding=encoding)
     require_pair(languages, options)
     design = make_design(perturb, probe_options(languages.source, cues, npi), limit, seed)
     require_margin(margin)
@@ -74,7 +73,7 @@ def run(
     scoping = _scoping(scope, languages, polarity, options) if scope else None
 
     with recording_warnings() as warnings:
-        corpus = _source_text(sentences, languages, options, column, encoding, split_sentences)
+        corpus = source_text(sentences, languages, options, column, encoding, split_sentences)
         probes = make_probes(corpus.sentences, design, spans=bool(scoping))
         with open_translator(languages, options, probes.originals()) as translator:
             extend = scoping.extend if scoping else None
@@ -133,67 +132,6 @@ def perturb(
     variants = probes.variants.read()
     variants.attrs["counts"] = probes.counts
     return variants
-
-
-def translate(
-    sentences: Sentences,
-    *,
-    pair: str,
-    column: str | None = None,
-    encoding: str | None = None,
-    split_sentences: bool = False,
-    progress: Progress = silent,
-    **model: Unpack[ModelKeywords],
-) -> list[Translation]:
-    """One translation for each sentence, made as `run` makes them."""
-    languages = Pair.parse(pair)
-    options = ModelOptions(**model)
-    corpus = _source_text(sentences, languages, options, column, encoding, split_sentences)
-    warn_if_other_script(corpus, languages.source)
-    texts = [normalise(sentence) for sentence in corpus.sentences]
-    with open_translator(languages, options, texts) as translator:
-        translations = translator.translate_all(texts, progress)
-    return [translations[text] for text in texts]
-
-
-def detect(
-    sentences: Sentences,
-    *,
-    lang: str,
-    detector: str | Detector = "default",
-    column: str | None = None,
-    encoding: str | None = None,
-) -> list[Detection]:
-    """The negation cues of each sentence."""
-    language = language_code(lang)
-    polarity = load_detector(detector, language)
-    corpus = read_corpus(sentences, language, column, encoding, detokenise=False)
-    warn_if_other_script(corpus, language)
-    return [polarity.detect(sentence) for sentence in corpus.sentences]
-
-
-def _source_text(
-    sentences: Sentences | None,
-    pair: Pair,
-    options: ModelOptions,
-    column: str | None,
-    encoding: str | None,
-    split: bool,
-) -> Corpus:
-    natural = not options.takes_tokens
-    corpus = read_corpus(
-        sentences,
-        pair.source,
-        column,
-        encoding,
-        pair=pair,
-        split=split,
-        detokenise=natural,
-        notice=JOINED,
-    )
-    if not split:
-        warn_if_paragraphs(corpus, pair.source)
-    return corpus
 
 
 def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":

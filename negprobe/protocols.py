@@ -8,7 +8,7 @@ from typing import Literal, Protocol, runtime_checkable
 CueKind = Literal["clausal", "affixal", "lexical", "idiom"]
 Span = tuple[int, int]
 """A start and an end in characters, as in a slice."""
-Status = Literal["ok", "empty", "too_long", "truncated"]
+Status = Literal["ok", "empty", "too_long", "truncated", "wrong_language", "degenerate"]
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,8 @@ class ModelInfo:
     preprocess: str | None = None
     engine: str | None = None
     """The version of what computes, and where. The cache keeps engines apart."""
+    tokenizer: str | None = None
+    """A hash of what besides the weights decides a translation: vocabulary and configuration."""
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,16 @@ class FileTranslator:
     """Looks sentences up, so that a run with other settings can't misread the translations."""
 
     def __init__(
-        self, sources: Sentences, translations: Sentences, pair: Pair, name: str | None
+        self,
+        sources: Sentences,
+        translations: Sentences,
+        pair: Pair,
+        name: str | None,
+        encoding: str | None,
     ) -> None:
         # A blank line at the end must not make up for a line that the service lost.
         self._sent = sent = read_aligned(sources, pair.source, None, trim=True)
-        received = read_aligned(translations, pair.target, None, like=sent, trim=True)
+        received = read_aligned(translations, pair.target, encoding, like=sent, trim=True)
         lines = list(zip(map(normalise, sent.sentences), received.sentences, strict=True))
         self._table = dict(reversed(lines))
         if others := sum(self._table[source] != translation for source, translation in lines):

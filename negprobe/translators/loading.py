@@ -77,7 +77,7 @@ def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
     unused = [*_FOLDER_OPTIONS, "workers", "ray_address"]
     if options.sources is not None and options.translations is not None:
         options.refuse([*unused, "timeout"], "a file of translations")
-        files = FileTranslator(options.sources, options.translations, pair, name)
+        files = FileTranslator(options.sources, options.translations, pair, name, options.encoding)
         return _Recipe(lambda: files, key=lambda _: None)
     options.refuse(unused, "a command")
     command = CommandTranslator(str(options.command), name, options.timeout)

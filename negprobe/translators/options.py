@@ -68,6 +68,8 @@ class ModelOptions:
     workers: int | None = None
     ray_address: str | None = None
     keep_tokens: bool = False
+    encoding: str | None = None
+    """The command's --encoding, which also describes the files of `sources` and `translations`."""
 
     def __post_init__(self) -> None:
         for flag, value, most in [
