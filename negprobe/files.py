@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
+import shutil
 import time
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +15,9 @@ import platformdirs
 _HASH_DIGITS = 12
 _LARGE_BYTES = 20_000_000
 _SETTLED_SECONDS = 3
+_SCRATCH_NAME = re.compile(r"\.negprobe-[0-9a-f]{32}")
+_SCRATCH_LOCK = ".lock"
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -57,14 +62,85 @@ def text_hash(text: str) -> str:
 
 
 @contextmanager
+def passing_lock(path: Path, blocking: bool = True) -> Iterator[None]:
+    """Hold a lock whose file exists only while it is held, or after its holder was killed."""
+    from filelock import FileLock
+
+    with FileLock(path, blocking=blocking):
+        try:
+            yield
+        finally:
+            # filelock tries again if the file that it has locked turns out to be deleted.
+            with suppress(OSError):
+                path.unlink()
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield an empty, hidden folder under `parent`, which the block may fill and rename.
+
+    What is left of it is removed afterwards or, if the process is killed, by the next call.
+    """
+    parent.stat()  # filelock would make a missing folder, and so hide a mistyped path.
+    remove_abandoned_scratch(parent)
+    with ExitStack() as stack:
+        while True:
+            scratch = parent / f".negprobe-{uuid.uuid4().hex}"
+            scratch.mkdir()
+            # Until it is locked, another process may take it for abandoned.
+            with suppress(FileNotFoundError, FileExistsError):
+                stack.enter_context(_owning(scratch, blocking=True))
+                break
+        (scratch / "files").mkdir()
+        yield scratch / "files"
+
+
+def remove_abandoned_scratch(parent: Path) -> None:
+    """Remove the scratch folders of dead processes. A live process holds its folder's lock."""
+    for scratch in parent.glob(".negprobe-*"):
+        if not _SCRATCH_NAME.fullmatch(scratch.name) or scratch.is_symlink():
+            continue
+        with suppress(OSError):  # which includes the timeout of a lock that is held
+            names = {entry.name for entry in scratch.iterdir()}
+            # Files without a lock are an earlier release's, and only their age tells.
+            is_old = time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS
+            if not names:
+                scratch.rmdir()
+            elif _SCRATCH_LOCK in names or is_old:
+                with _owning(scratch, blocking=False):
+                    pass
+
+
+@contextmanager
+def _owning(scratch: Path, blocking: bool) -> Iterator[None]:
+    """Lock a scratch folder, and then remove it. The lock goes last, in case of another kill."""
+    with ExitStack() as stack:
+        stack.callback(_remove_if_empty, scratch)
+        stack.enter_context(passing_lock(scratch / _SCRATCH_LOCK, blocking))
+        stack.callback(_empty_scratch, scratch)
+        yield
+
+
+def _empty_scratch(scratch: Path) -> None:
+    with suppress(OSError):
+        for entry in scratch.iterdir():
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry, ignore_errors=True)
+            elif entry.name != _SCRATCH_LOCK:
+                entry.unlink()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+@contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write, which becomes `path` if the block succeeds."""
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with scratch_folder(path.parent) as scratch:
+        yield scratch / path.name
+        (scratch / path.name).replace(path)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -62,4 +62,4 @@ class Rows:
         if isinstance(self._rows, Spool):
             self._rows.save(path)
         else:
-            self._rows.to_parquet(path, index=False)
+            self._rows.to_parquet(path, index=False, write_page_checksum=True)

@@ -1,5 +1,6 @@
 """A table that is kept as Parquet, and is written and read a part at a time."""
 
+import hashlib
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +26,9 @@ class Spool:
         tables = (pa.Table.from_pandas(part, preserve_index=False) for part in parts)
         first = next(tables)
         with tempfile.TemporaryFile() as file:
-            with parquet.ParquetWriter(file, first.schema, compression="zstd") as writer:
+            with parquet.ParquetWriter(
+                file, first.schema, compression="zstd", write_page_checksum=True
+            ) as writer:
                 for table in chain([first], tables):
                     writer.write_table(table)
             file.flush()
@@ -73,8 +76,23 @@ class Spool:
         frame: pd.DataFrame = self._file().read(columns).to_pandas()
         return frame
 
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    def verify(self, filled: Iterable[str]) -> None:
+        """Decode every value, and raise if one is unreadable or a `filled` column has a gap."""
+        count = 0
+        for batch in self._file().iter_batches(PART_ROWS, use_threads=False):
+            batch.validate(full=True)
+            part = batch.to_pandas(use_threads=False)
+            count += len(part)
+            if part[list(filled)].isna().any(axis=None):
+                raise ValueError("values are missing from the rows")
+        if count != len(self):
+            raise ValueError("rows are missing")
+
     def save(self, path: Path) -> None:
         path.write_bytes(self.data)
 
     def _file(self) -> parquet.ParquetFile:
-        return parquet.ParquetFile(pa.BufferReader(self.data))
+        return parquet.ParquetFile(pa.BufferReader(self.data), page_checksum_verification=True)

@@ -1,17 +1,25 @@
 """A run's folder: checking, writing and reading it."""
 
+import errno
+import hashlib
 import itertools
 import json
 import os
-import shutil
 import tempfile
-import uuid
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from negprobe.analysis.metrics import metrics_for
 from negprobe.errors import NegprobeError, first_line
-from negprobe.files import user_path, write_text
+from negprobe.files import (
+    passing_lock,
+    remove_abandoned_scratch,
+    scratch_folder,
+    user_path,
+    write_text,
+)
 from negprobe.probing import VARIANT_COLUMNS
 from negprobe.reporting.drawn import (
     FIGURE_FORMATS,
@@ -35,12 +43,25 @@ RUN_FILES = [
     "report.html",
     "run.json",
 ]
+_LOCK = ".negprobe-lock"
+_INCOMING = ".negprobe-incoming"
+"""A finished run whose files are being moved into the folder. Any process may finish the move."""
+_FILLED_COLUMNS = ["sentence_id", "perturbation", "original", "source", "status"]
+
+Occupant = tuple[tuple[str, int, int], ...]
+"""The name, inode and time of each run file in a folder, which tell one saved run from another."""
 
 
-def check_destination(folder: Path | None, overwrite: bool) -> None:
-    """Refuse a folder that `save` would refuse, without leaving anything behind."""
+def check_destination(folder: Path | None, overwrite: bool) -> Occupant:
+    """Refuse a folder that `save` would refuse, and return what is in it now, for `save`."""
     folder = folder and user_path(folder)
-    if folder and not overwrite and any(os.path.lexists(folder / name) for name in RUN_FILES):
+    occupant: Occupant = ()
+    if folder:
+        _finish_interrupted_save(folder)
+        remove_abandoned_scratch(folder.parent)
+        occupant = _occupant(folder)
+    remove_abandoned_scratch(folder or RUNS)
+    if occupant and not overwrite:
         raise NegprobeError(
             f"{folder} already exists and holds a run's files; give another --out, or --overwrite"
         )
@@ -52,61 +73,149 @@ def check_destination(folder: Path | None, overwrite: bool) -> None:
         raise NegprobeError(
             f"can't write to {folder or RUNS}: {error.strerror}; give another --out"
         ) from error
+    return occupant
 
 
 def save(
-    run: Run, folder: str | os.PathLike[str] | None, overwrite: bool, cached: bool = False
+    run: Run,
+    folder: str | os.PathLike[str] | None,
+    overwrite: bool,
+    cached: bool = False,
+    occupant: Occupant | None = None,
 ) -> Path:
-    """Write everything in a scratch folder first, so that a failure leaves no partial run."""
-    out = _new_folder(run) if folder is None else user_path(folder)
-    check_destination(out, overwrite)
-    existed = out.is_dir()
-    scratch = (out if existed else out.parent) / f".negprobe-{uuid.uuid4().hex}"
-    scratch.mkdir(parents=True)
-    try:
+    """Write everything in a scratch folder first, so that a failure leaves no partial run.
+
+    `occupant` is what `check_destination` found before the run began. Only that is replaced: if
+    another run has arrived since, this one is saved beside it, and the error says where.
+    """
+    out = None if folder is None else user_path(folder)
+    if occupant is None:
+        occupant = check_destination(out, overwrite)
+    parent = RUNS if out is None else out if out.is_dir() else out.parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with scratch_folder(parent) as scratch:
         _write(run, scratch, cached)
-        if existed:
-            # File by file, since whatever else the user keeps in the folder must stay.
-            (out / "run.json").unlink(missing_ok=True)
-            for name in RUN_FILES:
-                (scratch / name).replace(out / name)
-        else:
-            out = _new_folder(run) if folder is None else out
-            scratch.rename(out)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-    return out
+        if out is None:
+            name = f"{datetime.now():%Y%m%d-%H%M%S}-{run.settings['pair']}"
+            return _move_to_free_name(scratch, RUNS / name)
+        if _move_if_free(scratch, out) or _move_into(scratch, out, occupant):
+            return out
+        try:
+            kept = _move_to_free_name(scratch, out.resolve())
+        except OSError:  # The folder is a mount point, or its parent is read-only.
+            kept = _move_to_free_name(scratch, out / "run")
+    raise NegprobeError(
+        f"another run was saved in {out} meanwhile, so this one is in {kept}; "
+        "give each run its own --out"
+    )
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
     """Open a saved run. No model is needed."""
+    from negprobe.record import check_record, format_of
+
     path = user_path(folder)
+    _finish_interrupted_save(path)
     if not (path / "run.json").is_file():
         raise NegprobeError(f"{path} has no run.json; give the folder of a finished run")
     try:
         record = json.loads((path / "run.json").read_bytes())
-        if record["format_version"] > FORMAT_VERSION:
-            raise NegprobeError(
-                f"{path} is a run of format {record['format_version']}; upgrade negprobe to open it"
-            )
-        rows = Spool.open(path / "rows.parquet")
-        needed = {*VARIANT_COLUMNS, *metrics_for([]), "status", "original_negated"}
-        if missing := needed - set(rows.columns):
-            raise ValueError(f"rows.parquet lacks the column {min(missing)}")
-        fields = [record[name] for name in ["settings", "counts", "signature"]]
-        run = spooled_run(rows, *fields, (*record["warnings"],))
-        measures(run)  # so that damage shows here
-        return run
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        if (version := format_of(record)) <= FORMAT_VERSION:
+            check_record(record)
+            rows = _open_rows(path / "rows.parquet", record.get("rows_sha256"))
+            fields = [record[name] for name in ["settings", "counts", "signature"]]
+            run = spooled_run(rows, *fields, (*record["warnings"],))
+            measures(run)  # so that damage shows here
+            return run
+    # Arrow and pandas answer a damaged file with nearly every kind of exception.
+    except Exception as error:
         raise NegprobeError(
             f"the run in {path} is damaged ({first_line(error)}); restore it or run it again"
         ) from error
+    raise NegprobeError(f"{path} is a run of format {version}; upgrade negprobe to open it")
 
 
-def _new_folder(run: Run) -> Path:
-    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{run.settings['pair']}"
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(RUNS / name for name in names if not (RUNS / name).exists())
+def _open_rows(file: Path, sha256: str | None) -> Spool:
+    rows = Spool.open(file)
+    # Parquet's checksums cover the pages' data, but not their headers or the footer.
+    if sha256 is not None and rows.sha256() != sha256:
+        raise ValueError("rows.parquet has changed since it was saved")
+    needed = {*VARIANT_COLUMNS, *metrics_for([]), "status", "original_negated", "negated"}
+    needed |= {"translation", "original_translation"}
+    if missing := needed - set(rows.columns):
+        raise ValueError(f"rows.parquet lacks the column {min(missing)}")
+    if sha256 is None:
+        rows.verify(_FILLED_COLUMNS)
+    return rows
+
+
+def _occupant(folder: Path) -> Occupant:
+    found = []
+    for name in RUN_FILES:
+        with suppress(OSError):
+            state = (folder / name).lstat()
+            found.append((name, state.st_ino, state.st_mtime_ns))
+    return tuple(found)
+
+
+def _is_new_run(found: Occupant, expected: Occupant) -> bool:
+    """Drawing a run's figures or report again doesn't make it another run."""
+    watched = ["rows.parquet", "run.json"] if expected else RUN_FILES
+    return any(file[0] in watched for file in set(found) - set(expected))
+
+
+def _move_if_free(scratch: Path, target: Path) -> bool:
+    if os.path.lexists(target):
+        return False
+    try:
+        scratch.rename(target)
+    except OSError as error:
+        # Of two renames to one name, the system lets only the first through.
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
+        return False
+    return True
+
+
+def _move_to_free_name(scratch: Path, wanted: Path) -> Path:
+    return next(name for name in _numbered(wanted) if _move_if_free(scratch, name))
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    yield path
+    yield from (path.parent / f"{path.name}-{number}" for number in itertools.count(2))
+
+
+def _move_into(scratch: Path, folder: Path, expected: Occupant) -> bool:
+    """Replace the folder's run, unless it is another than was expected."""
+    with passing_lock(folder / _LOCK):
+        _move_incoming(folder)
+        if _is_new_run(_occupant(folder), expected):
+            return False
+        # A kill before this rename leaves the old run, and a kill after it leaves the new one.
+        scratch.rename(folder / _INCOMING)
+        _move_incoming(folder)
+    return True
+
+
+def _move_incoming(folder: Path) -> None:
+    """Move file by file, since whatever else the user keeps in the folder must stay."""
+    incoming = folder / _INCOMING
+    if incoming.is_symlink() or not incoming.is_dir():
+        return
+    if (incoming / "run.json").exists():
+        (folder / "run.json").unlink(missing_ok=True)
+    for name in RUN_FILES:
+        if (incoming / name).exists():
+            (incoming / name).replace(folder / name)
+    incoming.rmdir()
+
+
+def _finish_interrupted_save(folder: Path) -> None:
+    with suppress(OSError):  # A folder that is read-only stays as it is.
+        if (folder / _INCOMING).exists() or (folder / _LOCK).exists():
+            with passing_lock(folder / _LOCK):
+                _move_incoming(folder)
 
 
 def make_report(run: Run, most_rows: int | None = None) -> str:
@@ -128,8 +237,11 @@ def _write(run: Run, folder: Path, cached: bool) -> None:
     write_text(folder / "rates.csv", spreadsheet_csv(run.rates, mark=""))
     (reuse_or_draw_figures if cached else draw_figures)(run, folder)
     write_text(folder / "report.html", _report(run, folder))
+    with (folder / "rows.parquet").open("rb") as stream:
+        rows_sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     record = {
         "format_version": FORMAT_VERSION if "weight" in rows_of(run).columns else 1,
+        "rows_sha256": rows_sha256,
         "signature": run.signature,
         "settings": run.settings,
         "counts": run.counts,

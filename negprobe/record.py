@@ -1,0 +1,96 @@
+"""What a run.json must hold. Keys that negprobe doesn't read may be absent, or be added."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+
+Tally = dict[str, NonNegativeInt]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Settings(_Strict):
+    pair: str
+    model: str
+    precision: str | None
+    input: str
+    perturbations: list[str]
+    detector: str
+    seed: int
+    negprobe: str | None = None
+    weights: str | None = None
+    backend: str | None = None
+    engine: str | None = None
+    beam: int | None = None
+    batch_size: int | None = None
+    prefix: str | None = None
+    preprocess: str | None = None
+    cues: str | None = None
+    npi: list[str] = []
+    scope: str | None = None
+    split_sentences: bool | None = None
+    keep_tokens: bool | None = None
+    limit: int | None = None
+    margin: float | None = None
+
+
+class _PerturbationCounts(_Strict):
+    probed: NonNegativeInt
+    skipped: Tally
+    skipped_cues: Tally
+
+
+class _Noise(_Strict):
+    sample: NonNegativeInt
+    differ_from_float32: NonNegativeInt
+    differ_in_polarity: NonNegativeInt
+    change_with_batching: NonNegativeInt
+
+
+class _Counts(_Strict):
+    read: NonNegativeInt
+    probed: NonNegativeInt
+    skipped: Tally
+    perturbations: Annotated[dict[str, _PerturbationCounts], Field(min_length=1)]
+    rows: Annotated[Tally, Field(min_length=1)]
+    variants: NonNegativeInt = 0
+    noise: _Noise | None = None
+
+
+class _Versioned(_Strict):
+    format_version: Annotated[int, Field(ge=1)]
+
+
+class _Record(_Versioned):
+    rows_sha256: str = ""
+    signature: str
+    settings: _Settings
+    counts: _Counts
+    warnings: list[str]
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def format_of(record: Any) -> int:
+    """Read only the format's number, since a newer format may differ in all the rest."""
+    return _validated(_Versioned, record).format_version
+
+
+def check_record(record: Any) -> None:
+    """Raise a ValueError that names the first key that is missing or of the wrong type."""
+    checked = _validated(_Record, record)
+    if missing := set(checked.settings.perturbations) - set(checked.counts.perturbations):
+        raise ValueError(f"run.json lacks counts.perturbations.{min(missing)}")
+
+
+def _validated(model: type[Model], record: Any) -> Model:
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or "its content"
+        fault = "lacks" if first["type"] == "missing" else "has a wrong value for"
+        raise ValueError(f"run.json {fault} {key}") from error
