@@ -6,11 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from negprobe.escapes import escape_controls
+
 _recorded: ContextVar[list[str]] = ContextVar("recorded warnings")
 
 
 class NegprobeError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
+
+    def __str__(self) -> str:
+        # A message may quote a cell, a file's name or a program's output.
+        return escape_controls(super().__str__())
 
 
 class ChildError(NegprobeError):
@@ -22,6 +28,7 @@ class NegprobeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
+    message = escape_controls(message)
     recorded = _recorded.get([])
     if message not in recorded:
         recorded.append(message)

@@ -19,6 +19,7 @@ from negprobe.parallel import Example, examples_of, parallel_text
 from negprobe.probing import describe_counts
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Translator
+from negprobe.reading.testsets import named_set
 from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.abilities import Scoring
@@ -51,26 +52,16 @@ def evaluate(
 ) -> Evaluation:
     """Translate `source` and score the result against `reference`.
 
-    Each is a list or a `Path`. `table` is a TSV of both. With none of them, a model that
-    `negprobe train` made is scored on its validation set.
+    Each is a list or a `Path`. `table` is a TSV of both, in their place. With none of them, a
+    model that `negprobe train` made is scored on its validation set.
     """
     languages, options = Pair.parse(pair), ModelOptions(**model, encoding=encoding)
     require_positive("--limit", limit)
     if tokenize and tokenize not in TOKENIZERS:
         raise unknown("tokenizer", tokenize, TOKENIZERS)
-    pairs: Iterable[Example]
-    if table is None and source is None and reference is None:
-        table = _validation_set(options)
-    files = [Path(side) for side in [source, reference] if isinstance(side, os.PathLike)]
-    if source is None or reference is None or len(files) == 2:
-        file = Path(table) if table else None
-        pairs = parallel_text(file, files, languages, columns, encoding, not options.takes_tokens)
-    else:
-        sources = read_aligned(source, languages.source, encoding)
-        references = read_aligned(reference, languages.target, encoding, like=sources)
-        lines = sources.sentences
-        spelt = lines if options.takes_tokens else detokenised(lines, languages.source, JOINED)
-        pairs = examples_of(zip(spelt, references.sentences, strict=True), "the input")
+    if seed and not limit:
+        raise NegprobeError("--seed chooses the pairs of --limit; give --limit, or drop it")
+    pairs = _read_pairs(source, reference, table, languages, columns, options)
     rng = random.Random(seed)
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)
     texts = [example.source for example in examples]
@@ -95,6 +86,47 @@ def evaluate(
         statuses=statuses,
         signature=signature,
     )
+
+
+def _read_pairs(
+    source: Sentences | None,
+    reference: Sentences | None,
+    table: str | os.PathLike[str] | None,
+    pair: Pair,
+    columns: str | None,
+    options: ModelOptions,
+) -> Iterable[Example]:
+    """Read the text, and refuse every argument that would have no effect on it."""
+    if table is not None and (source is not None or reference is not None):
+        raise NegprobeError(
+            "a table (--input) holds both sides; drop it, or drop --source and --reference"
+        )
+    if (source is None) != (reference is None):
+        raise NegprobeError("--source and --reference go together; give both, or --input alone")
+    if columns and table is None:
+        raise NegprobeError("--columns describes a table; give one with --input, or drop it")
+    file = None if table is None else Path(table)
+    has_files = any(map(_is_users_file, [file, source, reference]))
+    has_translated_files = any(map(_is_users_file, [options.sources, options.translations]))
+    if options.encoding and not (has_files or has_translated_files):
+        raise NegprobeError("--encoding describes your own files, and none is given; drop it")
+    # Test sets and a model's validation set are always in UTF-8.
+    encoding, detokenise = options.encoding if has_files else None, not options.takes_tokens
+    if source is None or reference is None:
+        file = file or _validation_set(options)
+        return parallel_text(file, [], pair, columns, encoding, detokenise)
+    if isinstance(source, os.PathLike) and isinstance(reference, os.PathLike):
+        files = [Path(source), Path(reference)]
+        return parallel_text(None, files, pair, None, encoding, detokenise)
+    sources = read_aligned(source, pair.source, encoding, pair=pair)
+    references = read_aligned(reference, pair.target, encoding, like=sources, pair=pair)
+    lines = sources.sentences
+    spelt = detokenised(lines, pair.source, JOINED) if detokenise else lines
+    return examples_of(zip(spelt, references.sentences, strict=True), "the input")
+
+
+def _is_users_file(text: Sentences | None) -> bool:
+    return isinstance(text, os.PathLike) and not named_set(user_path(text))
 
 
 def _validation_set(options: ModelOptions) -> Path:

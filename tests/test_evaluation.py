@@ -59,3 +59,21 @@ def test_text_that_is_missing_or_uneven_is_refused():
         negprobe.evaluate(SOURCES, REFERENCES[:2], pair="en-ja", model="builtin")
     with pytest.raises(NegprobeError, match="no text to score"):
         negprobe.evaluate(pair="en-ja", model="builtin")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"source": SOURCES, "reference": REFERENCES, "table": "a.tsv"}, "holds both sides"),
+        ({"source": SOURCES, "table": "a.tsv"}, "holds both sides"),
+        ({"reference": Path("a.ja"), "table": "a.tsv"}, "holds both sides"),
+        ({"source": SOURCES}, "go together"),
+        ({"source": SOURCES, "reference": REFERENCES, "columns": "2,1"}, "--columns"),
+        ({"source": SOURCES, "reference": REFERENCES, "encoding": "cp932"}, "--encoding"),
+        ({"table": "wmt22", "encoding": "cp932"}, "--encoding"),
+        ({"source": SOURCES, "reference": REFERENCES, "seed": 1}, "--seed"),
+    ],
+)
+def test_an_argument_that_would_be_ignored_is_refused(arguments, message):
+    with pytest.raises(NegprobeError, match=message):
+        negprobe.evaluate(pair="en-ja", model="builtin", **arguments)

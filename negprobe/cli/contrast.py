@@ -6,7 +6,7 @@ from typer import Option
 import negprobe
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
-from negprobe.cli.terminal import print_json_lines, progress_bar
+from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.translators.options import ModelKeywords
 
 _INPUT = (
@@ -53,7 +53,7 @@ def contrast(
             **model,
         )
     if not as_json:
-        print(result)
+        print(printable(repr(result)))
         return
     table = result.accuracy
     record = {

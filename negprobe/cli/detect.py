@@ -3,10 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-import negprobe
 from negprobe.cli import options
 from negprobe.cli.terminal import print_json_lines
-from negprobe.languages import Pair, language_code
 
 
 def detect(
@@ -17,21 +15,22 @@ def detect(
     detector: options.Detector = "default",
     pair: options.OptionalPair = None,
     split_sentences: options.SplitSentences = False,
+    keep_tokens: Annotated[
+        bool, Option("--keep-tokens", help="Read tokenised input as it is.")
+    ] = False,
 ) -> None:
     """Print the polarity and the negation cues of each line as JSON Lines."""
-    from negprobe.inputs import read_corpus
+    from negprobe.lines import detect_lazily
 
-    languages = Pair.parse(pair) if pair else None
-    sentences = read_corpus(
-        file, language_code(lang), column, encoding, pair=languages, split=split_sentences
-    ).sentences
-    detections = negprobe.detect(sentences, lang=lang, detector=detector)
+    detections = detect_lazily(
+        file, lang, detector, column, encoding, pair, split_sentences, keep_tokens
+    )
     print_json_lines(
         {
-            "text": text,
+            "text": detection.text,
             "negated": detection.negated,
             "count": detection.count,
             "cues": [asdict(cue) for cue in detection.cues],
         }
-        for text, detection in zip(sentences, detections, strict=True)
+        for detection in detections
     )

@@ -7,7 +7,7 @@ from typer import Option
 import negprobe
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
-from negprobe.cli.terminal import print_json_lines, progress_bar
+from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.translators.options import ModelKeywords
 
 if TYPE_CHECKING:
@@ -65,4 +65,4 @@ def print_scores(result: "Evaluation") -> None:
     else:
         print(f"Perplexity  {result.perplexity:6.2f}  on {result.perplexity_lines:,} pairs")
     print(f"{result.lines:,} translations: {describe_counts(result.statuses)}")
-    print(f"Signature: {result.signature}")
+    print(printable(f"Signature: {result.signature}"))

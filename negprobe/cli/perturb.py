@@ -21,6 +21,9 @@ def perturb(
     npi: options.Npi = None,
     limit: options.Limit = None,
     seed: options.Seed = 0,
+    keep_tokens: Annotated[
+        bool, Option("--keep-tokens", help="Perturb tokenised input as it is.")
+    ] = False,
 ) -> None:
     """Print the variants of each sentence as JSON Lines, without translating."""
     from negprobe.reporting.summary import sentence_counts
@@ -37,6 +40,7 @@ def perturb(
         encoding=encoding,
         split_sentences=split_sentences,
         pair=pair,
+        keep_tokens=keep_tokens,
     )
     for start in range(0, len(variants), 10_000):
         print_json_lines(json.loads(variants[start : start + 10_000].to_json(orient="records")))

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -37,11 +36,13 @@ def report(
     result = negprobe.load(run)
     kind = kind or _SUFFIXES.get(out.suffix.lower() if out else "")
     if table or kind not in (None, "html"):
+        if rows is not None:
+            raise NegprobeError("--rows limits the report's examples, not a table; drop it")
         text = result.export(table or "rates", kind or "markdown")
     else:
         text, out = make_report(result, rows), out or run / "report.html"
     if out is None:
-        print(printable(text) if sys.stdout.isatty() else text, end="")
+        print(text, end="")
         return
     path = user_path(out)
     if path.name in set(RUN_FILES) - {"report.html"} and (path.parent / "run.json").exists():
@@ -51,4 +52,4 @@ def report(
         write_text(path, text)
     except OSError as error:
         raise NegprobeError(f"can't write {path}: {error.strerror}; give another --out") from error
-    print(path)
+    print(printable(str(path)))

@@ -1,6 +1,8 @@
 """Progress and notices on standard error, JSON Lines on standard output."""
 
 import json
+import re
+import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,15 +11,26 @@ from typing import Any
 import typer
 from rich import progress as bars
 from rich.console import Console
+from rich.text import Text
 
+from negprobe.escapes import CONTROLS, escape_controls
 from negprobe.progress import Progress
 
 _LOG_SECONDS = 30
+# JSON leaves some controls as they are, and many readers split lines at the two separators.
+_ESCAPED_IN_JSON = re.compile(rf"{CONTROLS.pattern}|[\u2028\u2029]")
+
+
+class _EscapingConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(escape_controls(text), **options)
 
 
 def console(stderr: bool = False) -> Console:
     """Users' text is never read as markup, and lines are left whole for copying and grep."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return _EscapingConsole(
+        stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True
+    )
 
 
 def show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -61,6 +74,11 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
+def print_data(text: str, end: str = "\n") -> None:
+    """Print text that a pipe or a file must get exactly. Only a terminal gets it escaped."""
+    print(escape_controls(text) if sys.stdout.isatty() else text, end=end)
+
+
 def fail_on(breaches: Sequence[str]) -> None:
     for breach in breaches:
         console(stderr=True).print(printable(f"negprobe: failed: {breach}"), style="bold red")
@@ -69,7 +87,6 @@ def fail_on(breaches: Sequence[str]) -> None:
 
 
 def print_json_lines(records: Iterable[Mapping[Any, object]]) -> None:
-    # Escaped because many readers split lines at these.
-    separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     for record in records:
-        print(json.dumps(record, ensure_ascii=False).translate(separators))
+        line = json.dumps(record, ensure_ascii=False)
+        print(_ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line))

@@ -5,7 +5,7 @@ from typer import Option
 import negprobe
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
-from negprobe.cli.terminal import progress_bar
+from negprobe.cli.terminal import print_data, progress_bar
 from negprobe.errors import warn
 from negprobe.translators.options import ModelKeywords
 
@@ -40,7 +40,7 @@ def translate(
         )
     for translation in translations:
         score = "" if translation.score is None else f"{translation.score:.6f}"
-        print(f"{score}\t{translation.text}" if scores else translation.text)
+        print_data(f"{score}\t{translation.text}" if scores else translation.text)
     if scores and all(translation.score is None for translation in translations):
         warn("only Sockeye models give --scores, so the first column is blank")
     for status, fault in _FAULTS.items():

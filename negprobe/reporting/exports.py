@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from negprobe.escapes import escape_controls
 from negprobe.reporting.tables import Table
 
 _LATEX = {
@@ -53,8 +54,8 @@ def spreadsheet_csv(frame: pd.DataFrame, mark: str = "\ufeff") -> str:
         for name, column in frame.items()
         if pd.api.types.is_string_dtype(column)
     }
-    return mark + frame.assign(**texts).to_csv(index=False, lineterminator="\n")
+    return mark + escape_controls(frame.assign(**texts).to_csv(index=False, lineterminator="\n"))
 
 
 def _one_line(cell: str) -> str:
-    return " ".join(cell.split())
+    return escape_controls(" ".join(cell.split()))

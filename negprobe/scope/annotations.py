@@ -66,9 +66,11 @@ def with_scopes(
     sentences: Sequence[Sentence], tagger: Tagger, progress: Progress = silent
 ) -> list[Sentence]:
     """The sentences with their own cues and the tagger's scopes. It is shown no gold scope."""
+    # One copy for all of a sentence's cues, so that its punctuation is found once.
+    unmarked = [replace(sentence, negations=()) for sentence in sentences]
     instances = [
-        (replace(sentence, negations=()), negation.cue)
-        for sentence in sentences
+        (copy, negation.cue)
+        for sentence, copy in zip(sentences, unmarked, strict=True)
         for negation in sentence.negations
         if negation.cue
     ]

@@ -72,6 +72,8 @@ def _prepare_folder(settings: CrossvalSettings, parts: Mapping[str, Sequence[Sen
             _check_encoder(settings.model)
             with folder.new_folder(settings.out) as scratch:
                 folder.write_recipe(scratch, recipe)
+    # A process with another cache, and so another lock, may have claimed the folder first.
+    folder.holds_training(settings.out, recipe)
 
 
 def _check_encoder(settings: ModelSettings) -> None:
@@ -124,7 +126,7 @@ def _finished(out: Path) -> Iterator[tuple[tuple[str, int], dict[str, Scores]]]:
                 if record["format_version"] != FORMAT_VERSION:
                     raise ValueError(f"format version {record['format_version']}")
                 scores = {part: Scores.from_dict(one) for part, one in record["scores"].items()}
-            except (ValueError, KeyError, TypeError) as error:
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise NegprobeError(
                     f"can't read {file} ({first_line(error)}); remove it to do that fold again"
                 ) from error

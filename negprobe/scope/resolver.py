@@ -18,6 +18,9 @@ from negprobe.scope.text import segment
 from negprobe.scope.wordlists import load_wordlists
 
 RULE = "rule"
+# Each negation is resolved and shown with its whole sentence, so the cost is the product of these.
+MAX_CHARACTERS = 10_000
+MAX_CUES = 100
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,12 @@ class Resolver:
         """Each sentence's negations, in the order of their cues.
 
         With no `cues`, these are the detector's cues of the kinds that it counts. Given `cues`, a
-        list for each sentence, they are all of those but the idioms.
+        list for each sentence, they are all of those but the idioms. A sentence with more than
+        10,000 characters or 100 cues is refused.
         """
         self.require_raw_text()
         texts = [sentences] if isinstance(sentences, str) else list(sentences)
+        _require_at_most(MAX_CHARACTERS, "characters", map(len, texts))
         if cues is None:
             kinds = load_wordlists(self.language).kinds
             found = [[c for c in self._detector.detect(t).cues if c.kind in kinds] for t in texts]
@@ -72,6 +77,7 @@ class Resolver:
             raise NegprobeError(
                 f"{len(texts):,} sentences but {len(found):,} lists of cues; give one for each"
             )
+        _require_at_most(MAX_CUES, "cues", map(len, found))
         negated = {i: segment(texts[i], one, self.language) for i, one in enumerate(found) if one}
         tagged = self.annotate([one.sentence for one in negated.values()], progress)
         results: list[list[ScopedNegation]] = [[] for _ in texts]
@@ -85,6 +91,7 @@ class Resolver:
         self, sentences: Sequence[Sentence], progress: Progress = silent
     ) -> list[Sentence]:
         """A corpus's sentences, with its own words and cues and this resolver's scopes."""
+        _require_at_most(MAX_CUES, "cues", (len(one.negations) for one in sentences))
         return with_scopes(sentences, self.tagger, progress)
 
     def require_raw_text(self) -> None:
@@ -99,6 +106,20 @@ class Resolver:
     @cached_property
     def _detector(self) -> Detector:
         return load_detector(self.detector, self.language)
+
+
+def is_resolvable(text: str, cues: Iterable[Cue]) -> bool:
+    """Whether `Resolver.resolve` takes the sentence with these cues, or refuses it as too long."""
+    return len(text) <= MAX_CHARACTERS and sum(cue.kind != "idiom" for cue in cues) <= MAX_CUES
+
+
+def _require_at_most(limit: int, unit: str, sizes: Iterable[int]) -> None:
+    for number, size in enumerate(sizes, 1):
+        if size > limit:
+            raise NegprobeError(
+                f"sentence {number:,} has {size:,} {unit}, and scopes are resolved in at most "
+                f"{limit:,}; give one sentence at a time, or use --split-sentences on raw text"
+            )
 
 
 def load_resolver(

@@ -8,7 +8,7 @@ from negprobe import scope
 from negprobe.cli import options
 from negprobe.cli.scope import flags
 from negprobe.cli.scope.table import print_table
-from negprobe.cli.terminal import progress_bar
+from negprobe.cli.terminal import printable, progress_bar
 from negprobe.files import user_path
 from negprobe.scope.folds import FOLDS, PARTS, POOLED, TRAINING_SETS
 
@@ -63,12 +63,12 @@ def crossval(
     with progress_bar() as progress:
         transfer = scope.crossval(settings, progress)
     transfer.save(settings.out)
-    print(transfer.model)
+    print(printable(transfer.model))
     print("\nTable 4: scope recall / token F1")
     _print(transfer, POOLED, lambda s: f"{s.scopes.recall:.1f} / {s.scope_tokens.f1:.1f}")
     print("\nTable 5: scope recall")
     _print(transfer, PARTS, lambda s: f"{s.scopes.recall:.1f}")
-    print(f"\nScores and heat map: {settings.out}")
+    print(printable(f"\nScores and heat map: {settings.out}"))
 
 
 def _print(

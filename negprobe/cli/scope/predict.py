@@ -7,7 +7,7 @@ from typer import Option
 from negprobe import scope
 from negprobe.cli import options
 from negprobe.cli.scope import flags
-from negprobe.cli.terminal import print_json_lines, progress_bar
+from negprobe.cli.terminal import print_data, print_json_lines, printable, progress_bar
 from negprobe.corpus import describe
 from negprobe.errors import NegprobeError
 from negprobe.scope.columns import format_annotations
@@ -25,6 +25,7 @@ def predict(
     as_json: flags.Json = False,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    split_sentences: options.SplitSentences = False,
     detector: options.Detector = "default",
     device: options.Device = "auto",
 ) -> None:
@@ -33,8 +34,10 @@ def predict(
 
     if (file is None) == (corpus is None):
         raise NegprobeError("give either --input with raw text or --corpus with annotated cues")
-    if corpus and (as_json or column or detector != "default"):
-        raise NegprobeError("--json, --column and --detector are for --input; drop them")
+    if corpus and (as_json or column or split_sentences or detector != "default"):
+        raise NegprobeError(
+            "--json, --column, --split-sentences and --detector are for --input; drop them"
+        )
     resolver = scope.load_resolver(model, lang, detector=detector, device=device)
     if corpus:
         sentences = scope.read_annotations(corpus, encoding)
@@ -42,9 +45,9 @@ def predict(
         warn_if_other_script(Corpus(describe(corpus), texts), resolver.language)
         with progress_bar() as progress:
             sentences = resolver.annotate(sentences, progress)
-        print(format_annotations(sentences), end="")
+        print_data(format_annotations(sentences), end="")
         return
-    text = read_corpus(file, resolver.language, column, encoding)
+    text = read_corpus(file, resolver.language, column, encoding, split=split_sentences)
     warn_if_other_script(text, resolver.language)
     with progress_bar() as progress:
         results = resolver.resolve(text.sentences, progress=progress)
@@ -54,8 +57,7 @@ def predict(
         return
     for number, (sentence, negations) in enumerate(lines, 1):
         for shown in [negation.bracketed(sentence) for negation in negations] or [sentence]:
-            # An escape sequence in a file must not drive the terminal.
-            print(number, "".join(c if c.isprintable() else " " for c in shown), sep="\t")
+            print(number, printable(shown.replace("\n", " ")), sep="\t")
 
 
 def _record(text: str, negations: Iterable[scope.ScopedNegation]) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typer import Option
 from negprobe import scope
 from negprobe.cli import options
 from negprobe.cli.scope import flags
-from negprobe.cli.terminal import progress_bar
+from negprobe.cli.terminal import printable, progress_bar
 
 _INPUT = "Annotated sentences in *SEM 2012 columns. Repeat it for several files."
 _DEV = "Sentences to choose the best epoch by. Default: keep the last."
@@ -61,7 +61,7 @@ def train(
             progress=progress,
         )
     print(
-        f"{settings.label}: {trained.instances:,} negations, on {trained.device}, "
+        f"{printable(settings.label)}: {trained.instances:,} negations, on {trained.device}, "
         f"{trained.cpu_seconds / 60:.1f} minutes of CPU time"
     )
     if kept := trained.kept:
@@ -69,4 +69,4 @@ def train(
             f"Kept epoch {kept['epoch']} of {epochs}: dev scope F1 {kept['scope_f1']:.2f}, "
             f"token F1 {kept['token_f1']:.2f}"
         )
-    print(f"Model: {out}")
+    print(printable(f"Model: {out}"))

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.files import whole_file, write_text
+from negprobe.files import files_hash, whole_file, write_text
 from negprobe.progress import Progress, silent
 from negprobe.scope.annotations import Instance, Sentence
 from negprobe.scope.neural.encoder import WordEncoder
@@ -68,6 +68,7 @@ class ScopeModel:
             "language": self.language,
             "settings": asdict(self.network.settings),
             "training": training,
+            "hash": _hash(folder),
         }
         write_text(folder / DESCRIPTION, json.dumps(description, indent=2) + "\n")
 
@@ -92,7 +93,7 @@ def read_description(folder: Path) -> dict[str, Any]:
         description: dict[str, Any] = json.loads((folder / DESCRIPTION).read_bytes())
         version = description["format_version"]
     except (ValueError, KeyError, TypeError) as error:
-        raise _damaged(folder, error) from error
+        raise damaged(folder, error) from error
     if version != FORMAT_VERSION:
         raise NegprobeError(
             f"{folder} has format version {version}, and this negprobe reads {FORMAT_VERSION}; "
@@ -104,18 +105,25 @@ def read_description(folder: Path) -> dict[str, Any]:
 def load_model(folder: Path, device: str = "auto") -> ScopeModel:
     description, place = read_description(folder), choose_device(device)
     try:
+        # Safetensors has no checksums, so a changed weight would load without a word.
+        if "hash" in description and description["hash"] != _hash(folder):
+            raise ValueError("its weights or vocabulary have changed since it was saved")
         settings = ModelSettings(**description["settings"])
         vocabulary = Vocabulary(**json.loads((folder / _VOCABULARY).read_bytes()))
         encoder = WordEncoder.unfilled(folder / _ENCODER, settings) if settings.encoder else None
         model = ScopeModel(Network(settings, vocabulary, encoder), description["language"])
         model.network.load_state_dict(load_file(folder / WEIGHTS))
     except Exception as error:  # each library has its own for a file that it can't read
-        raise _damaged(folder, error) from error
+        raise damaged(folder, error) from error
     model.network.to(place)
     return model
 
 
-def _damaged(folder: Path, error: Exception) -> NegprobeError:
+def _hash(folder: Path) -> str:
+    return files_hash([folder / WEIGHTS, folder / _VOCABULARY])
+
+
+def damaged(folder: Path, error: Exception) -> NegprobeError:
     return NegprobeError(
         f"the model in {folder} is damaged ({first_line(error)}); copy it again, or train it again"
     )

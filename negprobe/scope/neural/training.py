@@ -13,7 +13,13 @@ from negprobe.scope.annotations import Sentence
 from negprobe.scope.columns import format_annotations
 from negprobe.scope.neural.encoder import WordEncoder
 from negprobe.scope.neural.loop import CHECKPOINTS, Trainer, best_validation
-from negprobe.scope.neural.model import DESCRIPTION, ScopeModel, read_description, require_tags
+from negprobe.scope.neural.model import (
+    DESCRIPTION,
+    ScopeModel,
+    damaged,
+    read_description,
+    require_tags,
+)
 from negprobe.scope.neural.network import Network, Vocabulary
 from negprobe.scope.settings import ModelSettings
 from negprobe.training import folder
@@ -56,20 +62,21 @@ def train_model(
     if settings.pos:
         require_tags([*train, *dev])
     recipe = {"input": _hash(train), "dev": _hash(dev), "lang": data.language, **settings.by_flag()}
-    resumed = folder.holds_training(out, recipe)
-    if resumed and (out / DESCRIPTION).exists():
-        warn(f"the training in {out} is finished; give another --out to train again")
-        return Trained(**read_description(out)["training"])
+    if folder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
+        return _finished(out)
 
     progress("Loading", 0, 1)
     torch.manual_seed(settings.seed)
     encoder = WordEncoder.pretrained(settings) if settings.encoder else None
     network = Network(settings, Vocabulary.of(train, settings), encoder).to(place)
     model = ScopeModel(network, data.language)
-    if not resumed:
+    if not folder.holds_training(out, recipe):
         with folder.new_folder(out) as scratch:
             folder.write_recipe(scratch, recipe)
     with folder.locked(out):
+        # Another process may have claimed the folder, or finished in it, while this one loaded.
+        if folder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
+            return _finished(out)
         state = Trainer(model, train, dev).fit(out / "training", progress)
         trained = Trained(
             instances=sum(bool(one.cue) for sentence in train for one in sentence.negations),
@@ -82,6 +89,15 @@ def train_model(
         # The schedule has run out, so these could only take up room: gigabytes, with an encoder.
         for name in CHECKPOINTS:
             (out / "training" / name).unlink(missing_ok=True)
+    return trained
+
+
+def _finished(out: Path) -> Trained:
+    try:
+        trained = Trained(**read_description(out)["training"])
+    except (KeyError, TypeError) as error:
+        raise damaged(out, error) from error
+    warn(f"the training in {out} is finished; give another --out to train again")
     return trained
 
 
