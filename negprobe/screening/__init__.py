@@ -1,0 +1,5 @@
+"""Recognises output that is no translation, which docs/unusable.md describes."""
+
+from negprobe.screening.screen import Screen
+
+__all__ = ["Screen"]

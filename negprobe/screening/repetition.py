@@ -1,0 +1,120 @@
+"""Recognises loops within a translation, and one answer given to many unrelated sentences."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from negprobe.screening.text import HAN, KANA, UNSPACED_RUN, Text
+
+_TOKEN = re.compile(rf"[{HAN}{KANA}]|[^\s!-/:-@\[-`{{-¿\u2000-\u206f\u3000-\u30ff{HAN}]+")
+_LONGEST_PHRASE = 12
+"""In tokens. Longer loops are found by how few of their n-grams differ."""
+_WITHIN_A_WORD = re.compile(r"([^\W\d]{1,12}?)\1{4,}")
+_DRAWN_OUT = re.compile(r"(?i)([^\W\d]{1,3})\1\1")
+
+
+def is_loop(source: Text, translation: Text) -> bool:
+    """Whether the translation repeats itself far more than the source does."""
+    tokens = _tokens(translation)
+    if len(tokens) >= 20 and _variety(tokens) < 0.5 * _variety(_tokens(source)):
+        return True
+    repeats = max(_repeats(tokens), _repeats_within_words(translation))
+    if repeats < 3:
+        return False
+    # "Hahaha" and "soooo" repeat without repeating a word.
+    drawn_out = (len(match[0]) // len(match[1]) for match in _DRAWN_OUT.finditer(source.prose))
+    return repeats > 2 * max([_repeats(_tokens(source)), *drawn_out])
+
+
+def _tokens(text: Text) -> list[str]:
+    """Words and numbers, and single characters of Japanese and Chinese."""
+    return _TOKEN.findall(text.prose.lower())
+
+
+def _variety(tokens: Sequence[str]) -> float:
+    """The share of the 4-grams that are distinct."""
+    ngrams = list(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
+    return len(set(ngrams)) / len(ngrams) if ngrams else 1.0
+
+
+def _repeats(tokens: Sequence[str]) -> int:
+    """The most times that a word or phrase stands in a row: 3 for "nicht nur nur nur"."""
+    most = 1
+    recurring = len(tokens) - len(set(tokens))
+    for period in range(1, min(recurring, _LONGEST_PHRASE) + 1):
+        matched = 0
+        for token, later in zip(tokens, tokens[period:], strict=False):
+            if token != later:
+                matched = 0
+            elif not token.isdigit() or matched:
+                matched += 1
+                # One character is often less than a word: 哈哈哈哈 is ordinary laughter.
+                size = 2 if period == 1 and len(token) == 1 and not token.isascii() else period
+                most = max(most, (matched + period) // size)
+    return most
+
+
+def _repeats_within_words(text: Text) -> int:
+    """6 for "Ununununununter". Fewer than five repeats in a word are not counted."""
+    long_words = (word for word in text.words if len(word) >= 12)
+    matches = (match for word in long_words for match in _WITHIN_A_WORD.finditer(word))
+    return max((len(match[0]) // len(match[1]) for match in matches), default=1)
+
+
+_FEWEST_SOURCES, _MOST_SOURCES = 5, 20
+_SENTENCES_PER_SOURCE = 100
+_REMEMBERED = 10_000
+_NUMBER_OR_ID = re.compile(r"(?<![a-z0-9])[a-z]*[0-9][a-z0-9]*|\W")
+
+
+class StockAnswers:
+    """The answers that a system gave to many unrelated sentences, such as わかりません。"""
+
+    def __init__(self) -> None:
+        self._answers: dict[bytes, None] = {}
+        self._sentences = 0
+
+    def __contains__(self, translation: Text) -> bool:
+        return bool(self._answers) and _digest(_answer(translation)) in self._answers
+
+    def learn(self, lines: Iterable[tuple[Text, Text]]) -> None:
+        """Find the stock answers among these (source, translation), and add them to those known."""
+        sources: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
+        for source, translation in lines:
+            if content := _content(source):
+                sources[_answer(translation)].add(content)
+        self._sentences += len(set().union(*sources.values()))
+        # The larger a corpus, the more paraphrases rightly share a translation.
+        needed = min(_FEWEST_SOURCES + self._sentences // _SENTENCES_PER_SOURCE, _MOST_SOURCES)
+        for answer in sorted(answer for answer in sources if len(sources[answer]) >= needed):
+            if any(count == needed for count, _ in enumerate(_unrelated(sources[answer]), 1)):
+                self._answers[_digest(answer)] = None
+        self._answers = dict.fromkeys(list(self._answers)[-_REMEMBERED:])
+
+
+def _digest(answer: str) -> bytes:
+    return hashlib.sha256(answer.encode()).digest()
+
+
+def _answer(translation: Text) -> str:
+    """The translation without the numbers, ids and punctuation in which two messages may differ."""
+    return _NUMBER_OR_ID.sub("", translation.whole.lower())
+
+
+def _content(source: Text) -> frozenset[str]:
+    """The words of a source in any order. Pairs of characters stand in for unspaced words."""
+    if not source.unspaced:
+        return source.vocabulary
+    runs = UNSPACED_RUN.findall(source.prose)
+    return source.vocabulary.union(a + b for run in runs for a, b in pairwise(f"{run} "))
+
+
+def _unrelated(sentences: Iterable[frozenset[str]]) -> Iterator[frozenset[str]]:
+    """Sentences of which none shares over half of its words with another."""
+    chosen: list[frozenset[str]] = []
+    for words in sorted(sentences, key=lambda words: (-len(words), sorted(words))):
+        if all(2 * len(words & longer) <= len(words) for longer in chosen):
+            chosen.append(words)
+            yield words

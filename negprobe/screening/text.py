@@ -1,0 +1,65 @@
+"""A line as the screening rules read it, and the word lists that they share."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff"
+KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
+UNSPACED_RUN = re.compile(f"[{HAN}{KANA}]+")
+
+# Python's \w leaves out the vowel signs of Hebrew, Arabic and the scripts of South Asia.
+_VOWEL_SIGNS = "\u05b0-\u05bd\u064b-\u0652\u0900-\u0963\u0981-\u0eff\u102b-\u103e\u17b6-\u17d3"
+_LETTER = rf"[^\W\d_{HAN}{KANA}]"
+_WORD = re.compile(rf"{_LETTER}+(?:[{_VOWEL_SIGNS}]+{_LETTER}*)*")
+# The lengths are bounded, and a match starts only where a word does, so that the time is linear.
+_UNTRANSLATED = re.compile(
+    r"""
+      (?:https?://|www\.)[!-~]+                         # https://example.org/not-found
+    | `[^`]{1,200}` | </?[a-z][^<>]{0,200}>             # `git push`, <a href="x">
+    | \{[!-z]{1,60}\} | %[a-z]\b | &[a-z]{2,6};         # {name}, %s, &amp;
+    | [@\#]\w+ | (?<![!-~])--?[a-z][\w-]*               # @tom, #news, --force
+    | (?<!\w)\w{1,60}(?:[_@\\]\w+|\.[a-z]{2,}\b|\(\))+  # max_size, tom@example.org, main()
+    | (?<![!-~])[~.]?/[!-~]+                            # /usr/bin
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_MAY_BE_UNTRANSLATED = re.compile(r"[/`<{%&@#_\\(]|\.\w|(?<!\w)-")
+_SENTENCE_END = re.compile(r"[.?!。][\s\"'”“’»」』)]{0,4}$")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Text:
+    whole: str
+    """The line in Unicode's NFKC form."""
+    prose: str
+    """The line without its addresses, tags and code, which a translation leaves as they are."""
+    words: list[str]
+    """The words of the prose, in scripts that put spaces between words."""
+    vocabulary: frozenset[str]
+    """The distinct words, in lower case."""
+    unspaced: str
+    """The Chinese characters and kana of the prose."""
+
+    @classmethod
+    def of(cls, line: str) -> "Text":
+        whole = unicodedata.normalize("NFKC", line).strip()
+        prose = _UNTRANSLATED.sub(" ", whole) if _MAY_BE_UNTRANSLATED.search(whole) else whole
+        words = _WORD.findall(prose)
+        unspaced = "" if prose.isascii() else "".join(UNSPACED_RUN.findall(prose))
+        return cls(whole, prose, words, frozenset(map(str.lower, words)), unspaced)
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether the line ends as a sentence does, which names, headings and code do not."""
+        return bool(_SENTENCE_END.search(self.whole[-5:]))
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists in words.toml."""
+    lists = tomllib.loads((files("negprobe.screening") / "words.toml").read_text(encoding="utf-8"))
+    return frozenset(lists[name].split())
