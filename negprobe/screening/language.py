@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,11 +16,14 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 _LATIN_TARGETS = ("en", "de", "fr", "ro")
+_KNOWN_TARGETS = (*_LATIN_TARGETS, "ja", "zh")
 _CANDIDATES = (*_LATIN_TARGETS, "es", "it", "pt", "nl", "pl", "cs", "sv", "fi", "hu", "tr", "id")
 _MOST_PER_WORD = 8.0
 """The log-odds that one word can hold against a language, so that no loanword decides."""
-_MARGIN = 14.0
+_MARGIN = 12.0
 """The log-odds by which another language must beat the target."""
+_MARGIN_PER_WORD = 3.5
+"""The same for each word of a line that is too short to reach that margin."""
 
 _LATIN = re.compile("[a-zA-ZÀ-ɏḀ-ỿ]")
 _KANA = re.compile(f"[{KANA}]")
@@ -34,22 +37,42 @@ def is_copy(source: Text, translation: Text, pair: Pair) -> bool:
         return False
     if translation.unspaced and source.unspaced:
         # Japanese and Chinese may write a name or a heading alike, but not a sentence.
-        return source.is_sentence and len(source.unspaced) > 4 and _same(source, translation)
+        is_long = source.is_sentence and len(source.unspaced) > 4
+        return is_long and sorted(source.unspaced) == sorted(translation.unspaced)
     copied = [word for word in translation.words if word.lower() in source.vocabulary]
-    others = len(translation.words) - len(copied) + len(translation.unspaced) / 2
-    if not copied or len(copied) < 2 * others:
+    changed = len(translation.words) - len(copied) + len(translation.unspaced) / 2
+    if not copied or len(copied) < 2 * changed:
         return False
-    ordinary = sum(len(word) > 1 and not word[0].isupper() for word in copied)
-    if len(copied) < 4 * others:
-        return ordinary >= max(3, 2 * others) and source.is_sentence
+    if len(copied) < 4 * changed:
+        is_prose = source.is_sentence and len(_ordinary(copied)) >= max(3, 2 * changed)
+    else:
+        is_prose = _is_prose(copied, changed, source, pair)
+    if is_prose and pair.target in _LATIN_TARGETS and pair.source in _CANDIDATES:
+        # A German source may quote an English title, which its English translation then shares.
+        leads = _leads(translation.vocabulary, pair.target)
+        return bool(leads[_CANDIDATES.index(pair.source)] > -_MARGIN)
+    return is_prose
+
+
+def _ordinary(words: Iterable[str]) -> list[str]:
+    """The words that have no capital, and so are not names."""
+    return [word for word in words if len(word) > 1 and not word[0].isupper()]
+
+
+def _is_prose(copied: Sequence[str], changed: float, source: Text, pair: Pair) -> bool:
+    """Whether copied words needed translating, as a name or a line of code does not."""
+    ordinary = _ordinary(copied)
     english = pair.source == "en" and not word_list("english").isdisjoint(map(str.lower, copied))
     if source.is_sentence:
-        return (english and len(copied) > 1) or (ordinary > 0 and (not others or ordinary > others))
-    return (english and len(copied) > 2) or ordinary >= 4
-
-
-def _same(source: Text, translation: Text) -> bool:
-    return sorted(source.unspaced) == sorted(translation.unspaced)
+        # "Oh, no." is Spanish too, so an unknown target needs one more word.
+        spare = changed if pair.target in _KNOWN_TARGETS else max(changed, 1)
+        if len(ordinary) > spare or (english and len(copied) > 1):
+            return True
+    # "Tom likes fish", but neither "Ludwig van der Rohe" nor "pip install numpy".
+    is_heading = copied[0].istitle() and sum(len(word) > 3 for word in ordinary) > 1
+    # "Senator Will Take Hard Look At Running For President", but no list of names.
+    is_headline = not changed and len(copied) > 7 + 3 * source.whole.count(",")
+    return is_heading or is_headline or (english and len(copied) > 2) or len(ordinary) > 3
 
 
 def is_foreign(source: Text, translation: Text, target: str) -> bool:
@@ -88,11 +111,13 @@ def _is_other_latin(source: Text, translation: Text, target: str) -> bool:
         for word in translation.words
         if word.islower() or word.lower() not in source.vocabulary
     }
-    if len(words) < 2:
+    # Names that were written in another script in the source are new words too.
+    is_names = not any(map(str.islower, translation.words)) and not translation.prose.isupper()
+    if len(words) < 2 or is_names:
         return False
     lead = _leads(words, target)
     rival = lead.argmax()
-    if lead[rival] < _MARGIN:
+    if lead[rival] < min(_MARGIN, _MARGIN_PER_WORD * (len(words) + 1)):
         return False
     # A title or a command that is quoted from the source says nothing about the rest.
     new_words = words - source.vocabulary
@@ -144,6 +169,8 @@ def _has_stray_words(source: Text, translation: Text) -> bool:
         return any(len(word) > longest_abbreviation or word[1:].islower() for word in new)
     strays = [word for word in new if not word[0].isupper() and (len(word) > 1 or word.isascii())]
     english = [word for word in new if word.istitle() and word.lower() in word_list("english")]
+    if any(word.lower() in word_list("english") for word in strays if len(word) > 2):
+        return True
     return len(strays) + len(english) > 1 + len(translation.unspaced) // 40
 
 
@@ -160,14 +187,21 @@ def _is_chinese(source: Text, translation: Text) -> bool:
     characters = translation.unspaced
     if not characters or 10 * len(_KANA.findall(characters)) > len(characters):
         return False
-    simplified = len(characters) - len(characters.encode("cp932", "ignore").decode("cp932"))
-    if 20 * simplified > len(characters):
+    if 20 * sum(map(_is_only_chinese, characters)) > len(characters):
         return True
     if _KANA.search(characters) or len(characters) < 2:
         return False
     words = [word for run in _HAN_RUN.findall(translation.prose) for word in _japanese_words()(run)]
-    grammar = sum(word in word_list("chinese") for word in words)
-    return grammar >= (1 if source.is_sentence and len(source.words) != 1 else 2)
+    grammar = sum(word in word_list("chinese_grammar") for word in words)
+    doubtful = sum(word in word_list("chinese_or_japanese") for word in words)
+    return 2 * grammar + doubtful >= (2 if source.is_sentence and len(source.words) != 1 else 4)
+
+
+@cache
+def _is_only_chinese(character: str) -> bool:
+    """Whether a character is listed, or is in China's character set and not in Japan's."""
+    simplified = character.encode("gb2312", "ignore") and not character.encode("cp932", "ignore")
+    return bool(simplified) or character in word_list("chinese_characters")
 
 
 @cache

@@ -20,12 +20,12 @@ def is_loop(source: Text, translation: Text) -> bool:
     tokens = _tokens(translation)
     if len(tokens) >= 20 and _variety(tokens) < 0.5 * _variety(_tokens(source)):
         return True
-    repeats = max(_repeats(tokens), _repeats_within_words(translation))
+    repeats = max(_repeats(tokens, at_least=3), _repeats_within_words(translation))
     if repeats < 3:
         return False
     # "Hahaha" and "soooo" repeat without repeating a word.
     drawn_out = (len(match[0]) // len(match[1]) for match in _DRAWN_OUT.finditer(source.prose))
-    return repeats > 2 * max([_repeats(_tokens(source)), *drawn_out])
+    return repeats > 2 * max([_repeats(_tokens(source), at_least=2), *drawn_out])
 
 
 def _tokens(text: Text) -> list[str]:
@@ -39,11 +39,14 @@ def _variety(tokens: Sequence[str]) -> float:
     return len(set(ngrams)) / len(ngrams) if ngrams else 1.0
 
 
-def _repeats(tokens: Sequence[str]) -> int:
-    """The most times that a word or phrase stands in a row: 3 for "nicht nur nur nur"."""
+def _repeats(tokens: Sequence[str], at_least: int) -> int:
+    """The most times that a word or phrase stands in a row: 3 for "nicht nur nur nur".
+
+    A count below `at_least` may be missed, which spares most lines the search.
+    """
     most = 1
     recurring = len(tokens) - len(set(tokens))
-    for period in range(1, min(recurring, _LONGEST_PHRASE) + 1):
+    for period in range(1, min(recurring // (at_least - 1), _LONGEST_PHRASE) + 1):
         matched = 0
         for token, later in zip(tokens, tokens[period:], strict=False):
             if token != later:
@@ -100,7 +103,10 @@ def _digest(answer: str) -> bytes:
 
 def _answer(translation: Text) -> str:
     """The translation without the numbers, ids and punctuation in which two messages may differ."""
-    return _NUMBER_OR_ID.sub("", translation.whole.lower())
+    text = translation.whole.lower()
+    message = _NUMBER_OR_ID.sub("", text)
+    # In a short answer the number is the meaning: 3月 is March, and 4月 is April.
+    return message if len(message) >= 8 else "".join(filter(str.isalnum, text))
 
 
 def _content(source: Text) -> frozenset[str]:

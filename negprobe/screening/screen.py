@@ -28,7 +28,7 @@ class Screen:
 
     def _status(self, source: Text, translation: Text) -> Status:
         if (
-            is_error_message(source, translation)
+            is_error_message(source, translation, self._pair.target)
             or is_copy(source, translation, self._pair)
             or is_foreign(source, translation, self._pair.target)
         ):
