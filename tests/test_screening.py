@@ -115,6 +115,8 @@ def test_near_copies_and_neighbouring_languages_are_marked(pair, source, transla
     ("pair", "source", "translation"),
     [
         ("en-de", "No.", "Nein."),
+        ("en-de", "NO!", "NEEEEEEEEEEEIN!"),
+        ("en-de", "Hahahahaha!", "Ha ha ha ha ha ha!"),
         ("en-de", "Zero.", "Null"),
         ("en-de", "My bad", "Mein Fehler"),
         ("en-de", "Error: the file was not found", "Fehler: Die Datei wurde nicht gefunden"),
@@ -198,13 +200,14 @@ def test_related_sentences_and_paraphrases_may_share_an_answer():
     variants = [" ".join(random.Random(n).sample(words, len(words))) for n in range(40)]
     alike = [f"{name} did not go." for name in ["Ann", "Bob", "Eve", "Kim", "Sue", "Tom1", "Tom2"]]
     paraphrases = ["No idea.", "Beats me.", "Who knows?", "I can't tell.", "It is a mystery."]
+    paraphrases += ["Search me.", "Goodness knows.", "That escapes him."]
     assert set(statuses("en-zh", [(text, "我不去") for text in variants + alike])) == {"ok"}
     lines = distinct_answers(SAMPLE) + [(text, "わかりません。") for text in paraphrases]
     assert set(statuses("en-ja", lines)) == {"ok"}
 
 
 def test_short_answers_that_differ_in_a_number_are_different_answers():
-    months = ["January", "February", "March", "April", "May", "June"]
+    months = ["January", "February", "March", "April", "May", "June", "July"]
     lines = [(month, f"{number}月") for number, month in enumerate(months, 1)]
     assert set(statuses("en-ja", lines)) == {"ok"}
 

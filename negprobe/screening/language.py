@@ -138,7 +138,7 @@ def _word_scores(word: str) -> "NDArray[np.float64]":
 
     ranking = dict(_identifier().rank(f" {word} "))
     scores = np.array([ranking[language] for language in _CANDIDATES])
-    return np.maximum(scores - float(scores.max()), -_MOST_PER_WORD)
+    return np.asarray(np.maximum(scores - scores.max(), -_MOST_PER_WORD), dtype=np.float64)
 
 
 @cache

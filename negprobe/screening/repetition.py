@@ -12,7 +12,7 @@ _TOKEN = re.compile(rf"[{HAN}{KANA}]|[^\s!-/:-@\[-`{{-¿\u2000-\u206f\u3000-\u30
 _LONGEST_PHRASE = 12
 """In tokens. Longer loops are found by how few of their n-grams differ."""
 _WITHIN_A_WORD = re.compile(r"([^\W\d]{1,12}?)\1{4,}")
-_DRAWN_OUT = re.compile(r"(?i)([^\W\d]{1,3})\1\1")
+_DRAWN_OUT = re.compile(r"(?i)([^\W\d]{1,3}?)\1{2,}")
 
 
 def is_loop(source: Text, translation: Text) -> bool:
@@ -63,10 +63,12 @@ def _repeats_within_words(text: Text) -> int:
     """6 for "Ununununununter". Fewer than five repeats in a word are not counted."""
     long_words = (word for word in text.words if len(word) >= 12)
     matches = (match for word in long_words for match in _WITHIN_A_WORD.finditer(word))
-    return max((len(match[0]) // len(match[1]) for match in matches), default=1)
+    # People draw a letter out for emphasis, as in "NOOOOOOOOOOO", but seldom this far.
+    loops = (match for match in matches if len(match[1]) > 1 or len(match[0]) >= 30)
+    return max((len(match[0]) // len(match[1]) for match in loops), default=1)
 
 
-_FEWEST_SOURCES, _MOST_SOURCES = 5, 20
+_FEWEST_SOURCES, _MOST_SOURCES = 6, 20
 _SENTENCES_PER_SOURCE = 100
 _REMEMBERED = 10_000
 _NUMBER_OR_ID = re.compile(r"(?<![a-z0-9])[a-z]*[0-9][a-z0-9]*|\W")
