@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from negprobe.corpus import normalise
-from negprobe.probing import describe_counts, probe_options
+from negprobe.design import make_design
+from negprobe.probing import describe_counts
 from negprobe.protocols import Skip, Variant
 from negprobe_perturbations.remove import Remove
 
@@ -47,7 +48,7 @@ def read_pairs(path: Path) -> list[MinimalPair]:
 
 def outcomes(pairs: Sequence[MinimalPair]) -> Iterator[str]:
     """`exact`, `different`, or the reason for skipping."""
-    options = probe_options("ja", "contractions", None)
+    options = make_design("remove", "ja", cues="contractions", npi=None).options
     for pair in pairs:
         results = list(Remove().perturb(pair.negative, options))
         if sources := {result.source for result in results if isinstance(result, Variant)}:

@@ -4,16 +4,18 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from negprobe.analysis.differences import COLUMNS, differences, paired
+from negprobe.analysis.differences import COLUMNS, differences, paired, with_shared_denominators
 from negprobe.analysis.measures import text_hashes
-from negprobe.analysis.metrics import METRICS, metrics_for
+from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.errors import NegprobeError, recording_warnings, unknown, warn
-from negprobe.reporting import tables
+from negprobe.migrations import with_untouched_metrics
+from negprobe.protocols import Metric
+from negprobe.reporting import summary
 from negprobe.reporting.labels import run_labels
 from negprobe.results import Run, measures, rows_of
 from negprobe.signature import differing_settings
@@ -31,6 +33,8 @@ class Comparison:
     """Each run against the first."""
 
     runs: tuple[Run, ...]
+    untouched: pd.DataFrame
+    """The differences in `original_dropped` and `original_invented`, over all perturbations."""
     differences: pd.DataFrame
     disagreements: pd.DataFrame
     warnings: tuple[str, ...]
@@ -47,12 +51,21 @@ class Comparison:
         return save_comparison(self, folder)
 
     def __repr__(self) -> str:
-        return "\n\n".join(table.as_text() for table in tables.run_differences(self.differences))
+        return summary.plain_comparison(self)
 
     def _repr_html_(self) -> str:
-        from negprobe.reporting.html import tables_html
+        from negprobe.reporting.html import comparison_html
 
-        return tables_html(tables.run_differences(self.differences), self.warnings)
+        return comparison_html(self)
+
+
+class _Shared(NamedTuple):
+    """The measures of one perturbation in a run and in the baseline, paired row by row."""
+
+    perturbation: str
+    metrics: list[Metric]
+    rows: pd.DataFrame
+    base_rows: pd.DataFrame
 
 
 def compare(
@@ -63,74 +76,92 @@ def compare(
     loaded = () if is_one else tuple(one if isinstance(one, Run) else load(one) for one in runs)
     if len(loaded) < 2:
         raise NegprobeError("there is nothing to compare; give two runs or more")
-    common = set.intersection(*(set(rows_of(run).columns) for run in loaded))
-    fitting = [name for name in METRICS if name in common]
+    base, *others = (_keyed(run) for run in loaded)
+    fitting = set.intersection(*({*run.definitions.metrics} for run in loaded))
+    fitting |= {one.name for one in UNTOUCHED.values()}
     if metric not in fitting:
         raise unknown("metric", metric, fitting)
-    (base, *others), (against, *labels) = loaded, run_labels(loaded)
+    against, *labels = run_labels(loaded)
+    untouched: list[dict[str, object]] = []
     records: list[dict[str, object]] = []
     disagreements = []
     with recording_warnings() as warnings:
         for run, label in zip(loaded, [against, *labels], strict=True):
             for message in run.warnings:
                 warn(f"{label}: {message}")
-        for run, label in zip(others, labels, strict=True):
-            if differing := differing_settings(base.settings, run.settings):
+        for run, rows, label in zip(loaded[1:], others, labels, strict=True):
+            if differing := differing_settings(loaded[0].settings, run.settings):
                 warn(f"{against} and {label} differ in more than the model: {differing}")
-            shared = list(_shared(run, base))
-            count = sum(len(own) for _, own, _ in shared)
-            if 10 * count < 9 * min(len(rows_of(one)) for one in [run, base]):
+            shared = list(_shared(run, rows, loaded[0], base))
+            count = sum(len(part.rows) for part in shared)
+            if 10 * count < 9 * min(len(rows), len(base)):
                 warn(
                     f"{against} and {label} share {count:,} rows that both could judge; "
                     "the differences are of those alone"
                 )
-            for name, own, other in shared:
-                metrics = [one for one in metrics_for([name], common) if one in common]
-                found = differences(own, other, metrics)
-                place = {"run": label, "perturbation": name, "against": against}
-                records += (place | one for one in found)
-            disagreements.append(_disagreements(run, base, shared, metric).assign(run=label))
+            names = {"run": label, "against": against}
+            untouched += (names | gap for gap in _untouched(shared))
+            for part in shared:
+                found = differences(part.rows, part.base_rows, part.metrics)
+                records += (names | {"perturbation": part.perturbation} | gap for gap in found)
+            disagreements.append(_disagreements(run, loaded[0], shared, metric).assign(run=label))
     columns = {"run": "str", **COLUMNS}
-    table = pd.DataFrame(records, columns=list(columns)).astype(columns)
+    overall, table = (
+        pd.DataFrame(one, columns=list(columns)).astype(columns) for one in [untouched, records]
+    )
     listed = pd.concat(disagreements, ignore_index=True)
-    return Comparison(loaded, table, listed[["run", *listed.columns[:-1]]], tuple(warnings))
-
-
-Shared = tuple[str, pd.DataFrame, pd.DataFrame]
-
-
-def _shared(run: Run, base: Run) -> Iterator[Shared]:
-    """Rows are matched by their text, so the inputs may differ in order and extent."""
-    own, other = _keyed(run), _keyed(base)
-    same_draw = run.settings["seed"] == base.settings["seed"]
-    for name, rows in own.groupby("perturbation"):
-        theirs = other[other.perturbation == str(name)]
-        if len(theirs):
-            yield str(name), *paired(rows, theirs, ["text", "distance"], same_draw)
+    return Comparison(
+        loaded,
+        overall.drop(columns=["perturbation", "distance"]),
+        table,
+        listed[["run", *listed.columns[:-1]]],
+        tuple(warnings),
+    )
 
 
 def _keyed(run: Run) -> pd.DataFrame:
+    """The run's measures, with a hash of each row's text."""
     parts = rows_of(run).parts(["original", "source"])
     texts = [text_hashes(part.original + "\n" + part.source) for part in parts]
-    return measures(run).assign(text=np.concatenate(texts))
+    return with_untouched_metrics(measures(run), run.definitions).assign(text=np.concatenate(texts))
 
 
-def _disagreements(run: Run, base: Run, shared: Sequence[Shared], metric: str) -> pd.DataFrame:
-    places: list[tuple[int, int]] = []
-    for name, own, other in shared:
-        if metric in metrics_for([name], own) and len(own):
-            counted = METRICS[metric].counts(own) & METRICS[metric].counts(other)
-            differs = counted & (own[metric].to_numpy() != other[metric].to_numpy())
-            places += zip(own.index[differs], other.index[differs], strict=True)
-    places.sort()
+def _shared(run: Run, rows: pd.DataFrame, base: Run, base_rows: pd.DataFrame) -> Iterator[_Shared]:
+    """Rows are matched by their text, so the inputs may differ in order and extent."""
+    same_draw = run.settings["seed"] == base.settings["seed"]
+    for name, own in rows.groupby("perturbation"):
+        theirs = base_rows[base_rows.perturbation == str(name)]
+        if len(theirs):
+            candidates = [*UNTOUCHED.values(), *run.definitions.metrics_of(str(name))]
+            metrics = list({one.name: one for one in candidates if one.name in theirs}.values())
+            pairs = paired(own, theirs, ["text", "distance"], same_draw)
+            yield _Shared(str(name), metrics, *with_shared_denominators(*pairs, metrics))
 
-    def rows(one: Run, side: int, columns: list[str]) -> pd.DataFrame:
-        wanted = [place[side] for place in places]
-        found = rows_of(one).take(
-            wanted, [name for name in columns if name in rows_of(one).columns]
-        )
-        return found.loc[wanted].reset_index(drop=True)
 
-    results = [*_TRANSLATIONS, metric]
-    theirs = rows(base, 1, results).add_suffix("_against")
-    return pd.concat([rows(run, 0, [*_SHOWN, *results]), theirs], axis="columns")
+def _untouched(shared: Sequence[_Shared]) -> Iterator[dict[str, object]]:
+    if shared:
+        rows = pd.concat(part.rows for part in shared)
+        base_rows = pd.concat(part.base_rows for part in shared)
+        yield from differences(rows, base_rows, UNTOUCHED.values())
+
+
+def _disagreements(run: Run, base: Run, shared: Sequence[_Shared], metric: str) -> pd.DataFrame:
+    found: list[tuple[int, int, bool]] = []
+    for part in shared:
+        if any(one.name == metric for one in part.metrics):
+            values, base_values = (
+                rows[metric].to_numpy(dtype=bool, na_value=False)
+                for rows in [part.rows, part.base_rows]
+            )
+            differs = values != base_values
+            places = part.rows.index[differs], part.base_rows.index[differs]
+            found += zip(*places, values[differs], strict=True)
+    table = pd.DataFrame(sorted(found), columns=["place", "base_place", "value"])
+    holds = table.value.astype("boolean")
+
+    def texts(one: Run, places: "pd.Series[int]", columns: list[str]) -> pd.DataFrame:
+        return rows_of(one).take(places, columns).loc[list(places)].reset_index(drop=True)
+
+    own = texts(run, table.place, [*_SHOWN, *_TRANSLATIONS]).assign(**{metric: holds})
+    theirs = texts(base, table.base_place, _TRANSLATIONS).assign(**{metric: ~holds})
+    return pd.concat([own, theirs.add_suffix("_against")], axis="columns")

@@ -1,6 +1,6 @@
 """From variants to rows: translating and detecting, a part at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from negprobe import sampling
+from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import measures_of
 from negprobe.analysis.rows import make_rows
 from negprobe.progress import Progress
 from negprobe.protocols import Detector
+from negprobe.screening import Screen
+from negprobe.screening.marking import screened
 from negprobe.spool import Spool
 from negprobe.translators.cache.translator import CachedTranslator
 
@@ -19,9 +22,10 @@ from negprobe.translators.cache.translator import CachedTranslator
 @dataclass(frozen=True)
 class Judge:
     translator: CachedTranslator
+    screen: Screen
     detector: Detector
     language: str
-    metrics: Sequence[str]
+    definitions: Definitions
     progress: Progress
     extend: Callable[[pd.DataFrame], pd.DataFrame] | None = None
 
@@ -31,10 +35,10 @@ class Judge:
 
         def measure(mask: np.ndarray) -> pd.DataFrame:
             rows = self._judged(variants.chosen(mask), mask.sum(), "Translating a sample")
-            return measures_of(rows, self.language)
+            return measures_of(rows, self.language, self.definitions)
 
         frame = sampling.Frame.of(variants.parts(sampling.COLUMNS))
-        weights = sampling.draw(frame, measure, margin, seed)
+        weights = sampling.draw(frame, measure, self.definitions, margin, seed)
         # Made again from the kept translations, so that they stand in the input's order.
         rows = self._judged(variants.chosen(weights > 0), (weights > 0).sum(), "Writing the rows")
         return Spool.write(part.assign(weight=weights[part.index]) for part in rows)
@@ -49,6 +53,8 @@ class Judge:
         for part in parts:
             texts = [*part.original.unique().tolist(), *part.source.tolist()]
             translations = self.translator.translate_all(texts, partial(report, start, len(part)))
-            rows = make_rows(part, translations, self.detector, self.metrics)
+            rows = make_rows(
+                part, screened(translations, self.screen), self.detector, self.definitions
+            )
             yield self.extend(rows) if self.extend else rows
             start += len(part)

@@ -6,26 +6,22 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from negprobe import defaults
-from negprobe.analysis.metrics import metrics_for
-from negprobe.analysis.rows import count_statuses, warn_if_doubtful
+from negprobe.analysis.metrics import SCOPED_TARGET
+from negprobe.analysis.rows import count_statuses, is_unusable, unusable_examples, warn_if_doubtful
+from negprobe.design import Perturbations, make_design
 from negprobe.errors import recording_warnings
 from negprobe.inputs import Sentences, read_corpus
 from negprobe.judging import Judge
 from negprobe.languages import Pair, language_code
 from negprobe.lines import source_text
 from negprobe.plugins import load_detector, plugin_name
-from negprobe.probing import (
-    Perturbations,
-    make_design,
-    make_probes,
-    probe_options,
-)
+from negprobe.probing import VARIANT_COLUMNS, make_probes
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Detector
 from negprobe.results import Run, spooled_run
 from negprobe.rowstore import Rows
 from negprobe.sampling import require_margin
+from negprobe.screening import Screen
 from negprobe.signature import make_settings, make_signature
 from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.noise import measure_noise
@@ -42,10 +38,11 @@ _INSPECTED = 20_000
 def run(
     sentences: Sentences | None = None,
     *,
-    perturb: Perturbations,
+    perturb: Perturbations | None = None,
     pair: str,
-    detector: str | Detector = "default",
-    cues: str = defaults.CUES,
+    recipe: str | None = None,
+    detector: str | Detector | None = None,
+    cues: str | None = None,
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,
     seed: int = 0,
@@ -66,10 +63,19 @@ def run(
     languages = Pair.parse(pair)
     options = ModelOptions(**model, encoding=encoding)
     require_pair(languages, options)
-    design = make_design(perturb, probe_options(languages.source, cues, npi), limit, seed)
+    design = make_design(
+        perturb,
+        languages.source,
+        cues=cues,
+        npi=npi,
+        limit=limit,
+        seed=seed,
+        recipe=recipe,
+        scoped=bool(scope) and languages.target == SCOPED_TARGET,
+    )
     require_margin(margin)
+    detector = design.detector_for(languages.target, detector)
     polarity = load_detector(detector, languages.target)
-    metrics = metrics_for(design.perturbations)
     scoping = _scoping(scope, languages, polarity, options) if scope else None
 
     with recording_warnings() as warnings:
@@ -77,10 +83,21 @@ def run(
         probes = make_probes(corpus.sentences, design, spans=bool(scoping))
         with open_translator(languages, options, probes.originals()) as translator:
             extend = scoping.extend if scoping else None
-            judge = Judge(translator, polarity, languages.source, metrics, progress, extend)
+            judge = Judge(
+                translator,
+                Screen(languages),
+                polarity,
+                languages.source,
+                design.definitions,
+                progress,
+                extend,
+            )
             rows = judge.rows(probes.variants, margin, design.seed)
         counts = probes.counts | {"rows": count_statuses(rows.parts(["status"]))}
-        warn_if_doubtful(Rows(rows).sample(_INSPECTED), counts["rows"], languages.target)
+        sample = Rows(rows).sample(_INSPECTED)
+        warn_if_doubtful(sample, counts["rows"])
+        if is_unusable(counts["rows"]):
+            counts["unusable"] = unusable_examples(sample)
         if margin is not None:
             counts["variants"] = len(probes.variants)
         if options.dtype != "float32":
@@ -94,16 +111,19 @@ def run(
         "batch_size": options.batch_size,
         "margin": margin and float(margin),
     }
-    return spooled_run(rows, settings, counts, make_signature(settings), tuple(warnings))
+    return spooled_run(
+        rows, settings, counts, make_signature(settings), tuple(warnings), design.definitions
+    )
 
 
 def perturb(
     sentences: Sentences | None = None,
     *,
-    perturb: Perturbations,
+    perturb: Perturbations | None = None,
     lang: str = "en",
     pair: str | None = None,
-    cues: str = defaults.CUES,
+    recipe: str | None = None,
+    cues: str | None = None,
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,
     seed: int = 0,
@@ -118,7 +138,9 @@ def perturb(
     """
     languages = Pair.parse(pair) if pair else None
     language = languages.source if languages else language_code(lang)
-    design = make_design(perturb, probe_options(language, cues, npi), limit, seed)
+    design = make_design(
+        perturb, language, cues=cues, npi=npi, limit=limit, seed=seed, recipe=recipe
+    )
     corpus = read_corpus(
         sentences,
         language,
@@ -129,7 +151,7 @@ def perturb(
         detokenise=not keep_tokens,
     )
     probes = make_probes(corpus.sentences, design)
-    variants = probes.variants.read()
+    variants = probes.variants.read(list(VARIANT_COLUMNS))
     variants.attrs["counts"] = probes.counts
     return variants
 

@@ -3,24 +3,21 @@
 import random
 from array import array
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from negprobe import defaults
 from negprobe.corpus import normalise
-from negprobe.errors import NegprobeError, unknown, warn
+from negprobe.design import Design
+from negprobe.errors import NegprobeError, warn
 from negprobe.languages import written_in
-from negprobe.plugins import load_perturbation, plugin_name
+from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.protocols import Perturbation, ProbeOptions, Skip, Variant
 from negprobe.spool import PART_ROWS, Spool
-
-CUE_SETS = ("not", "contractions", "all")
-FROM_AFFIRMATIVE = ("insert", "npi-licensed")
-"""The perturbations whose originals are not negated."""
 
 # A sentence's shuffled variants grow with the square of its length.
 MAX_WORDS = 250
@@ -40,23 +37,11 @@ VARIANT_COLUMNS = {
 }
 SPAN_COLUMNS = dict.fromkeys(["cue_start", "cue_end", "anchor_start", "anchor_end"], "Int64")
 
-Perturbations = str | Perturbation | Iterable[str | Perturbation]
-
-
-@dataclass(frozen=True)
-class Design:
-    """Which variants to make."""
-
-    perturbations: Mapping[str, Perturbation]
-    options: ProbeOptions
-    limit: int | None
-    seed: int
-
 
 @dataclass(frozen=True)
 class Probes:
     variants: Spool
-    """One row a variant, with `VARIANT_COLUMNS`."""
+    """One row a variant, with `VARIANT_COLUMNS` and `original_has_cue`."""
     counts: dict[str, Any]
 
     def originals(self) -> list[str]:
@@ -67,46 +52,12 @@ class Probes:
         return [original for first in firsts for original in first[::step]]
 
 
-def probe_options(language: str, cues: str, npi: str | Iterable[str] | None) -> ProbeOptions:
-    if cues not in CUE_SETS:
-        raise unknown("set of cues", cues, CUE_SETS)
-    lists = defaults.NPIS if npi is None else [npi] if isinstance(npi, str) else npi
-    items = (normalise(item).lower() for entry in lists for item in entry.split(","))
-    npis = tuple(dict.fromkeys(filter(None, items)))
-    if not npis:
-        raise NegprobeError("--npi is empty; give items separated by commas, as in 'ever,at all'")
-    return ProbeOptions(language, cues, npis)
-
-
-def make_design(
-    perturb: Perturbations, options: ProbeOptions, limit: int | None, seed: int
-) -> Design:
-    choices = (
-        [perturb] if isinstance(perturb, str) or not isinstance(perturb, Iterable) else perturb
-    )
-    perturbations = {}
-    for choice in choices:
-        name = plugin_name(choice)
-        if name in perturbations and not isinstance(choice, str):
-            raise NegprobeError(f"two perturbations are called {name!r}; give each its own `name`")
-        perturbations[name] = perturbation = load_perturbation(choice)
-        if options.language not in perturbation.languages:
-            raise NegprobeError(
-                f"the perturbation {name!r} can't probe {options.language!r} sentences; "
-                f"use a pair from {', '.join(perturbation.languages)}"
-            )
-    if not perturbations:
-        raise NegprobeError("no perturbation was named; give one, such as shuffle")
-    if limit is not None and limit < 1:
-        raise NegprobeError(f"--limit is {limit}; give a number from 1")
-    return Design(perturbations, replace(options, seed=int(seed)), limit and int(limit), int(seed))
-
-
 def make_probes(sentences: Sequence[str], design: Design, spans: bool = False) -> Probes:
     """Perturb the sentences, keeping no more than a part of the variants in memory."""
     drawn = _draw(sentences, design)
     tallies = {name: _Tally() for name in design.perturbations}
     overall = _Tally()
+    polarity_of = _polarity_reader(design)
 
     def parts() -> Iterator[pd.DataFrame]:
         records: list[dict[str, Any]] = []
@@ -117,7 +68,11 @@ def make_probes(sentences: Sequence[str], design: Design, spans: bool = False) -
                 tallies[name].add(outcomes)
                 everything += outcomes
                 place = {"sentence_id": index + 1, "perturbation": name}
-                records += (place | vars(one) for one in outcomes if isinstance(one, Variant))
+                records += (
+                    place | vars(outcome) | polarity_of(name, outcome)
+                    for outcome in outcomes
+                    if isinstance(outcome, Variant)
+                )
             overall.add(everything)
             if len(records) >= PART_ROWS:
                 yield _table(records, spans)
@@ -180,8 +135,31 @@ def _draw(sentences: Sequence[str], design: Design) -> Container[int]:
     return set(islice(filter(can_be_probed, order), min(design.limit, len(order))))
 
 
+def _polarity_reader(design: Design) -> Callable[[str, Variant], dict[str, Any]]:
+    """Whether a variant's original is negated: as its perturbation declares, or as detected."""
+    language, experiments = design.options.language, design.definitions.experiments
+    is_needed = any(experiment.originals is None for experiment in experiments.values())
+    has_detector = "default" in detectors_by_language().get(language, [])
+    detector = load_detector("default", language) if is_needed and has_detector else None
+    detect = lru_cache(maxsize=8)(detector.detect) if detector else None
+
+    def polarity_of(perturbation: str, variant: Variant) -> dict[str, Any]:
+        if declared := experiments[perturbation].originals:
+            return {"original_has_cue": declared == "negated"}
+        if detect is None:
+            return {"original_has_cue": None}
+        count = detect(variant.original).count
+        return {
+            "original_has_cue": count > 0,
+            "other_cues": variant.other_cues or max(0, count - 1),
+        }
+
+    return polarity_of
+
+
 def _table(records: list[dict[str, Any]], spans: bool) -> pd.DataFrame:
-    table = pd.DataFrame(records, columns=list(VARIANT_COLUMNS)).astype(VARIANT_COLUMNS)
+    columns = VARIANT_COLUMNS | {"original_has_cue": "boolean"}
+    table = pd.DataFrame(records, columns=list(columns)).astype(columns)
     if not spans:
         return table
     places = [[*(one["cue"] or [None] * 2), *(one["anchor"] or [None] * 2)] for one in records]
@@ -208,7 +186,7 @@ def _require_probes(
         raise NegprobeError("the input is empty; give at least one sentence")
     if not overall.probed:
         kind, remedy = "negated sentence", "give sentences with a negation, or widen --cues"
-        if set(design.perturbations) <= set(FROM_AFFIRMATIVE):
+        if all(one.originals == "affirmative" for one in design.definitions.experiments.values()):
             kind, remedy = "sentence", "give affirmative sentences of the kind that it takes"
         if not written_in(sentences[:100], design.options.language):
             remedy = f"the input should be in {design.options.language!r}"

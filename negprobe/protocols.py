@@ -1,9 +1,12 @@
 """What plugins implement, and the values that they exchange with the core."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CueKind = Literal["clausal", "affixal", "lexical", "idiom"]
 Span = tuple[int, int]
@@ -70,8 +73,53 @@ class Skip:
     reason: str
 
 
+@dataclass(frozen=True)
+class Metric:
+    """A question that each row answers with true or false. Its rate is the share that is true."""
+
+    name: str
+    """Its column in the rows, and its name in tables and in --fail-over."""
+    label: str
+    """A few words for the axis of a figure."""
+    definition: str
+    """When it is true, as a clause: "the two translations differ"."""
+    value: "Callable[[pd.DataFrame], pd.Series[bool]] | None" = None
+    """Its value for each of the given rows, which are `ok`. Null is outside the denominator."""
+    good: Literal["lower", "higher"] | None = None
+    """None for a metric of change, where the good direction depends on the perturbation."""
+    original_negated: bool | None = None
+    """A row counts only if the translation of its original has this polarity."""
+    no_other_cues: bool = False
+    """A row counts only if its original has no negation besides the perturbed one."""
+    per_sentence: bool = False
+    """It describes the original, so a sentence counts once, however many variants it has."""
+
+    @property
+    def denominator(self) -> str:
+        conditions = []
+        if self.original_negated is not None:
+            polarity = "negated" if self.original_negated else "affirmative"
+            conditions.append(f"the original's translation is {polarity}")
+        if self.no_other_cues:
+            conditions.append("the original has no other negation")
+        unit = "sentences" if self.per_sentence else "rows"
+        return f"{unit} where {' and '.join(conditions)}" if conditions else unit
+
+
 @runtime_checkable
 class Perturbation(Protocol):
+    """Makes the variants of a sentence. It may also declare any of these attributes:
+
+    - `name`: what rows and figures call it. The default is the name of its class.
+    - `action`: what it does, for the report's sentences, as in "moving the cue".
+    - `originals`: "negated" or "affirmative". Without it, the source language's detector says
+      whether each original is negated, and fills in `other_cues` where that is 0.
+    - `control`: the name of a perturbation whose rows pair with its own. The default is
+      NAME-control.
+    - `baseline`: the name of a perturbation that it is compared with as a whole, without pairing.
+    - `metrics`: a tuple of `Metric`s that it has besides the usual ones.
+    """
+
     @property
     def languages(self) -> Collection[str]: ...
 

@@ -1,8 +1,12 @@
 """What a run.json must hold. Keys that negprobe doesn't read may be absent, or be added."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+
+from negprobe.analysis.definitions import Definitions, Experiment
+from negprobe.analysis.metrics import CHANGES
+from negprobe.protocols import Metric
 
 Tally = dict[str, NonNegativeInt]
 
@@ -34,6 +38,11 @@ class _Settings(_Strict):
     keep_tokens: bool | None = None
     limit: int | None = None
     margin: float | None = None
+    recipe: str | None = None
+    tokenizer: str | None = None
+    answers: str | None = None
+    detector_hash: str | None = None
+    perturbation_hashes: dict[str, str] = {}
 
 
 class _PerturbationCounts(_Strict):
@@ -49,6 +58,12 @@ class _Noise(_Strict):
     change_with_batching: NonNegativeInt
 
 
+class _Fault(_Strict):
+    status: str
+    source: str
+    translation: str
+
+
 class _Counts(_Strict):
     read: NonNegativeInt
     probed: NonNegativeInt
@@ -57,6 +72,7 @@ class _Counts(_Strict):
     rows: Annotated[Tally, Field(min_length=1)]
     variants: NonNegativeInt = 0
     noise: _Noise | None = None
+    unusable: list[_Fault] = []
 
 
 class _Versioned(_Strict):
@@ -69,6 +85,35 @@ class _Record(_Versioned):
     settings: _Settings
     counts: _Counts
     warnings: list[str]
+
+
+class _Experiment(_Strict):
+    name: str
+    action: str
+    originals: Literal["negated", "affirmative"] | None
+    own_metrics: Annotated[tuple[str, ...], Field(strict=False)]
+    control: str | None
+    baseline: str | None
+
+
+class _Metric(_Strict):
+    name: str
+    label: str
+    definition: str
+    good: Literal["lower", "higher"] | None
+    original_negated: bool | None
+    no_other_cues: bool
+    per_sentence: bool
+
+
+class _Definitions(_Strict):
+    experiments: list[_Experiment]
+    metrics: list[_Metric]
+
+
+class _Format3(_Strict):
+    rows_sha256: str
+    definitions: _Definitions
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -84,6 +129,18 @@ def check_record(record: Any) -> None:
     checked = _validated(_Record, record)
     if missing := set(checked.settings.perturbations) - set(checked.counts.perturbations):
         raise ValueError(f"run.json lacks counts.perturbations.{min(missing)}")
+
+
+def definitions_of(record: Any) -> Definitions:
+    """The definitions in a checked record of format 3 or later."""
+    saved = _validated(_Format3, record).definitions
+    experiments = {one.name: Experiment(**dict(one)) for one in saved.experiments}
+    metrics = {one.name: Metric(**dict(one)) for one in saved.metrics}
+    missing = {*record["settings"]["perturbations"]} - {*experiments}
+    missing |= {metric.name for metric in CHANGES} - {*metrics}
+    if missing:
+        raise ValueError(f"run.json lacks the definition of {min(missing)}")
+    return Definitions(experiments, metrics)
 
 
 def _validated(model: type[Model], record: Any) -> Model:

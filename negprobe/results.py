@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, cast
 import pandas as pd
 
 from negprobe.analysis.breakdowns import make_breakdown
+from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.differences import make_differences
 from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
-from negprobe.analysis.rates import make_rates
+from negprobe.analysis.metrics import UNTOUCHED
+from negprobe.analysis.rates import estimate, make_rates
 from negprobe.errors import unknown
 from negprobe.languages import Pair
 from negprobe.reporting import exports, tables
@@ -31,20 +33,43 @@ class Run:
     settings: dict[str, Any]
     counts: dict[str, Any]
     signature: str
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
+    definitions: Definitions
+
+    @property
+    def is_unusable(self) -> bool:
+        """Whether over half of the rows can't be judged. Such a run has no rates."""
+        return "unusable" in self.counts
 
     @property
     def rates(self) -> pd.DataFrame:
-        return rows_of(self).derived("rates", lambda: make_rates(measures(self))).copy()
+        return (
+            rows_of(self)
+            .derived("rates", lambda: make_rates(measures(self), self.definitions))
+            .copy()
+        )
+
+    @property
+    def untouched(self) -> pd.DataFrame:
+        """`original_dropped` and `original_invented` over the sentences of all perturbations."""
+        metrics = [one for one in UNTOUCHED.values() if one.name in self.definitions.metrics]
+        records = [(metric.name, *estimate(measures(self), metric)) for metric in metrics]
+        table = pd.DataFrame(records, columns=["metric", "n", "rate", "low", "high"])
+        return table[table.n > 0].reset_index(drop=True)
 
     @property
     def differences(self) -> pd.DataFrame:
-        """Each perturbation against its control, and `npi` against `npi-ablate` and `remove`."""
-        return rows_of(self).derived("differences", lambda: make_differences(measures(self))).copy()
+        """Each perturbation against its control and its baseline, where the run has them."""
+        return (
+            rows_of(self)
+            .derived("differences", lambda: make_differences(measures(self), self.definitions))
+            .copy()
+        )
 
     def rates_by(self, by: str) -> pd.DataFrame:
         """The rates for each `group` of direction, length, npi, other_cues or scope."""
-        return make_breakdown(measures(self), by, Pair.parse(self.settings["pair"]).source)
+        language = Pair.parse(self.settings["pair"]).source
+        return make_breakdown(measures(self), self.definitions, by, language)
 
     def export(self, table: str = "rates", format: str = "markdown") -> str:
         """One of the tables of `negprobe report --table`, as markdown, latex or csv."""
@@ -106,8 +131,15 @@ Run.rows = property(  # type: ignore[assignment]
 
 
 def measures(run: Run) -> pd.DataFrame:
-    rows, language = rows_of(run), Pair.parse(run.settings["pair"]).source
-    order = run.settings["perturbations"]
-    return rows.derived(
-        "measures", lambda: measures_of(rows.parts(SOURCE_COLUMNS), language, order)
-    )
+    """What the statistics need of the rows. No row of an unusable run counts as judged."""
+
+    def compute() -> pd.DataFrame:
+        language, metrics = Pair.parse(run.settings["pair"]).source, run.definitions.metrics
+        parts = rows_of(run).parts([*SOURCE_COLUMNS, *metrics])
+        table = measures_of(parts, language, run.definitions)
+        if run.is_unusable:
+            table["ok"] = False
+            table.loc[:, list(metrics)] = pd.NA
+        return table
+
+    return rows_of(run).derived("measures", compute)

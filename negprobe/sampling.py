@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import text_hashes
-from negprobe.analysis.metrics import METRICS, metrics_for
 from negprobe.analysis.rates import estimate
 from negprobe.errors import NegprobeError
-from negprobe.probing import FROM_AFFIRMATIVE
 
 COLUMNS = ("perturbation", "distance", "original")
 
@@ -48,7 +47,11 @@ def require_margin(margin: float | None) -> None:
 
 
 def draw(
-    frame: Frame, measure: Callable[[np.ndarray], pd.DataFrame], margin: float, seed: int
+    frame: Frame,
+    measure: Callable[[np.ndarray], pd.DataFrame],
+    definitions: Definitions,
+    margin: float,
+    seed: int,
 ) -> np.ndarray:
     """The weight of each variant: how many it stands for, or 0 if it wasn't drawn.
 
@@ -73,7 +76,10 @@ def draw(
         new = measure(mask).assign(point=frame.points[mask], unit=frame.sentences[mask])
         judged = pd.concat([judged, new])
         open_points = [point for point in wanted if taken[point] < len(queues[point])]
-        excess = {point: _widest(judged[judged.point == point]) / margin for point in open_points}
+        excess = {
+            point: _widest(judged[judged.point == point], definitions) / margin
+            for point in open_points
+        }
         wanted = {
             point: math.ceil(taken[point] * min(_GROWTH, _SPARE * ratio**2))
             for point, ratio in excess.items()
@@ -90,10 +96,15 @@ def _end_of_sentence(turns: np.ndarray, size: int) -> int:
     return int(np.searchsorted(turns, turns[min(size, len(turns)) - 1], side="right"))
 
 
-def _widest(measures: pd.DataFrame) -> float:
+def _widest(measures: pd.DataFrame, definitions: Definitions) -> float:
     """Half the width of the widest interval of the metrics that most of a point's rows count in."""
     name = measures.perturbation.iloc[0]
-    rare = name in FROM_AFFIRMATIVE
-    metrics = [one for one in metrics_for([name]) if not (rare and METRICS[one].original_negated)]
-    estimates = (estimate(measures, metric) for metric in metrics)
-    return max((high - low) / 2 if n else math.inf for n, _, low, high in estimates)
+    is_negated = definitions.experiments[name].originals != "affirmative"
+    widths = []
+    for metric in definitions.metrics_of(name):
+        if metric.value and metric.original_negated in (None, is_negated):
+            n, _, low, high = estimate(measures, metric)
+            # Where the originals are all of one polarity, the other's metric never gets a row.
+            if n or not metric.per_sentence:
+                widths.append((high - low) / 2 if n else math.inf)
+    return max(widths)

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from negprobe import defaults
+from negprobe.design import Design
 from negprobe.languages import Pair
-from negprobe.probing import Design
 from negprobe.protocols import ModelInfo
 from negprobe.version import __version__
 
 _MODEL = ("negprobe", "pair", "model", "weights", "backend", "precision", "engine", "batch_size")
 _DESIGN = ("detector", "cues", "npi", "scope", "split_sentences", "keep_tokens", "limit", "margin")
-_SIGNED = (*_MODEL, "beam", "prefix", "preprocess", *_DESIGN, "seed")
+_SIGNED = (*_MODEL, "beam", "prefix", "preprocess", "recipe", *_DESIGN, "seed")
 
 
 def make_settings(
@@ -21,6 +21,7 @@ def make_settings(
         **model_settings(pair, model),
         "input": input_name,
         "perturbations": list(design.perturbations),
+        "recipe": design.recipe and design.recipe.name,
         "detector": detector,
         "cues": design.options.cues,
         "npi": list(design.options.npis),

@@ -6,12 +6,11 @@ import itertools
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from negprobe.analysis.metrics import metrics_for
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import (
     passing_lock,
@@ -20,6 +19,7 @@ from negprobe.files import (
     user_path,
     write_text,
 )
+from negprobe.migrations import definitions_before_format_3
 from negprobe.probing import VARIANT_COLUMNS
 from negprobe.reporting.drawn import (
     FIGURE_FORMATS,
@@ -31,8 +31,8 @@ from negprobe.reporting.exports import spreadsheet_csv
 from negprobe.results import Run, measures, rows_of, spooled_run
 from negprobe.spool import Spool
 
-FORMAT_VERSION = 2
-"""Format 2 adds weights. A run without them is written as format 1, which older releases open."""
+FORMAT_VERSION = 3
+"""Format 2 adds weights to the rows, and format 3 adds the definitions to run.json."""
 RUNS = Path("runs")
 
 # run.json comes last: a folder that has it has all the rest.
@@ -46,6 +46,14 @@ RUN_FILES = [
 _LOCK = ".negprobe-lock"
 _INCOMING = ".negprobe-incoming"
 """A finished run whose files are being moved into the folder. Any process may finish the move."""
+_COLUMNS = [
+    *VARIANT_COLUMNS,
+    "original_translation",
+    "translation",
+    "original_negated",
+    "negated",
+    "status",
+]
 _FILLED_COLUMNS = ["sentence_id", "perturbation", "original", "source", "status"]
 
 Occupant = tuple[tuple[str, int, int], ...]
@@ -112,7 +120,7 @@ def save(
 
 def load(folder: str | os.PathLike[str]) -> Run:
     """Open a saved run. No model is needed."""
-    from negprobe.record import check_record, format_of
+    from negprobe.record import check_record, definitions_of, format_of
 
     path = user_path(folder)
     _finish_interrupted_save(path)
@@ -124,7 +132,13 @@ def load(folder: str | os.PathLike[str]) -> Run:
             check_record(record)
             rows = _open_rows(path / "rows.parquet", record.get("rows_sha256"))
             fields = [record[name] for name in ["settings", "counts", "signature"]]
-            run = spooled_run(rows, *fields, (*record["warnings"],))
+            if version < 3:
+                names = record["settings"]["perturbations"]
+                definitions = definitions_before_format_3(names, rows.columns)
+            else:
+                definitions = definitions_of(record)
+            _require_columns(rows, definitions.metrics)
+            run = spooled_run(rows, *fields, (*record["warnings"],), definitions)
             measures(run)  # so that damage shows here
             return run
     # Arrow and pandas answer a damaged file with nearly every kind of exception.
@@ -140,13 +154,15 @@ def _open_rows(file: Path, sha256: str | None) -> Spool:
     # Parquet's checksums cover the pages' data, but not their headers or the footer.
     if sha256 is not None and rows.sha256() != sha256:
         raise ValueError("rows.parquet has changed since it was saved")
-    needed = {*VARIANT_COLUMNS, *metrics_for([]), "status", "original_negated", "negated"}
-    needed |= {"translation", "original_translation"}
-    if missing := needed - set(rows.columns):
-        raise ValueError(f"rows.parquet lacks the column {min(missing)}")
+    _require_columns(rows, _COLUMNS)
     if sha256 is None:
         rows.verify(_FILLED_COLUMNS)
     return rows
+
+
+def _require_columns(rows: Spool, names: Iterable[str]) -> None:
+    if missing := set(names) - set(rows.columns):
+        raise ValueError(f"rows.parquet lacks the column {min(missing)}")
 
 
 def _occupant(folder: Path) -> Occupant:
@@ -240,12 +256,13 @@ def _write(run: Run, folder: Path, cached: bool) -> None:
     with (folder / "rows.parquet").open("rb") as stream:
         rows_sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     record = {
-        "format_version": FORMAT_VERSION if "weight" in rows_of(run).columns else 1,
+        "format_version": FORMAT_VERSION,
         "rows_sha256": rows_sha256,
         "signature": run.signature,
         "settings": run.settings,
         "counts": run.counts,
         "warnings": run.warnings,
+        "definitions": run.definitions.as_record(),
     }
     text = json.dumps(record, ensure_ascii=False, indent=2)
     (folder / "run.json").write_text(text + "\n", encoding="utf-8")

@@ -101,10 +101,10 @@ def test_the_command_writes_figures_and_tables_that_a_spreadsheet_takes_as_text(
     ],
 )
 def test_a_threshold_is_breached_only_by_a_higher_rate(folders, bound, breached):
-    from negprobe.analysis.thresholds import Threshold
+    from negprobe.analysis.gates import Threshold
 
-    names = ["shuffle", "remove"]
-    found = Threshold.parse(bound, names, False).breaches(negprobe.load(folders[1]).rates, names)
+    saved = negprobe.load(folders[1])
+    found = Threshold.parse(bound, [saved.definitions]).breaches(saved.rates, saved.definitions)
     assert [message.split()[2] for message in found] == breached
 
 

@@ -14,7 +14,8 @@ def test_rows_have_the_documented_columns_in_order(real_run):
         *["sentence_id", "cue_index", "perturbation", "distance", "npi", "other_cues"],
         *["original", "source", "original_translation", "translation"],
         *["original_negated", "negated", "original_cue_count", "cue_count", "status"],
-        *["affected", "polarity_changed", "no_cue", "negation_lost", "fewer_cues"],
+        *["original_dropped", "affected", "polarity_changed", "no_cue", "negation_lost"],
+        "fewer_cues",
     ]
     assert list(real_run.rates) == [
         "perturbation",
@@ -82,7 +83,7 @@ def test_a_translator_that_drops_a_line_is_an_error(table_translator):
 
 
 @pytest.mark.parametrize(
-    ("output", "message"), [("I do not.", "not in the script of 'zh'"), ("好", "only 0 of 10")]
+    ("output", "message"), [("I do not.", "10 wrong_language"), ("好", "only 0 of 10")]
 )
 def test_translations_that_the_detector_cannot_judge_are_warned_of(
     table_translator, output, message

@@ -57,11 +57,13 @@ def test_each_point_is_as_narrow_as_asked_or_has_all_its_variants(full, tmp_path
 
 def test_intervals_cover_the_full_runs_rates_about_95_times_in_100(full):
     everything, frame = measures(full), sampling.Frame.of([full.rows])
-    truth = make_rates(everything, ["affected"]).set_index("distance").rate
+    truth = make_rates(everything, full.definitions, ["affected"]).set_index("distance").rate
     covered = []
     for seed in range(60):
-        weights = sampling.draw(frame, lambda mask: everything[mask], 0.08, seed)
-        rates = make_rates(everything.assign(weight=weights)[weights > 0], ["affected"])
+        weights = sampling.draw(frame, lambda mask: everything[mask], full.definitions, 0.08, seed)
+        rates = make_rates(
+            everything.assign(weight=weights)[weights > 0], full.definitions, ["affected"]
+        )
         rates = rates.set_index("distance")
         covered.append((rates.low <= truth) & (truth <= rates.high))
     by_point = pd.concat(covered, axis=1).mean(axis=1)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 import numpy as np
 import pandas as pd
 
+from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import length_unit
-from negprobe.analysis.metrics import METRICS
 from negprobe.analysis.rates import RATE_COLUMNS, make_rates
 from negprobe.errors import unknown
 
@@ -52,16 +52,17 @@ GROUPINGS: dict[str, Callable[[pd.DataFrame, str], pd.Categorical]] = {
 
 def make_breakdown(
     measures: pd.DataFrame,
+    definitions: Definitions,
     by: str,
     language: str,
-    metrics: Collection[str] = METRICS,
+    only: Collection[str] | None = None,
     by_distance: bool = True,
 ) -> pd.DataFrame:
     """The rates, with a `group` column. Rows that are in no group are left out."""
     if by not in GROUPINGS:
         raise unknown("grouping", by, GROUPINGS)
     tables = [
-        make_rates(part, metrics, by_distance).assign(group=str(group))
+        make_rates(part, definitions, only, by_distance).assign(group=str(group))
         for group, part in measures.groupby(pd.Series(GROUPINGS[by](measures, language)))
     ]
     columns = {"perturbation": "str", "group": "str"} | RATE_COLUMNS

@@ -1,15 +1,16 @@
 """Differences between sets of rows: a perturbation and its control, or two runs."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from negprobe.analysis.bootstrap import bootstrap_difference
-from negprobe.analysis.measures import weights_of
-from negprobe.analysis.metrics import METRICS, metrics_for
+from negprobe.analysis.definitions import Definitions
+from negprobe.analysis.measures import Trials, trials_of, weights_of
 from negprobe.analysis.rates import points_of
+from negprobe.protocols import Metric
 
 COLUMNS = {
     "perturbation": "str",
@@ -29,18 +30,19 @@ COLUMNS = {
 Record = dict[str, Any]
 
 
-def make_differences(measures: pd.DataFrame) -> pd.DataFrame:
-    """Each perturbation against its control, `npi` against `npi-ablate` and against `remove`."""
-    present = [str(name) for name in measures.perturbation.unique()]
-    twins = [(name, f"{name}-control") for name in present] + [("npi", "npi-ablate")]
+def make_differences(measures: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
+    """Each perturbation against its control, row by row, and then against its baseline."""
+    experiments = definitions.experiments.values()
+    contrasts = [(one.name, one.control, True) for one in experiments if one.control]
+    contrasts += [(one.name, one.baseline, False) for one in experiments if one.baseline]
     records: list[Record] = []
-    for name, against in [*twins, ("npi", "remove")]:
-        if name in present and against in present:
-            first, second = (measures[measures.perturbation == one] for one in [name, against])
-            if (name, against) in twins:
-                first, second = paired(first, second, ["sentence_id", "cue_index", "distance"])
-            found = differences(first, second, metrics_for([], measures))
-            records += ({"perturbation": name, "against": against, **one} for one in found)
+    for name, against, is_paired in contrasts:
+        first, second = (measures[measures.perturbation == one] for one in [name, against])
+        if is_paired:
+            first, second = paired(first, second, ["sentence_id", "cue_index", "distance"])
+        metrics = [metric for metric in definitions.metrics_of(name) if not metric.per_sentence]
+        found = differences(first, second, metrics)
+        records += ({"perturbation": name, "against": against, **record} for record in found)
     return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)
 
 
@@ -63,31 +65,57 @@ def paired(
     return first.assign(**shared)[judged], second.assign(**shared)[judged]
 
 
+def with_shared_denominators(
+    first: pd.DataFrame, second: pd.DataFrame, metrics: Iterable[Metric]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Paired rows, with each metric null on both sides wherever it is null on one.
+
+    Otherwise a system would gain from mistranslating its hardest originals, since their rows
+    leave the denominator of a metric such as `negation_lost`.
+    """
+    counts = {
+        metric.name: first[metric.name].notna().to_numpy() & second[metric.name].notna().to_numpy()
+        for metric in metrics
+    }
+    first, second = (
+        rows.assign(**{name: rows[name].where(mask) for name, mask in counts.items()})
+        for rows in [first, second]
+    )
+    return first, second
+
+
 def differences(
-    first: pd.DataFrame, second: pd.DataFrame, metrics: Collection[str]
+    first: pd.DataFrame, second: pd.DataFrame, metrics: Iterable[Metric]
 ) -> Iterator[Record]:
     """Overall and at each distance, wherever both sides have rows."""
-    points, others = dict(points_of(first)), dict(points_of(second))
+    first_points, second_points = dict(points_of(first)), dict(points_of(second))
+    distances = [distance for distance in first_points if distance in second_points]
     for metric in metrics:
-        for distance in (one for one in points if one in others):
-            sides = [_counted(rows[distance], metric) for rows in [points, others]]
-            if all(len(side) for side in sides):
-                yield {"metric": metric, "distance": distance, **_difference(*sides)}
+        for distance in [None] if metric.per_sentence else distances:
+            sides = [trials_of(rows[distance], metric) for rows in [first_points, second_points]]
+            if all(len(side.units) for side in sides):
+                yield {"metric": metric.name, "distance": distance, **_difference(*sides)}
 
 
-def _counted(rows: pd.DataFrame, metric: str) -> np.ndarray:
-    """For each row of the denominator: its unit, and its weight as a hit and as a trial."""
-    weights = weights_of(rows)
-    table = np.column_stack([rows.unit, weights * rows[metric].to_numpy(), weights])
-    return np.asarray(table[METRICS[metric].counts(rows)])
+def _difference(first: Trials, second: Trials) -> Record:
+    sentences = pd.Index(pd.unique(np.concatenate([first.units, second.units])))
 
+    def by_sentence(side: Trials, values: np.ndarray) -> np.ndarray:
+        return np.bincount(sentences.get_indexer(pd.Index(side.units)), values, len(sentences))
 
-def _difference(first: np.ndarray, second: np.ndarray) -> Record:
-    units, names = pd.factorize(np.concatenate([first[:, 0], second[:, 0]]))
-    sides = [(units[: len(first)], first), (units[len(first) :], second)]
-    totals = np.column_stack(
-        [np.bincount(own, side[:, part], len(names)) for own, side in sides for part in [1, 2]]
-    )
-    sums = totals.sum(axis=0)
-    values = [len(first), len(second), sums[0] / sums[1], sums[2] / sums[3]]
-    return dict(zip(list(COLUMNS)[4:], [*values, *bootstrap_difference(totals)], strict=True))
+    totals = [
+        by_sentence(side, values)
+        for side in [first, second]
+        for values in [side.weights * side.hits, side.weights]
+    ]
+    difference, low, high, p = bootstrap_difference(np.column_stack(totals))
+    return {
+        "n": len(first.units),
+        "n_against": len(second.units),
+        "rate": np.average(first.hits, weights=first.weights),
+        "rate_against": np.average(second.hits, weights=second.weights),
+        "difference": difference,
+        "low": low,
+        "high": high,
+        "p": p,
+    }

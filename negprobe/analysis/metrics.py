@@ -1,68 +1,85 @@
-"""The metrics: when each is true, and which rows it is a share of."""
+"""The metrics that every perturbation has. A perturbation may declare more of its own."""
 
-from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
-
-import numpy as np
 import pandas as pd
 
+from negprobe.protocols import Metric
 
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    holds: Callable[[pd.DataFrame], "pd.Series[bool]"] | None
-    """None for the metric that only --scope measures, where both translations are negated."""
-    original_negated: bool | None = None
-    """The polarity that the original's translation must have for a row to count."""
-    only: str | None = None
-    """The one perturbation that it means something for."""
+ORIGINAL_DROPPED = Metric(
+    "original_dropped",
+    "Untouched negation dropped",
+    "an untouched negated sentence comes out affirmative",
+    lambda rows: (~rows.original_negated).where(rows.original_has_cue.fillna(False)),
+    good="lower",
+    per_sentence=True,
+)
+ORIGINAL_INVENTED = Metric(
+    "original_invented",
+    "Negation in an untouched affirmative",
+    "an untouched affirmative sentence comes out negated",
+    lambda rows: rows.original_negated.where(~rows.original_has_cue.fillna(True)),
+    good="lower",
+    per_sentence=True,
+)
+UNTOUCHED = {"negated": ORIGINAL_DROPPED, "affirmative": ORIGINAL_INVENTED}
+"""The error that each kind of original can show before any perturbation."""
 
-    def counts(self, measures: pd.DataFrame) -> np.ndarray:
-        """Which of the rows are in the denominator."""
-        judged = measures["ok"].to_numpy()
-        if self.holds is None:
-            judged = judged & ~measures["no_cue"].to_numpy()
-        if self.original_negated is None:
-            return judged
-        return np.asarray(
-            judged & (measures["original_negated"].to_numpy() == self.original_negated)
-        )
-
-
-METRICS = {
-    "affected": Metric(
-        "Translations affected", lambda rows: rows.translation != rows.original_translation
+CHANGES = (
+    Metric(
+        "affected",
+        "Translations affected",
+        "the two translations differ",
+        lambda rows: rows.translation != rows.original_translation,
     ),
-    "polarity_changed": Metric(
-        "Polarity changed", lambda rows: rows.negated != rows.original_negated
+    Metric(
+        "polarity_changed",
+        "Polarity changed",
+        "one translation is negated and the other is not",
+        lambda rows: rows.negated != rows.original_negated,
+        no_other_cues=True,
     ),
-    "no_cue": Metric("Translations not negated", lambda rows: ~rows.negated),
-    "negation_lost": Metric(
-        "Negation lost", lambda rows: rows.original_negated & ~rows.negated, original_negated=True
+    Metric(
+        "no_cue",
+        "Translations not negated",
+        "the variant's translation is not negated",
+        lambda rows: ~rows.negated,
+        no_other_cues=True,
     ),
-    "fewer_cues": Metric(
+    Metric(
+        "negation_lost",
+        "Negation lost",
+        "the variant's translation is no longer negated",
+        lambda rows: ~rows.negated,
+        original_negated=True,
+        no_other_cues=True,
+    ),
+    Metric(
+        "fewer_cues",
         "Fewer negation cues",
+        "the variant's translation has fewer negations",
         lambda rows: rows.cue_count < rows.original_cue_count,
         original_negated=True,
     ),
-    "stayed_affirmative": Metric(
-        "Stayed affirmative",
-        lambda rows: ~rows.original_negated & ~rows.negated,
-        original_negated=False,
-        only="insert",
-    ),
-    "negation_invented": Metric(
-        "Negation invented", lambda rows: rows.negated, only="npi-licensed"
-    ),
-    "scope_changed": Metric("Negated span changed", None, original_negated=True),
-}
+)
+
+SCOPED_TARGET = "zh"
+"""The one target language whose scopes --scope resolves."""
+
+# Resolving scopes fills this column, and only where both translations are negated.
+SCOPE_CHANGED = Metric(
+    "scope_changed",
+    "Negated span changed",
+    "both translations are negated, and they negate different things",
+    original_negated=True,
+)
 
 
-def metrics_for(perturbations: Iterable[str], columns: Container[object] = ()) -> list[str]:
-    """`columns` are those of the rows, where there are rows already."""
-    allowed = {None, *perturbations}
-    return [
-        name
-        for name, metric in METRICS.items()
-        if metric.only in allowed and (metric.holds or name in columns)
-    ]
+def within_denominator(
+    values: "pd.Series[bool]", metric: Metric, rows: pd.DataFrame
+) -> "pd.Series[bool]":
+    """A metric's `values` for `rows`, made null wherever the row doesn't count."""
+    counts = rows.status == "ok"
+    if metric.original_negated is not None:
+        counts &= (rows.original_negated == metric.original_negated).fillna(False).astype(bool)
+    if metric.no_other_cues:
+        counts &= rows.other_cues == 0
+    return values.astype("boolean").where(counts)

@@ -1,13 +1,13 @@
 """The rows: one a variant, with both translations, their polarity and each metric."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from negprobe.analysis.metrics import METRICS
+from negprobe.analysis.definitions import Definitions
+from negprobe.analysis.metrics import ORIGINAL_DROPPED, within_denominator
 from negprobe.errors import warn
-from negprobe.languages import written_in
-from negprobe.probing import FROM_AFFIRMATIVE, describe_counts
+from negprobe.probing import describe_counts
 from negprobe.protocols import Detector, Translation
 
 
@@ -15,7 +15,7 @@ def make_rows(
     variants: pd.DataFrame,
     translations: Mapping[str, Translation],
     detector: Detector,
-    metrics: Collection[str],
+    definitions: Definitions,
 ) -> pd.DataFrame:
     """What can't be judged is null: an empty translation is not an affirmative one."""
     judged = {result.text for result in translations.values() if result.status == "ok"}
@@ -44,12 +44,22 @@ def make_rows(
         cue_count=after,
         status=column(statuses),
     )
-    for name in metrics:
-        metric = METRICS[name]
-        assert metric.holds
-        applies = (rows.status == "ok") & (metric.only is None or rows.perturbation == metric.only)
-        rows[name] = metric.holds(rows).astype("boolean").where(applies)
-    return rows
+    return with_metrics(rows, definitions).drop(columns="original_has_cue")
+
+
+def with_metrics(rows: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
+    """`rows` with a column for each metric. A metric is shown only the rows that it applies to."""
+    columns = {}
+    for name, metric in definitions.metrics.items():
+        if metric.value:
+            users = [
+                one for one in definitions.experiments if metric in definitions.metrics_of(one)
+            ]
+            judged = rows[(rows.status == "ok") & rows.perturbation.isin(users)]
+            values = metric.value(judged) if len(judged) else None
+            column = pd.Series(values, index=judged.index, dtype="boolean").reindex(rows.index)
+            columns[name] = within_denominator(column, metric, rows)
+    return rows.assign(**columns)
 
 
 def count_statuses(parts: Iterable[pd.DataFrame]) -> dict[str, int]:
@@ -57,17 +67,41 @@ def count_statuses(parts: Iterable[pd.DataFrame]) -> dict[str, int]:
     return {str(name): int(n) for name, n in counts.sort_values(ascending=False).items()}
 
 
-def warn_if_doubtful(sample: pd.DataFrame, statuses: Mapping[str, int], language: str) -> None:
+def is_unusable(statuses: Mapping[str, int]) -> bool:
+    """Whether so few rows can be judged that their rates would say nothing of the translator."""
+    return 2 * statuses.get("ok", 0) < sum(statuses.values())
+
+
+def unusable_examples(sample: pd.DataFrame, each: int = 3) -> list[dict[str, str]]:
+    """A few unusable translations of each status, with their sources."""
+    rows = sample[sample.status != "ok"].drop_duplicates("sentence_id")
+    is_variant = rows.original_negated.notna()
+    faults = pd.DataFrame(
+        {
+            "status": rows.status,
+            "source": rows.source.where(is_variant, rows.original).str[:200],
+            "translation": rows.translation.where(is_variant, rows.original_translation).str[:200],
+        }
+    )
+    shown = faults.groupby("status").head(each).to_dict("records")
+    return [{str(key): text for key, text in fault.items()} for fault in shown]
+
+
+def warn_if_doubtful(sample: pd.DataFrame, statuses: Mapping[str, int]) -> None:
     """Say when the rates will tell more about a faulty set-up than about negation."""
-    originals = sample[sample.status == "ok"].drop_duplicates("original")
-    negative = originals[~originals.perturbation.isin(FROM_AFFIRMATIVE)]
-    negated = int(negative.original_negated.sum())
+    if is_unusable(statuses):
+        warn(
+            f"over half of the rows are unusable ({describe_counts(statuses)}), "
+            "so even the others are in no rate"
+        )
+        return
     if 10 * statuses.get("ok", 0) < 9 * sum(statuses.values()):
         warn(f"over a tenth of the rows are in no rate ({describe_counts(statuses)})")
-    if not written_in(originals.original_translation, language):
-        warn(f"most translations are not in the script of {language!r}; check the model and pair")
-    elif len(negative) >= 10 and 3 * negated < len(negative):
-        warn(
-            f"only {negated:,} of {len(negative):,} unperturbed sentences come out negated; "
-            "check that the model and the detector suit the pair"
-        )
+    if ORIGINAL_DROPPED.name in sample:
+        judged = sample.dropna(subset=ORIGINAL_DROPPED.name).drop_duplicates("original")
+        negated = int(judged.original_negated.sum())
+        if len(judged) >= 10 and 3 * negated < len(judged):
+            warn(
+                f"only {negated:,} of {len(judged):,} unperturbed sentences come out negated; "
+                "check that the model and the detector suit the pair"
+            )

@@ -23,25 +23,16 @@ def compare(
     fail_over: options.FailOver = None,
 ) -> None:
     """Overlay runs, and test their differences on the sentences that they share."""
-    from negprobe.analysis.thresholds import Threshold
-    from negprobe.reporting.labels import run_labels
+    from negprobe.analysis.gates import Threshold
+    from negprobe.gating import comparison_breaches
 
     result = negprobe.compare(runs, metric=metric)
-    names = {name for run in result.runs for name in run.settings["perturbations"]}
-    thresholds = [
-        Threshold.parse(text, names, compared=True, scoped=True) for text in fail_over or []
-    ]
+    definitions = [run.definitions for run in result.runs]
+    thresholds = [Threshold.parse(text, definitions) for text in fail_over or []]
     print(printable(repr(result)))
     _print_disagreements(result, metric, show)
-    print(f"\nFiles: {result.save(out)}")
-    breaches = []
-    for number, (run, label) in enumerate(zip(result.runs, run_labels(result.runs), strict=True)):
-        for threshold in (one for one in thresholds if number or not one.is_rise):
-            gaps = result.differences
-            table = gaps[gaps.run == label] if threshold.is_rise else run.rates
-            found = threshold.breaches(table, run.settings["perturbations"])
-            breaches += [f"{label}: {breach}" for breach in found]
-    fail_on(breaches)
+    print(printable(f"\nFiles: {result.save(out)}"))
+    fail_on(comparison_breaches(result, thresholds))
 
 
 def _print_disagreements(result: "Comparison", metric: str, show: int) -> None:

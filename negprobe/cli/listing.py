@@ -52,6 +52,11 @@ def _backends() -> dict[str, str]:
 
 
 def _metrics() -> dict[str, str]:
-    from negprobe.analysis.metrics import METRICS
+    from negprobe.analysis.definitions import declared_by
 
-    return {name: metric.label for name, metric in METRICS.items()}
+    perturbations = {name: load_perturbation(name) for name in registered("perturbations")}
+    return {
+        name: f"{metric.label}: {metric.definition}"
+        + (f" ({metric.good} is better)" if metric.good else "")
+        for name, metric in declared_by(perturbations, scoped=True).metrics.items()
+    }

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Unpack
 from typer import Option
 
 import negprobe
-from negprobe import defaults
-from negprobe.cli import options
+from negprobe.cli import design_flags, options
 from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import fail_on, printable, progress_bar
 from negprobe.errors import NegprobeError
@@ -14,16 +13,19 @@ from negprobe.translators.options import ModelKeywords
 
 @with_model_flags
 def run(
-    perturb: options.Perturb,
     pair: options.Pair,
+    perturb: design_flags.Perturb = None,
+    recipe: design_flags.Recipe = None,
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
     split_sentences: options.SplitSentences = False,
-    detector: options.Detector = "default",
-    cues: options.Cues = defaults.CUES,
-    npi: options.Npi = None,
-    limit: options.Limit = None,
+    detector: Annotated[
+        str | None, Option(help="default, trinh2021 (ja and zh) or module:attribute.")
+    ] = None,
+    cues: design_flags.Cues = None,
+    npi: design_flags.Npi = None,
+    limit: design_flags.Limit = None,
     seed: options.Seed = 0,
     margin: Annotated[
         float | None,
@@ -47,17 +49,14 @@ def run(
     **model: Unpack[ModelKeywords],
 ) -> None:
     """Perturb, translate, detect polarity, and save rates and figures."""
-    from negprobe.analysis.thresholds import Threshold
+    from negprobe.gating import parse_thresholds, run_breaches
     from negprobe.storage import check_destination, save
     from negprobe.translators.exchange import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
-    probing |= {"seed": seed, "pair": pair}
+    probing |= {"seed": seed, "pair": pair, "recipe": recipe}
     probing |= {"column": column, "encoding": encoding, "split_sentences": split_sentences}
-    thresholds = [
-        Threshold.parse(text, perturb, compared=False, scoped=bool(scope))
-        for text in fail_over or []
-    ]
+    thresholds = parse_thresholds(fail_over or [], perturb, pair, recipe, bool(scope))
     if export:
         if margin is not None or thresholds:
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
@@ -66,7 +65,7 @@ def run(
         print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
         print(f"the command with, in place of --export: --sources {export} --translations FILE")
         return
-    check_destination(out, overwrite)
+    occupant = check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
             file,
@@ -77,6 +76,6 @@ def run(
             **probing,
             **model,
         )
-    folder = save(result, out, overwrite, cached=not model["no_cache"])
+    folder = save(result, out, overwrite, cached=not model["no_cache"], occupant=occupant)
     print(printable(f"{result!r}\nFiles: {folder} (start with report.html)"))
-    fail_on([breach for one in thresholds for breach in one.breaches(result.rates, perturb)])
+    fail_on(run_breaches(result, thresholds))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.languages import Pair
 from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.results import Run, measures, rows_of
@@ -15,7 +16,8 @@ EXAMPLES = 1_000
 
 _SIDES = [["original", "source"], ["original_translation", "translation"]]
 _FACTS = ["sentence_id", "perturbation", "distance", "npi", "status"]
-_FLAGS = ["original_negated", "negated", "affected"]
+_FLAGS = ["original_negated", "negated", "affected", "fewer_cues"]
+_UNTOUCHED = [metric.name for metric in UNTOUCHED.values()]
 
 
 def examples(run: Run, most: int) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def examples(run: Run, most: int) -> dict[str, Any]:
     pair = Pair.parse(run.settings["pair"])
     finders = [_finder("default", pair.source), _finder(run.settings["detector"], pair.target)]
     texts: list[tuple[str, list[tuple[int, int]]]] = []
-    table = rows[[*_FACTS, *_FLAGS]].astype(object)
+    table = rows[[*_FACTS, *_FLAGS, *(name for name in _UNTOUCHED if name in rows)]].astype(object)
     for columns, find in zip(_SIDES, finders, strict=True):
         codes, distinct = pd.factorize(rows[columns].to_numpy().ravel())
         table[columns] = codes.reshape(-1, 2) + len(texts)

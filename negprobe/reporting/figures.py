@@ -14,7 +14,7 @@ from matplotlib.legend import Legend
 from negprobe.files import whole_file
 from negprobe.reporting.lettering import literal_style
 from negprobe.reporting.panels import Panel, draw_gaps, draw_rates, height_of, width_of
-from negprobe.reporting.series import View, select_gaps, select_series
+from negprobe.reporting.series import View, metric_label, select_gaps, select_series
 from negprobe.results import Run
 
 _GAP_HEIGHT = 1.9
@@ -32,13 +32,14 @@ def plot(
 ) -> Axes:
     """Draw a metric of one or more runs: curves if there are distances, and otherwise bars."""
     view = View(metric, perturbation, max_distance, by)
-    shown = _panels(select_series([runs] if isinstance(runs, Run) else runs, view))[0]
+    runs = [runs] if isinstance(runs, Run) else runs
+    shown = _panels(select_series(runs, view))[0]
     if ax is None:
         from matplotlib import pyplot
 
         size = max(5, width_of(shown)), height_of(shown)
         _, ax = pyplot.subplots(figsize=size, layout="constrained")
-    draw_rates(ax, shown, metric)
+    draw_rates(ax, shown, metric_label(runs, metric))
     _letter(ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9))
     return ax
 
@@ -49,7 +50,7 @@ def make_figure(
     """All of the runs' perturbations. `differences` are by default those against the controls."""
     panels = _panels(select_series(runs, view))
     tables = [run.differences for run in runs] if differences is None else differences
-    gaps = [] if view.by else select_gaps(tables, view)
+    gaps = [] if view.by else select_gaps(runs, tables, view)
     widths = [width_of(panel) for panel in panels]
     heights = [height_of(panels[0]), *([_GAP_HEIGHT] if gaps else [])]
     figure = Figure(figsize=(max(5, sum(widths)), sum(heights)), dpi=_DPI, layout="constrained")
@@ -59,7 +60,7 @@ def make_figure(
     axes = [figure.add_subplot(grid[0, column]) for column in range(len(panels))]
     entries: dict[str, Artist] = {}
     for column, (ax, panel) in enumerate(zip(axes, panels, strict=True)):
-        draw_rates(ax, panel, view.metric)
+        draw_rates(ax, panel, metric_label(runs, view.metric))
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
         if beneath := [one for one in gaps if one.has_distances == panel[0].has_distances]:

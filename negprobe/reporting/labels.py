@@ -9,8 +9,18 @@ if TYPE_CHECKING:
 
 _MAX_NAME = 44
 # Settings that a label names where the runs differ in them, and where it must to be unique.
-_ALWAYS_TOLD = ("detector", "cues", "beam", "precision")
-_TIE_BREAKERS = ("weights", "prefix", "preprocess", "input", "npi", "limit", "margin", "seed")
+_ALWAYS_TOLD = ("recipe", "detector", "cues", "beam", "precision")
+_TIE_BREAKERS = (
+    "weights",
+    "tokenizer",
+    "prefix",
+    "preprocess",
+    "input",
+    "npi",
+    "limit",
+    "margin",
+    "seed",
+)
 
 
 def run_labels(runs: Sequence["Run"]) -> list[str]:

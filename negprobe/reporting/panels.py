@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
-from negprobe.analysis.metrics import METRICS
 from negprobe.reporting.lettering import literal_style
 from negprobe.reporting.series import Series
 
@@ -34,9 +33,9 @@ def height_of(panel: Panel) -> float:
     return 3.4 + 0.45 * len(panel if panel[0].has_distances else {one.run for one in panel})
 
 
-def draw_rates(ax: Axes, panel: Panel, metric: str) -> None:
+def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> None:
     floor = (_draw_curves if panel[0].has_distances else _draw_bars)(ax, panel)
-    ax.set_ylabel(f"{METRICS[metric].label} (95% interval)")
+    ax.set_ylabel(f"{metric_label} (95% interval)", **literal_style())
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1])
     ax.set_ylim(floor, 1.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -49,8 +48,7 @@ def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
     ax.axhline(0, color="0.3", linewidth=0.8)
     if gaps[0].has_distances:
         for one in gaps:
-            name = one.name.partition(" − ")[0]
-            own = (i for i, it in enumerate(above) if (it.run, it.name) == (one.run, name))
+            own = (i for i, it in enumerate(above) if (it.run, it.name) == (one.run, one.family))
             _curve(ax, one, "difference", _style(above, next(own, 0)), None)
         _distance_axis(ax, above)
         titles = dict.fromkeys(one.label for one in gaps)
@@ -79,7 +77,7 @@ def _extent(curves: Panel) -> tuple[int, int]:
 
 def _style(curves: Panel, index: int) -> int:
     """Among several curves, a control has the colour of the curve that it is a control for."""
-    keys = [(one.run, one.name.replace("-control", "")) for one in curves]
+    keys = [(one.run, one.family) for one in curves]
     if len({name for _, name in keys}) > 1:
         return list(dict.fromkeys(keys)).index(keys[index])
     return index if len(curves) > len(set(keys)) == 1 else curves[index].run
@@ -124,9 +122,14 @@ def _draw_curves(ax: Axes, curves: Panel) -> float:
         y = -0.02 - line * (index + 0.5)
         small: dict[str, Any] = {"color": colour, "fontsize": _COUNT_POINTS, "va": "center"}
         ax.text(-0.01, y, "rows", transform=ax.get_yaxis_transform(), ha="right", **small)
+        if one.rows_beyond:
+            beyond = f"+{one.rows_beyond:,} {'row' if one.rows_beyond == 1 else 'rows'} beyond"
+            ax.text(1, y, beyond, transform=ax.get_yaxis_transform(), ha="left", **small)
         small |= {"ha": "center", "rotation": 0 if upright else 90, "in_layout": False}
         for distance, n in list(zip(one.points.distance, one.points.n, strict=True))[::stride]:
             ax.text(distance, y, str(n), **small)
+    if not any(len(one.points) for one in curves):
+        ax.text(0.5, 0.5, "no rows", transform=ax.transAxes, ha="center")
     _distance_axis(ax, curves)
     return -0.04 - line * len(curves)
 

@@ -1,11 +1,12 @@
 """Choosing and naming what a figure shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from negprobe.analysis.metrics import METRICS
+from negprobe.analysis.definitions import Definitions
+from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.errors import NegprobeError, unknown
 from negprobe.reporting.labels import run_labels
 from negprobe.reporting.lettering import drawable
@@ -21,17 +22,19 @@ class View:
     by: str | None = None
 
     def __post_init__(self) -> None:
-        if self.metric not in METRICS:
-            raise unknown("metric", self.metric, METRICS)
         if self.max_distance is not None and self.max_distance < 1:
             raise NegprobeError(f"--max-distance is {self.max_distance}; give a number from 1")
 
-    def shows(self, perturbation: str) -> bool:
-        return self.perturbation in (None, perturbation, perturbation.removesuffix("-control"))
+    def shows(self, perturbation: str, definitions: Definitions) -> bool:
+        chosen = self.perturbation
+        return chosen is None or chosen in (perturbation, definitions.controlled_by(perturbation))
 
     def points(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A curve's points: by default up to the last that has enough rows, if any has."""
         points = table[table.distance.notna()]
-        return points[points.distance <= self.max_distance] if self.max_distance else points
+        solid = points.distance[points.n >= ENOUGH_ROWS]
+        last = self.max_distance or (solid.max() if len(solid) else None)
+        return points[points.distance <= last] if last else points
 
 
 @dataclass(frozen=True)
@@ -41,56 +44,92 @@ class Series:
     run: int
     label: str
     name: str
+    family: str
+    """The name of the series that this is the control for, or else its own."""
     has_distances: bool
     overall: "pd.Series[float]"
     points: pd.DataFrame
     is_control: bool = False
+    rows_beyond: int = 0
+    """The rows at distances past the end of the curve."""
+
+
+def metric_label(runs: Sequence[Run], name: str) -> str:
+    metrics = {name: one for run in runs for name, one in run.definitions.metrics.items()}
+    if name not in metrics:
+        raise unknown("metric", name, metrics)
+    return drawable(metrics[name].label)
 
 
 def select_series(runs: Sequence[Run], view: View) -> list[Series]:
     if not runs:
         raise NegprobeError("there is nothing to draw; give at least one run")
+    metric_label(runs, view.metric)
     names = {str(name) for run in runs for name in measures(run).perturbation.unique()}
     if view.perturbation and view.perturbation not in names:
         raise unknown("perturbation", view.perturbation, names)
-    series = []
-    for index, (run, label) in enumerate(zip(runs, run_labels(runs), strict=True)):
-        rows = measures(run)
-        moved = set(rows.perturbation[rows.distance.notna()].unique())
-        rates = run.rates_by(view.by) if view.by else run.rates.assign(group="")
-        rates = rates[rates.metric == view.metric]
-        # Left and right are the two halves of one curve.
-        parts = rates.group.str[:0] if view.by == "direction" else rates.group
-        for (name, group), table in rates.groupby(["perturbation", parts], sort=False):
-            points = view.points(table)
-            if view.by == "direction":
-                signed = points.distance.where(points.group == "right", -points.distance)
-                points = points.assign(distance=signed).sort_values("distance")
-            title = drawable(f"{name}, {group}" if group else str(name))
-            overall, is_control = table.iloc[0], str(name).endswith("-control")
-            if view.shows(str(name)):
-                series.append(
-                    Series(
-                        index, drawable(label), title, name in moved, overall, points, is_control
-                    )
-                )
+    series = [
+        one
+        for index, (run, label) in enumerate(zip(runs, run_labels(runs), strict=True))
+        for one in _series_of(run, index, drawable(label), view)
+    ]
     if not series:
         what = f"{view.metric} by {view.by}" if view.by else view.metric
         raise NegprobeError(f"no row has {what}; choose another --metric, --by or --perturbation")
     return series
 
 
-def select_gaps(differences: Sequence[pd.DataFrame], view: View) -> list[Series]:
+def _series_of(run: Run, index: int, label: str, view: View) -> Iterator[Series]:
+    rows = measures(run)
+    moved = set(rows.perturbation[rows.distance.notna()].unique())
+    rates = run.rates_by(view.by) if view.by else run.rates.assign(group="")
+    rates = rates[rates.metric == view.metric]
+    # Left and right are the two halves of one curve.
+    parts = rates.group.str[:0] if view.by == "direction" else rates.group
+    for (name, group), table in rates.groupby(["perturbation", parts], sort=False):
+        if not view.shows(str(name), run.definitions):
+            continue
+        points = pd.concat(view.points(half) for _, half in table.groupby("group"))
+        if view.by == "direction":
+            signed = points.distance.where(points.group == "right", -points.distance)
+            points = points.assign(distance=signed).sort_values("distance")
+        controlled = run.definitions.controlled_by(str(name))
+        suffix = f", {group}" if group else ""
+        yield Series(
+            index,
+            label,
+            name=drawable(f"{name}{suffix}"),
+            family=drawable(f"{controlled or name}{suffix}"),
+            has_distances=name in moved and not run.definitions.metrics[view.metric].per_sentence,
+            overall=table.iloc[0],
+            points=points,
+            is_control=controlled is not None,
+            rows_beyond=int(table.n[table.distance.notna()].sum() - points.n.sum()),
+        )
+
+
+def select_gaps(
+    runs: Sequence[Run], differences: Sequence[pd.DataFrame], view: View
+) -> list[Series]:
     """`differences` has a table for each run: against its controls, or against the first run."""
     series = []
-    for index, table in enumerate(differences):
-        chosen = table[table.metric == view.metric]
+    for index, (run, table) in enumerate(zip(runs, differences, strict=True)):
+        chosen, is_between_runs = table[table.metric == view.metric], "run" in table
         for (name, against), part in chosen.groupby(["perturbation", "against"], sort=False):
-            title = drawable(str(name) if "run" in table else f"{name} − {against}")
-            label = "each run − the first" if "run" in table else title
-            points, is_control = view.points(part), title.endswith("-control") and "run" in table
-            if view.shows(str(name)):
-                series.append(
-                    Series(index, label, title, bool(len(points)), part.iloc[0], points, is_control)
+            if not view.shows(str(name), run.definitions):
+                continue
+            title = drawable(str(name) if is_between_runs else f"{name} − {against}")
+            points = view.points(part)
+            series.append(
+                Series(
+                    index,
+                    label="each run − the first" if is_between_runs else title,
+                    name=title,
+                    family=drawable(str(name)),
+                    has_distances=bool(len(points)),
+                    overall=part.iloc[0],
+                    points=points,
+                    is_control=is_between_runs and bool(run.definitions.controlled_by(str(name))),
                 )
+            )
     return series

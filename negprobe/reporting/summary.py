@@ -1,26 +1,92 @@
-"""A run's overall rates and counts as text, for the terminal, notebooks and the report."""
+"""A run or a comparison in short, for the terminal, notebooks and the report."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.probing import describe_counts
 from negprobe.reporting import tables
+from negprobe.reporting.labels import run_labels
 
 if TYPE_CHECKING:
+    from negprobe.comparison import Comparison
     from negprobe.results import Run
+
+_EXAMPLES = 3
+_UNTOUCHED = {metric.name: metric for metric in UNTOUCHED.values()}
+_CAUSES = {
+    "empty": "the translation has no letter or digit",
+    "too_long": "the source is too long for the model",
+    "truncated": "the translation was cut off at the length limit",
+    "wrong_language": "the translation is an error message, a copy or in another language",
+    "degenerate": "the translation is a loop, or one answer to many unrelated sentences",
+}
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A statement that comes before the tables, with sources and translations that show it."""
+
+    text: str
+    examples: list[tuple[str, str]] = field(default_factory=list)
+
+    def as_text(self) -> str:
+        return "\n".join([self.text, *(f"  {one} -> {other}" for one, other in self.examples)])
 
 
 def title(run: "Run") -> str:
     return f"{run.settings['pair']}, model {run.settings['model']}"
 
 
+def leads(run: "Run") -> list[Lead]:
+    """How often the untouched sentences are mistranslated or, if there are no rates, why."""
+    if run.is_unusable:
+        return _causes(run)
+    return [
+        Lead(
+            f"{rate['metric']}: {_UNTOUCHED[rate['metric']].definition} in {rate['rate']:.1%} of "
+            f"{rate['n']:,} (95% interval {rate['low']:.1%} to {rate['high']:.1%}). "
+            "This measures error, and lower is better.",
+            _mistranslated(run, rate["metric"]),
+        )
+        for rate in run.untouched.to_dict("records")
+    ]
+
+
 def main_tables(run: "Run") -> list[tables.Table]:
+    if run.is_unusable:
+        return []
     shown = [tables.named(run, "rates")]
+    if len(rates := tables.several_negations(run)):
+        shown.append(tables.rate_table("Rates where the original has another negation", rates))
     if len(gaps := tables.headline(tables.overall(run.differences))):
         shown.append(tables.difference_table("Differences", gaps))
     if run.settings.get("scope") and len(rates := tables.overall(run.rates_by("scope"))):
         shown.append(tables.rate_table("Rates by scope", tables.headline(rates)))
     return shown
+
+
+def comparison_leads(comparison: "Comparison") -> list[Lead]:
+    found = []
+    for run, label in zip(comparison.runs, run_labels(comparison.runs), strict=True):
+        if run.is_unusable:
+            first, *causes = _causes(run)
+            found += [Lead(f"{label}: {first.text}"), *causes]
+    for gap in comparison.untouched.to_dict("records"):
+        if gap["low"] > 0:
+            verdict = "significantly worse than"
+        elif gap["high"] < 0:
+            verdict = "significantly better than"
+        else:
+            verdict = "not significantly different from"
+        text = (
+            f"{gap['metric']}: {gap['run']} is {verdict} {gap['against']}. "
+            f"{_UNTOUCHED[gap['metric']].definition.capitalize()} in {gap['rate']:.1%} against "
+            f"{gap['rate_against']:.1%} of {gap['n']:,}: {tables.points_and_interval(gap)}."
+        )
+        found.append(Lead(text))
+    return found
 
 
 def sentence_counts(counts: Mapping[str, Any]) -> str:
@@ -38,7 +104,8 @@ def count_lines(run: "Run") -> list[str]:
     rows = f"{sum(run.counts['rows'].values()):,}"
     if "variants" in run.counts:
         rows += f", a weighted sample of {run.counts['variants']:,} variants"
-    lines.append(f"Rows: {rows}; in no rate: {describe_counts(unjudged)}")
+    left_out = "unusable" if run.is_unusable else "in no rate"
+    lines.append(f"Rows: {rows}; {left_out}: {describe_counts(unjudged)}")
     if noise := run.counts.get("noise"):
         lines.append(
             f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
@@ -50,8 +117,37 @@ def count_lines(run: "Run") -> list[str]:
 
 
 def plain_summary(run: "Run") -> str:
-    parts = [title(run), *(table.as_text() for table in main_tables(run))]
+    parts = [title(run), *(part.as_text() for part in leads(run))]
+    parts += [table.as_text() for table in main_tables(run)]
     return "\n\n".join([*parts, "\n".join([*count_lines(run), f"Signature: {run.signature}"])])
+
+
+def plain_comparison(comparison: "Comparison") -> str:
+    parts = [lead.as_text() for lead in comparison_leads(comparison)]
+    parts += [table.as_text() for table in tables.run_differences(comparison.differences)]
+    return "\n\n".join(parts)
+
+
+def _causes(run: "Run") -> list[Lead]:
+    statuses = {status: n for status, n in run.counts["rows"].items() if status != "ok"}
+    unusable, total = sum(statuses.values()), sum(run.counts["rows"].values())
+    found = [Lead(f"There are no rates, because {unusable:,} of the {total:,} rows are unusable.")]
+    for status, count in statuses.items():
+        faults = [fault for fault in run.counts["unusable"] if fault["status"] == status]
+        examples = [(fault["source"], fault["translation"]) for fault in faults]
+        cause = f": {_CAUSES[status]}" if status in _CAUSES else ""
+        found.append(Lead(f"{count:,} rows are {status}{cause}.", examples))
+    return found
+
+
+def _mistranslated(run: "Run", metric: str) -> list[tuple[str, str]]:
+    """The shortest sentences for which `metric` holds, since their error is the easiest to see."""
+    from negprobe.results import measures, rows_of
+
+    rows = measures(run)
+    wrong = rows[rows[metric].fillna(False)].drop_duplicates("unit").nsmallest(_EXAMPLES, "length")
+    texts = rows_of(run).take(wrong.index, ["original", "original_translation"])
+    return list(zip(texts.original, texts.original_translation, strict=True))
 
 
 def _probed(counts: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from negprobe.analysis.bootstrap import RESAMPLES
 from negprobe.analysis.breakdowns import GROUPINGS
+from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.errors import unknown
 
 if TYPE_CHECKING:
@@ -17,13 +18,8 @@ if TYPE_CHECKING:
 Record = Mapping[Any, Any]
 
 NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
-HEADLINE_METRICS = (
-    "affected",
-    "polarity_changed",
-    "stayed_affirmative",
-    "negation_invented",
-    "scope_changed",
-)
+# The short tables leave out the near twins of `polarity_changed`, and what describes the originals.
+_DETAILS = ("no_cue", "negation_lost", "fewer_cues", *(one.name for one in UNTOUCHED.values()))
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,30 @@ def overall(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table.metric.isin(HEADLINE_METRICS)]
+    return table[~table.metric.isin(_DETAILS)]
+
+
+def several_negations(run: "Run") -> pd.DataFrame:
+    """`fewer_cues` on the rows that the polarity metrics leave out for their second negation."""
+    if not run.definitions.metrics["polarity_changed"].no_other_cues:
+        return pd.DataFrame()
+    rates = overall(run.rates_by("other_cues"))
+    wanted = (rates.group == "other cues") & (rates.metric == "fewer_cues") & (rates.n > 0)
+    return rates[wanted].drop(columns="group")
+
+
+def metric_table(run: "Run") -> Table:
+    records = [
+        (
+            metric.name,
+            metric.definition,
+            metric.denominator,
+            f"error: {metric.good} is better" if metric.good else "change, right or wrong",
+        )
+        for metric in run.definitions.metrics.values()
+    ]
+    frame = pd.DataFrame(records, columns=["metric", "true when", "share of", "measures"])
+    return _plain("What the metrics mean", frame, len(frame.columns))
 
 
 def rate_table(title: str, rates: pd.DataFrame) -> Table:
@@ -105,6 +124,12 @@ def run_differences(differences: pd.DataFrame) -> list[Table]:
 
 def points(difference: float) -> str:
     return f"{round(100 * difference, 1) + 0:+.1f}".replace("-", "−")
+
+
+def points_and_interval(gap: Record) -> str:
+    p = p_value(gap["p"])
+    interval = f"{points(gap['low'])} to {points(gap['high'])}"
+    return f"{points(gap['difference'])} points ({interval}; p {p if '≤' in p else '= ' + p})"
 
 
 def p_value(p: float) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from negprobe.analysis.metrics import SCOPED_TARGET
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair
@@ -19,7 +20,6 @@ from negprobe.scope.wordlists import read_languages
 
 Choice = str | os.PathLike[str]
 
-_TARGET = "zh"
 # One character, such as 的 or 了, often matches by chance.
 _LEAST_MOVED = 2
 
@@ -59,8 +59,8 @@ def load_scoping(
     choices: Choice | Iterable[Choice], pair: Pair, detector: Detector, device: str
 ) -> Scoping:
     """A model serves the side in its language, and the rule serves any side without one."""
-    languages = [pair.source] * (pair.source in read_languages()) + [_TARGET] * (
-        pair.target == _TARGET
+    languages = [pair.source] * (pair.source in read_languages()) + [SCOPED_TARGET] * (
+        pair.target == SCOPED_TARGET
     )
     if not languages:
         raise NegprobeError(f"--scope knows neither side of {pair}; it needs English or Chinese")
@@ -86,7 +86,7 @@ def load_scoping(
     has_source = pair.source in languages
     return Scoping(
         side(pair.source, load_detector("default", pair.source)) if has_source else None,
-        side(_TARGET, detector) if pair.target == _TARGET else None,
+        side(SCOPED_TARGET, detector) if pair.target == SCOPED_TARGET else None,
     )
 
 

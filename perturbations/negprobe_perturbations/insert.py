@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator
 
-from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe.protocols import Metric, ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.affirmative import skip_unless_affirmative
 from negprobe_perturbations.english.insertion import find_slot
 from negprobe_perturbations.english.probes import DETECTOR
+
+STAYED_AFFIRMATIVE = Metric(
+    "stayed_affirmative",
+    "Stayed affirmative",
+    "the translation stays affirmative",
+    lambda rows: ~rows.negated,
+    good="lower",
+    original_negated=False,
+)
 
 
 class Insert:
     """Put not after the auxiliary or copula of an affirmative sentence."""
 
+    name = "insert"
+    action = "inserting a negation"
+    originals = "affirmative"
+    metrics = (STAYED_AFFIRMATIVE,)
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

@@ -12,6 +12,11 @@ from negprobe_perturbations.remove import without_cue
 class RemoveWithNpi:
     """Delete the cue in sentences that hold a negative polarity item."""
 
+    name = "npi"
+    action = "deleting the cue beside a polarity item"
+    originals = "negated"
+    control = "npi-ablate"
+    baseline = "remove"
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

@@ -12,6 +12,9 @@ from negprobe_perturbations.npi import RemoveWithNpi
 class AblateNpi:
     """Delete the cue as npi does, and make the polarity items neutral."""
 
+    name = "npi-ablate"
+    action = "deleting the cue and neutralising the item"
+    originals = "negated"
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe.protocols import Metric, ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.affirmative import skip_unless_affirmative
 from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import is_licensed, is_polarity_use, neutralise
+
+NEGATION_INVENTED = Metric(
+    "negation_invented",
+    "Negation invented",
+    "the translation becomes negated",
+    lambda rows: rows.negated,
+    good="lower",
+    original_negated=False,
+)
 
 
 class LicensedNpi:
     """Compare a sentence that has a polarity item and no negation with its neutral form."""
 
+    name = "npi-licensed"
+    action = "adding a polarity item"
+    originals = "affirmative"
+    metrics = (NEGATION_INVENTED,)
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

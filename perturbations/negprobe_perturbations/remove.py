@@ -11,6 +11,10 @@ from negprobe_perturbations.english.removal import remove_cue
 class Remove:
     """Delete the cue."""
 
+    name = "remove"
+    action = "deleting the cue"
+    originals = "negated"
+    control = "remove-control"
     languages = ("en", "ja", "zh")
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

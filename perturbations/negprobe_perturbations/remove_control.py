@@ -12,6 +12,9 @@ from negprobe_perturbations.remove import Remove
 class RemoveControl:
     """Delete a random word that is no cue, so that the negation stays."""
 
+    name = "remove-control"
+    action = "deleting another word"
+    originals = "negated"
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

@@ -10,6 +10,10 @@ from negprobe_perturbations.english.probes import Probe, find_probes
 class Shuffle:
     """Move the cue to every other position in the sentence."""
 
+    name = "shuffle"
+    action = "moving the cue"
+    originals = "negated"
+    control = "shuffle-control"
     languages = ("en", "zh")
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

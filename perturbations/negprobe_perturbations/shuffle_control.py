@@ -13,6 +13,9 @@ from negprobe_perturbations.shuffle import Shuffle
 class ShuffleControl:
     """Move a random word that is no cue by each distance that shuffle moves the cue."""
 
+    name = "shuffle-control"
+    action = "moving another word"
+    originals = "negated"
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:

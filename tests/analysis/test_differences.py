@@ -93,14 +93,14 @@ def gap(run, perturbation, against):
 def test_a_control_is_compared_on_the_rows_that_both_could_judge(run):
     rows = run.rows[run.rows.sentence_id != 41].groupby("perturbation").polarity_changed.mean()
     found = gap(run, "remove", "remove-control")
-    assert (found.n, found.n_against, found.rate) == (41, 41, 30 / 41)
+    assert (found.n, found.n_against, found.rate) == (40, 40, 30 / 40)
     assert found.difference == pytest.approx(rows["remove"] - rows["remove-control"])
 
 
 def test_an_item_that_keeps_the_negation_alive_shows_in_both_tests(run):
     ablation, against_removal = gap(run, "npi", "npi-ablate"), gap(run, "npi", "remove")
     assert (ablation.rate, ablation.rate_against) == (0, 1)
-    assert (against_removal.n, against_removal.n_against) == (11, 41)
+    assert (against_removal.n, against_removal.n_against) == (10, 40)
     assert max(ablation.p, against_removal.p) < 0.01
 
 

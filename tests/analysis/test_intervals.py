@@ -5,6 +5,7 @@ from scipy.stats import binomtest
 
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.analysis.rates import estimate
+from negprobe.protocols import Metric
 
 
 def wilson(hits, n):
@@ -37,6 +38,6 @@ def test_a_few_rows_of_very_unequal_weight_give_a_wide_interval():
     rows = pd.DataFrame(
         {"unit": [0, 1, 2], "weight": [30.0, 1, 1], "ok": True, "affected": [True, False, False]}
     )
-    _, rate, low, high = estimate(rows, "affected")
+    _, rate, low, high = estimate(rows, Metric("affected", "Affected", "they differ"))
     assert rate == pytest.approx(30 / 32)
     assert high - low > 0.7

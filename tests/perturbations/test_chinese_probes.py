@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from negprobe.corpus import normalise
-from negprobe.probing import probe_options
+from negprobe.design import make_design
 from negprobe.protocols import Skip, Variant
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_perturbations.remove import Remove
@@ -13,7 +13,9 @@ from negprobe_perturbations.shuffle import Shuffle
 
 
 def outcomes(perturbation, sentence, cues="contractions"):
-    return list(perturbation.perturb(sentence, probe_options("zh", cues, None)))
+    return list(
+        perturbation.perturb(sentence, make_design("remove", "zh", cues=cues, npi=None).options)
+    )
 
 
 def removals(sentence, cues="contractions"):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import negprobe
 from negprobe.corpus import normalise
-from negprobe.probing import probe_options
+from negprobe.design import make_design
 from negprobe.protocols import Skip, Variant
 from negprobe_perturbations.npi import RemoveWithNpi
 from negprobe_perturbations.remove import Remove
@@ -12,7 +12,9 @@ from negprobe_perturbations.shuffle import Shuffle
 
 
 def outcomes(perturbation, sentence, cues="contractions", npi=None):
-    return list(perturbation().perturb(sentence, probe_options("en", cues, npi)))
+    return list(
+        perturbation().perturb(sentence, make_design("remove", "en", cues=cues, npi=npi).options)
+    )
 
 
 def moves(sentence, **options):

@@ -5,14 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from negprobe.corpus import normalise
-from negprobe.probing import probe_options
+from negprobe.design import make_design
 from negprobe.protocols import Skip, Variant
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_perturbations.remove import Remove
 
 
 def outcomes(sentence, cues="contractions"):
-    return list(Remove().perturb(sentence, probe_options("ja", cues, None)))
+    return list(
+        Remove().perturb(sentence, make_design("remove", "ja", cues=cues, npi=None).options)
+    )
 
 
 def results(sentence, cues="contractions"):

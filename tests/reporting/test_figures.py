@@ -120,3 +120,15 @@ def test_curves_are_split_by_sentence_length(controlled, ax):
     ]
     with pytest.raises(negprobe.NegprobeError, match="no row has affected by npi"):
         controlled.plot(by="npi")
+
+
+def test_a_curve_ends_at_the_last_distance_with_30_rows_and_says_how_many_lie_beyond(ax):
+    sentences = [f"Tom{n} is not in" for n in range(30)] + ["Ann is not in the old red car"]
+    run = negprobe.run(
+        sentences, perturb="shuffle", pair="en-zh", model=lambda texts: ["我不去"] * len(texts)
+    )
+    run.plot(ax=ax)
+    assert list(ax.lines[0].get_xdata()) == [1, 2]
+    assert "+3 rows beyond" in [text.get_text() for text in ax.texts]
+    whole = run.plot(ax=Figure().subplots(), max_distance=9)
+    assert list(whole.lines[0].get_xdata()) == [1, 2, 3, 4, 5]

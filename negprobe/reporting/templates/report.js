@@ -5,16 +5,22 @@ const data = JSON.parse(element("data").textContent);
 const folded = data.texts.map(([text]) => text.toLowerCase());
 const rows = data.rows.map((cells) => {
   const row = Object.fromEntries(data.columns.map((name, place) => [name, cells[place]]));
-  return Object.assign(row, { outcome: outcomeOf(row) });
+  return Object.assign(row, { outcome: outcomeOf(row), untouched: untouchedOf(row) });
 });
-const FILTERS = ["perturbation", "outcome", "distance", "npi"];
+const FILTERS = ["perturbation", "outcome", "untouched", "distance", "npi"];
 let matching = rows;
 let start = 0;
 
 function outcomeOf(row) {
   if (row.status !== "ok") return "not judged";
   if (row.negated !== row.original_negated) return row.negated ? "negation gained" : "negation lost";
+  if (row.fewer_cues) return "fewer negations, still negated";
   return row.affected ? "reworded, same polarity" : "same translation";
+}
+
+function untouchedOf(row) {
+  if (row.original_dropped) return "original's negation dropped";
+  return row.original_invented ? "negation invented in the original" : null;
 }
 
 // Words where the script has spaces, and otherwise single characters.
