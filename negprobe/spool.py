@@ -81,6 +81,12 @@ class Spool:
 
     def verify(self, filled: Iterable[str]) -> None:
         """Decode every value, and raise if one is unreadable or a `filled` column has a gap."""
+        # The footer lists the columns for Parquet, for Arrow and for pandas, and all must agree.
+        listed = (self._file().schema_arrow.pandas_metadata or {}).get("columns", [])
+        names = {column[key] for column in listed for key in ["name", "field_name"]}
+        names.update(self._file().read_row_groups([]).to_pandas().columns)
+        if missing := names - set(self.columns):
+            raise ValueError(f"the rows lack the column {min(missing)}")
         count = 0
         for batch in self._file().iter_batches(PART_ROWS, use_threads=False):
             batch.validate(full=True)
