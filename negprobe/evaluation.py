@@ -21,6 +21,7 @@ from negprobe.progress import Progress, silent
 from negprobe.protocols import Translator
 from negprobe.reading.testsets import named_set
 from negprobe.reading.tokenised import JOINED, detokenised
+from negprobe.screening import Screen, screened
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.abilities import Scoring
 from negprobe.translators.loading import open_translator
@@ -59,15 +60,13 @@ def evaluate(
     require_positive("--limit", limit)
     if tokenize and tokenize not in TOKENIZERS:
         raise unknown("tokenizer", tokenize, TOKENIZERS)
-    if seed and not limit:
-        raise NegprobeError("--seed chooses the pairs of --limit; give --limit, or drop it")
     pairs = _read_pairs(source, reference, table, languages, columns, options)
     rng = random.Random(seed)
     examples = heapq.nsmallest(limit, pairs, key=lambda _: rng.random()) if limit else list(pairs)
     texts = [example.source for example in examples]
     with open_translator(languages, options, texts) as translator:
         perplexity, scored = _perplexity(examples, translator.backend, progress)
-        translations = translator.translate_all(texts, progress)
+        translations = screened(translator.translate_all(texts, progress), Screen(languages))
     statuses = dict(Counter(str(translations[text].status) for text in texts).most_common())
     if statuses.get("too_long"):
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")

@@ -13,8 +13,7 @@ from negprobe.analysis.measures import measures_of
 from negprobe.analysis.rows import make_rows
 from negprobe.progress import Progress
 from negprobe.protocols import Detector
-from negprobe.screening import Screen
-from negprobe.screening.marking import screened
+from negprobe.screening import Screen, screened
 from negprobe.spool import Spool
 from negprobe.translators.cache.translator import CachedTranslator
 

@@ -11,6 +11,7 @@ from negprobe.plugins import load_detector
 from negprobe.progress import Progress, silent
 from negprobe.protocols import Detection, Detector, Translation
 from negprobe.reading.tokenised import JOINED
+from negprobe.screening import Screen, screened
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelKeywords, ModelOptions
 
@@ -43,7 +44,7 @@ def translate(
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
     with open_translator(languages, options, texts) as translator:
-        translations = translator.translate_all(texts, progress)
+        translations = screened(translator.translate_all(texts, progress), Screen(languages))
     return [translations[text] for text in texts]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from negprobe.analysis.metrics import SCOPED_TARGET
 from negprobe.analysis.rows import count_statuses, is_unusable, unusable_examples, warn_if_doubtful
 from negprobe.design import Perturbations, make_design
-from negprobe.errors import recording_warnings
+from negprobe.errors import NegprobeError, recording_warnings
 from negprobe.inputs import Sentences, read_corpus
 from negprobe.judging import Judge
 from negprobe.languages import Pair, language_code
@@ -120,7 +120,7 @@ def perturb(
     sentences: Sentences | None = None,
     *,
     perturb: Perturbations | None = None,
-    lang: str = "en",
+    lang: str | None = None,
     pair: str | None = None,
     recipe: str | None = None,
     cues: str | None = None,
@@ -134,10 +134,13 @@ def perturb(
 ) -> pd.DataFrame:
     """The variants that `run` would translate. `attrs["counts"]` says what was skipped.
 
-    `pair` sets the language in place of `lang`, and says which text of a test set is meant.
+    `lang` is by default the source of `pair`, or else English. `pair` also says which text of a test
+    set is meant.
     """
     languages = Pair.parse(pair) if pair else None
-    language = languages.source if languages else language_code(lang)
+    language = languages.source if languages else language_code(lang or "en")
+    if lang and language_code(lang) != language:
+        raise NegprobeError(f"--lang {lang} is not the source of --pair {pair}; give one of them")
     design = make_design(
         perturb, language, cues=cues, npi=npi, limit=limit, seed=seed, recipe=recipe
     )

@@ -71,7 +71,6 @@ def test_text_that_is_missing_or_uneven_is_refused():
         ({"source": SOURCES, "reference": REFERENCES, "columns": "2,1"}, "--columns"),
         ({"source": SOURCES, "reference": REFERENCES, "encoding": "cp932"}, "--encoding"),
         ({"table": "wmt22", "encoding": "cp932"}, "--encoding"),
-        ({"source": SOURCES, "reference": REFERENCES, "seed": 1}, "--seed"),
     ],
 )
 def test_an_argument_that_would_be_ignored_is_refused(arguments, message):

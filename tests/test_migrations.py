@@ -32,7 +32,7 @@ def test_an_old_baseline_still_stops_a_system_that_drops_negations(cli):
     rows = negprobe.load(old).rows.query("perturbation == 'remove'")
 
     def affirms(sentences):
-        return [f"我们去{'东南西北中上下左右前后里外'[len(text) % 13]}边" for text in sentences]
+        return [f"我们去{sum(map(ord, text))}号房间" for text in sentences]
 
     new = negprobe.run(rows.original.unique(), perturb="remove", pair="en-zh", model=affirms)
     outcome = cli("compare --metric original_dropped --fail-over affected=1", old, new.save("new"))

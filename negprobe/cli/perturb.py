@@ -4,22 +4,24 @@ from typing import Annotated
 from typer import Option
 
 import negprobe
-from negprobe import defaults
-from negprobe.cli import options
+from negprobe.cli import design_flags, options
 from negprobe.cli.terminal import console, print_json_lines
 
 
 def perturb(
-    perturb: options.Perturb,
+    perturb: design_flags.Perturb = None,
+    recipe: design_flags.Recipe = None,
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
     split_sentences: options.SplitSentences = False,
     pair: options.OptionalPair = None,
-    lang: Annotated[str, Option(help="The language of the input.")] = "en",
-    cues: options.Cues = defaults.CUES,
-    npi: options.Npi = None,
-    limit: options.Limit = None,
+    lang: Annotated[
+        str | None, Option(help="The language of the input. Default: --pair's source, or en.")
+    ] = None,
+    cues: design_flags.Cues = None,
+    npi: design_flags.Npi = None,
+    limit: design_flags.Limit = None,
     seed: options.Seed = 0,
     keep_tokens: Annotated[
         bool, Option("--keep-tokens", help="Perturb tokenised input as it is.")
@@ -31,6 +33,7 @@ def perturb(
     variants = negprobe.perturb(
         file,
         perturb=perturb,
+        recipe=recipe,
         lang=lang,
         cues=cues,
         npi=npi,

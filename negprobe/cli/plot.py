@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import negprobe
+from negprobe.cli.terminal import printable
 from negprobe.errors import NegprobeError
 
 _OUT = (
@@ -58,4 +59,4 @@ def plot(
             raise NegprobeError(
                 f"can't write {paths[0]}: {error.strerror}; give another --out"
             ) from error
-        print(*paths, sep="\n")
+        print(*(printable(str(path)) for path in paths), sep="\n")

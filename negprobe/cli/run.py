@@ -62,8 +62,11 @@ def run(
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
         variants = negprobe.perturb(file, keep_tokens=model["keep_tokens"], **probing)
         count = export_sources(variants, export, overwrite)
-        print(f"{count:,} sentences are in {export}. Translate them line for line, then repeat")
-        print(f"the command with, in place of --export: --sources {export} --translations FILE")
+        advice = (
+            f"{count:,} sentences are in {export}. Translate them line for line, then repeat\n"
+            f"the command with, in place of --export: --sources {export} --translations FILE"
+        )
+        print(printable(advice))
         return
     occupant = check_destination(out, overwrite)
     with progress_bar() as progress:

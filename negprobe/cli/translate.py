@@ -12,6 +12,8 @@ from negprobe.translators.options import ModelKeywords
 _FAULTS = {
     "too_long": "too long for the model and left blank",
     "truncated": "cut off at the length limit",
+    "wrong_language": "not a translation into the target language",
+    "degenerate": "a loop, or one answer to many unrelated sentences",
 }
 
 

@@ -15,7 +15,7 @@ from negprobe.languages import Pair
 from negprobe.plugins import load_detector
 from negprobe.probing import SPAN_COLUMNS
 from negprobe.protocols import Detector, Span
-from negprobe.scope.resolver import RULE, Resolver, ScopedNegation, load_resolver
+from negprobe.scope.resolver import RULE, Resolver, ScopedNegation, is_resolvable, load_resolver
 from negprobe.scope.wordlists import read_languages
 
 Choice = str | os.PathLike[str]
@@ -30,9 +30,10 @@ class Side:
     detector: Detector
 
     def negations(self, texts: Iterable[str]) -> dict[str, list[ScopedNegation]]:
-        distinct = list(dict.fromkeys(texts))
-        cues = [self.detector.detect(text).cues for text in distinct]
-        return dict(zip(distinct, self.resolver.resolve(distinct, cues), strict=True))
+        """A text that is too long to resolve is left out."""
+        found = {text: self.detector.detect(text).cues for text in dict.fromkeys(texts)}
+        cues = {text: own for text, own in found.items() if is_resolvable(text, own)}
+        return dict(zip(cues, self.resolver.resolve(list(cues), list(cues.values())), strict=True))
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _in_scope(rows: pd.DataFrame, side: Side) -> "pd.Series[bool]":
     negations = side.negations(anchored.original)
 
     def is_inside(original: str, cue: Span, anchor: Span) -> bool | None:
-        own = [one for one in negations[original] if _overlaps(one.cue, cue)]
+        own = [one for one in negations.get(original, []) if _overlaps(one.cue, cue)]
         return _overlaps(own[0].scope, anchor) if own else None
 
     columns = (anchored[name].tolist() for name in ["original", *SPAN_COLUMNS])
@@ -109,8 +110,9 @@ def _overlaps(spans: Iterable[Span], other: Span) -> bool:
 
 def _negated_spans(rows: pd.DataFrame, side: Side) -> dict[str, pd.Series]:
     both = rows[(rows.original_negated & rows.negated).fillna(False)]
+    negations = side.negations([*both.original_translation, *both.translation])
+    both = both[both.original_translation.isin(negations) & both.translation.isin(negations)]
     pairs = list(zip(both.original_translation.tolist(), both.translation.tolist(), strict=True))
-    negations = side.negations(text for pair in pairs for text in pair)
     changed = {pair: span_changed(*pair, *map(negations.__getitem__, pair)) for pair in set(pairs)}
 
     def column(values: list[Any], kind: str) -> pd.Series:

@@ -1,5 +1,5 @@
 """Recognises output that is no translation, which docs/unusable.md describes."""
 
-from negprobe.screening.screen import Screen
+from negprobe.screening.screen import Screen, screened
 
-__all__ = ["Screen"]
+__all__ = ["Screen", "screened"]

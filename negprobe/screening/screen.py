@@ -1,9 +1,10 @@
 """Gives each translation the status `ok`, `wrong_language` or `degenerate`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from negprobe.languages import Pair, has_words
-from negprobe.protocols import Status
+from negprobe.protocols import Status, Translation
 from negprobe.screening.language import is_copy, is_foreign
 from negprobe.screening.messages import is_error_message
 from negprobe.screening.repetition import StockAnswers, is_loop
@@ -36,3 +37,16 @@ class Screen:
         if translation in self._stock_answers or is_loop(source, translation):
             return "degenerate"
         return "ok"
+
+
+def screened(translations: Mapping[str, Translation], screen: Screen) -> dict[str, Translation]:
+    """`translations`, which are keyed by their sources, with the unusable ones marked."""
+    lines = [
+        (source, result.text) for source, result in translations.items() if result.status == "ok"
+    ]
+    marked = {
+        source: replace(translations[source], status=status)
+        for (source, _), status in zip(lines, screen.statuses(lines), strict=True)
+        if status != "ok"
+    }
+    return {**translations, **marked}
