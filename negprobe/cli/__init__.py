@@ -24,9 +24,12 @@ from negprobe.cli import (
     train,
     translate,
 )
+from negprobe.cli.interruption import Interruption
 from negprobe.cli.terminal import show_warning
 from negprobe.errors import ChildError, NegprobeError, NegprobeWarning
 from negprobe.version import __version__
+
+_CTRL_C = 130  # the status that typer turns it into
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(run.run)
@@ -61,12 +64,18 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are data: they must not depend on the locale.
         sys.stdout.reconfigure(encoding="utf-8")
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), Interruption() as interruption:
         warnings.simplefilter("always", NegprobeWarning)
         warnings.showwarning = show_warning
         try:
             status = app(arguments, prog_name="negprobe", standalone_mode=False)
+            if status == _CTRL_C:
+                interruption.advise()
             sys.stdout.flush()
+        except SystemExit:
+            # Ray turns SIGTERM into this, and a user's function may raise it.
+            interruption.advise()
+            raise
         except NegprobeError as error:
             _fail(str(error), 1 if isinstance(error, ChildError) else 2)
         except typer.TyperException as error:
@@ -76,7 +85,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
         except OSError as error:
-            _fail(str(error), 1)
+            _fail(interruption.with_advice(str(error)), 1)
     sys.exit(status or 0)
 
 

@@ -12,14 +12,13 @@ def cache(
     everything: Annotated[
         bool, Option("--all", help="Also clear converted models and Sockeye environments.")
     ] = False,
-    clear: Annotated[bool, Option("--clear", hidden=True)] = False,
 ) -> None:
     """Show or clear the cache of translations and converted models."""
     from negprobe.translators.cache import folder
 
     if action not in {"show", "clear"}:
         raise unknown("action", action, ["show", "clear"])
-    clear = clear or action == "clear"
+    clear = action == "clear"
     if (key and everything) or (not clear and (key or everything)):
         raise NegprobeError("give negprobe cache clear, with a key, with --all or with neither")
     if key:

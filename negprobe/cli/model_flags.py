@@ -28,6 +28,10 @@ _FLAGS = {
     "no_cache": Annotated[
         bool, Option("--no-cache", help="Neither read nor write the cache of translations.")
     ],
+    "resume": Annotated[
+        bool,
+        Option("--resume", help="Reuse what a command or function answered in the run before."),
+    ],
     "keep_tokens": Annotated[
         bool, Option("--keep-tokens", help="Give the model tokenised input as it is.")
     ],

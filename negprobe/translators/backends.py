@@ -9,13 +9,14 @@ from negprobe.languages import Pair
 from negprobe.plugins import load_backend
 from negprobe.protocols import ModelSpec, Translator
 from negprobe.translators.devices import choose_device, torch_has_gpu
-from negprobe.translators.folder import is_sockeye, training_facts
+from negprobe.translators.folder import is_sockeye, refuse_adapter, training_facts
 from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
 
 _HUGGING_FACE = {"ctranslate2", "transformers"}
 
 
 def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
+    refuse_adapter(folder, name)
     trained_for = training_facts(folder, name).get("pair", str(pair))
     if trained_for != str(pair):
         raise NegprobeError(

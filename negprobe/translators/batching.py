@@ -11,7 +11,7 @@ CHUNK = 512
 
 
 class Miscount(NegprobeError):
-    """Too few or too many translations came back, so that none of them can be trusted."""
+    """A stream ended with too few or too many translations, so all of them may be shifted."""
 
 
 def finished_batches(
@@ -49,7 +49,7 @@ def _chunks(sentences: Sequence[str], translator: Translator) -> Iterator[dict[s
         chunk = sentences[start : start + CHUNK]
         results = translator.translate(chunk)
         if len(results) != len(chunk):
-            raise Miscount(
+            raise NegprobeError(
                 f"the translator gave {len(results)} translations for {len(chunk)} sentences; "
                 "it must give one for each"
             )

@@ -12,6 +12,13 @@ from negprobe.protocols import ModelSpec, Translation
 from negprobe.translators.abilities import Likelihood
 from negprobe.translators.batching import in_order
 
+DECODING_VERSION = "0.2.0"
+"""The release that last changed what any model answers, or how one is converted.
+
+It is in the keys of cached translations and converted models. Raise it with a change to the search,
+the length limit, a status, a language prefix, the tokenisation or the conversion, and only then.
+"""
+
 Ids = list[int]
 Result = TypeVar("Result")
 

@@ -10,6 +10,11 @@ from negprobe.protocols import ModelInfo, ModelSpec
 
 FACTS_FILE = "negprobe.json"
 
+_SETUP = ["*config*", "*vocab*", "*token*", "*.spm", "*.model", "merges.txt", "version"]
+# A Sockeye model's BPE codes count only where --preprocess names them.
+_HUGGING_FACE_SETUP = [*_SETUP, "bpe.codes", "byte_maps.json", "dict.txt"]
+_ADAPTER = ["adapter_config.json", "adapter_model.safetensors", "adapter_model.bin"]
+
 
 def is_sockeye(folder: Path) -> bool:
     signs = ["params.best", "vocab.src.0.json", "args.yaml"]
@@ -23,6 +28,16 @@ def require_seq2seq(folder: Path, name: str) -> None:
         raise NegprobeError(
             f"the model {name!r} is of type {kind!r}; give a sequence-to-sequence model, "
             "or run it through --command"
+        )
+
+
+def refuse_adapter(folder: Path, name: str) -> None:
+    """The base weights would load without it, and another model than the user's be measured."""
+    if found := [file for file in _ADAPTER if (folder / file).exists()]:
+        raise NegprobeError(
+            f"the model {name!r} has a PEFT adapter ({found[0]}), which negprobe can't apply; "
+            "merge it with peft's PeftModel.from_pretrained(base, adapter).merge_and_unload(), "
+            "save the result and the tokenizer in a new folder, and give that folder"
         )
 
 
@@ -42,6 +57,7 @@ def model_info(spec: ModelSpec, backend: str, engine: str, prefix: str | None) -
         prefix=prefix,
         usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
         engine=engine,
+        tokenizer=setup_hash(spec.folder),
     )
 
 
@@ -53,7 +69,7 @@ def weights_hash(folder: Path) -> str:
 
 def setup_hash(folder: Path) -> str:
     """The hash of what else decides a translation: the configuration and the tokenizer."""
-    patterns = ["*config*", "*vocab*", "*token*", "*.spm", "*.model", "merges.txt", "version"]
+    patterns = _SETUP if is_sockeye(folder) else _HUGGING_FACE_SETUP
     files = {file for pattern in patterns for file in folder.glob(pattern) if file.is_file()}
     return remembered_hash(sorted(files))
 

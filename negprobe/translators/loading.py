@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,12 @@ from negprobe.protocols import ModelInfo, Translator
 from negprobe.translators.abilities import Closing, Reviewing
 from negprobe.translators.backends import load_folder
 from negprobe.translators.batching import warn_if_long
-from negprobe.translators.cache.keys import Key, command_key, folder_key, python_key
+from negprobe.translators.cache.keys import command_key, folder_key, python_key
+from negprobe.translators.cache.resuming import advising
 from negprobe.translators.cache.translator import CachedTranslator
 from negprobe.translators.command import CommandTranslator
 from negprobe.translators.exchange import FileTranslator
+from negprobe.translators.folder import setup_hash
 from negprobe.translators.function import FunctionTranslator
 from negprobe.translators.locating import locate
 from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
@@ -32,8 +34,10 @@ _IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
 class _Recipe:
     build: Callable[[], Translator]
     """Called here, or in each of Ray's workers."""
-    key: Callable[[ModelInfo], Key | None]
-    is_folder: bool = False
+    key: Callable[[ModelInfo], str | None]
+    is_identified: bool = False
+    """Whether negprobe has hashed all that decides the translations."""
+    folder: Path | None = None
 
 
 def require_pair(pair: Pair, options: ModelOptions) -> None:
@@ -58,15 +62,26 @@ def open_translator(
         else:
             backend = recipe.build()
             # An object that the caller passed stays the caller's to close.
-            if (recipe.is_folder or options.is_external) and isinstance(backend, Closing):
+            if (recipe.folder or options.is_external) and isinstance(backend, Closing):
                 stack.callback(backend.close)
         if isinstance(backend, Reviewing):
             backend.review(sentences)
         warn_if_long(sentences, backend.info)
         key = None if options.no_cache else recipe.key(backend.info)
-        translator = stack.enter_context(closing(CachedTranslator(backend, pair, key)))
-        if recipe.is_folder:
+        info = backend.info
+        if recipe.folder and info.tokenizer is None:
+            info = replace(info, tokenizer=setup_hash(recipe.folder))
+        translator = CachedTranslator(
+            backend, info, pair, key, recipe.is_identified, options.resume
+        )
+        stack.callback(translator.close)
+        stack.enter_context(advising(translator.can_resume))
+        if recipe.folder and recipe.is_identified:
             _try_out(translator, pair)
+        elif recipe.folder:
+            # Apart from the run, which is known in the cache by the first sentences that it asks.
+            with closing(CachedTranslator(backend, info, pair, None, False)) as trial:
+                _try_out(trial, pair)
         yield translator
 
 
@@ -78,7 +93,7 @@ def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
     if options.sources is not None and options.translations is not None:
         options.refuse([*unused, "timeout"], "a file of translations")
         files = FileTranslator(options.sources, options.translations, pair, name, options.encoding)
-        return _Recipe(lambda: files, key=lambda _: None)
+        return _Recipe(lambda: files, key=lambda _: None, is_identified=True)
     options.refuse(unused, "a command")
     command = CommandTranslator(str(options.command), name, options.timeout)
     return _Recipe(lambda: command, partial(command_key, command.words, pair))
@@ -112,8 +127,9 @@ def _from_folder(pair: Pair, options: ModelOptions) -> _Recipe:
     name, folder = locate(pair, options.model)
     return _Recipe(
         partial(_load_here, name, folder.absolute(), pair, options),
-        lambda info: folder_key(folder, pair, info, options.batch_size),
-        is_folder=True,
+        partial(folder_key, folder, pair, options),
+        is_identified=options.has_own_backend,
+        folder=folder,
     )
 
 

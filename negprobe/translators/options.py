@@ -20,6 +20,7 @@ MAX_BATCH_SIZE = 4096
 MAX_WORKERS = 1024
 DEVICES = ("auto", "cpu", "cuda")
 DTYPES = ("float32", "float16", "bfloat16", "int8")
+OWN_BACKENDS = ("ctranslate2", "sockeye", "transformers")
 SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
 
 Model = str | os.PathLike[str] | Translator | Function
@@ -43,6 +44,7 @@ class ModelKeywords(TypedDict, total=False):
     translations: "Sentences | None"
     dtype: str
     no_cache: bool
+    resume: bool
     workers: int | None
     ray_address: str | None
     keep_tokens: bool
@@ -65,6 +67,7 @@ class ModelOptions:
     translations: "Sentences | None" = None
     dtype: str = "float32"
     no_cache: bool = False
+    resume: bool = False
     workers: int | None = None
     ray_address: str | None = None
     keep_tokens: bool = False
@@ -88,6 +91,13 @@ class ModelOptions:
             raise NegprobeError("--sources and --translations go together; give both files")
         if self.command is not None and self.translations is not None:
             raise NegprobeError("--command and --translations are two translators; give one")
+        if self.resume and self.no_cache:
+            raise NegprobeError("--resume reads the cache, which --no-cache forbids; give one")
+
+    @property
+    def has_own_backend(self) -> bool:
+        """Whether a folder would be run by negprobe's own code, and not by a plugin."""
+        return self.backend in {"auto", *OWN_BACKENDS}
 
     @property
     def is_external(self) -> bool:

@@ -1,5 +1,6 @@
 import resource
 import shlex
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -8,15 +9,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import ctranslate2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import negprobe
-from negprobe import NegprobeError, NegprobeWarning
+from negprobe import NegprobeWarning
+from negprobe.catalogue import builtin_models
+from negprobe.files import files_hash, text_hash
+from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
+from negprobe.translators.cache import keys
 from negprobe.translators.cache.store import FILE, Store
 from negprobe.translators.ctranslate2.engine import Engine
+from negprobe.translators.options import ModelOptions
 
 SENTENCES = [f"We did not buy {n} eggs." for n in range(40)]
 
@@ -78,40 +85,56 @@ def test_no_cache_leaves_nothing_behind(empty_cache):
     assert not empty_cache.exists()
 
 
-def test_an_object_is_cached_only_if_it_names_its_weights(empty_cache):
-    nameless, named = Counting("unknown"), Counting("abc")
-    assert translate(nameless) == translate(nameless)
-    assert len(nameless.seen) == 2 * 40
-    expected = translate(named)
-    with pytest.warns(NegprobeWarning, match="come from the cache"):
-        assert translate(named) == expected
-    assert len(named.seen) == 40 + 8  # the sample that checks it
+def test_a_new_release_keeps_translations_and_conversions_until_decoding_changes(own_cache):
+    def run(change):
+        code = f"import negprobe.version; {change}; from negprobe.cli import main; main()"
+        flags = "translate --pair en-ja --model builtin --device cpu --input -"
+        subprocess.run([sys.executable, "-c", code, *flags.split()], input=b"No.", check=True)
+        with closing(Store(own_cache / FILE)) as store:
+            return len(store.counts()), sorted((own_cache / "ctranslate2").iterdir())
+
+    assert run("pass") == run("negprobe.version.__version__ = '9.0'")
+    folder, pair = builtin_models()["en-ja"], Pair("en", "ja")
+    before = keys.folder_key(folder, pair, ModelOptions(), ModelInfo("m"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(keys, "DECODING_VERSION", "9.0")
+        assert keys.folder_key(folder, pair, ModelOptions(), ModelInfo("m")) != before
 
 
-COMMAND = """
-import pathlib, sys
-mark, stop = pathlib.Path("hidden").read_text().split()
-for number, line in enumerate(sys.stdin):
-    print(line, end="", file=open("log", "a"))
-    if number == int(stop):
-        sys.exit(print("half a li", end="") or 1)
-    print(mark, line, end="", flush=True)
-"""
+def as_released(key_parts, source, text, cache):
+    """Put one translation in the cache as 0.2.0 did, under the key that it made of these parts."""
+    with closing(Store(cache / FILE)) as store:
+        store.put(text_hash(f"['0.2.0', 'en-ja', {key_parts}]"), "", {source: Translation(text)})
 
 
-def test_a_command_resumes_after_a_crash_and_is_caught_if_its_model_changes(cli, empty_cache):
-    command = shlex.join([sys.executable, "-c", COMMAND])
-    Path("hidden").write_text("a 30")
-    with pytest.raises(NegprobeError, match="exit status 1"):
-        translate(None, command=command)
-    Path("hidden").write_text("a 99")
-    Path("log").unlink()
-    with pytest.warns(NegprobeWarning, match="come from the cache"):
-        assert translate(None, command=command) == [f"a {text}" for text in SENTENCES]
-    assert len(Path("log").read_text().splitlines()) == 10 + 8
-    Path("hidden").write_text("b 99")
-    with pytest.warns(NegprobeWarning, match="no longer translates as the cache has it"):
-        assert translate(None, command=command) == [f"b {text}" for text in SENTENCES]
+def test_a_folders_translations_and_conversion_from_0_2_0_are_used(own_cache):
+    folder = builtin_models()["en-ja"]
+    weights = files_hash([folder / "model.safetensors"])
+    names = "config.json generation_config.json source.spm target.spm tokenizer_config.json"
+    setup = files_hash(folder / name for name in [*names.split(), "vocab.json"])
+    info = (
+        f"ModelInfo(name='', weights='{weights}', backend='ctranslate2', precision='float32', "
+        "beam=4, prefix=None, usual_words=None, preprocess=None, "
+        f"engine='{ctranslate2.__version__}, cpu')"
+    )
+    as_released(f"{info}, '{setup}', None", "I do not.", "昔の訳", own_cache)
+    (result,) = negprobe.translate(["I do not."], pair="en-ja", model="builtin", device="cpu")
+    assert result.text == "昔の訳"
+    conversion = text_hash(repr([weights, setup, ctranslate2.__version__, "0.2.0"]))
+    assert (own_cache / "ctranslate2" / conversion).is_dir()
+
+
+def test_a_commands_answers_from_0_2_0_are_used_with_resume(cli, empty_cache):
+    program = Path(shutil.which("cat"))
+    state = [(str(program), program.stat().st_size, program.stat().st_mtime_ns)]
+    info = (
+        f"ModelInfo(name='cat', weights='{text_hash('cat')}', backend='command', "
+        "precision='unknown', beam=None, prefix=None, usual_words=None, preprocess=None, engine=None)"
+    )
+    as_released(f"{info}, {Path.cwd()!r}, {state}", "I do not.", "昔の訳", empty_cache)
+    for resume, expected in [(True, "昔の訳"), (False, "I do not."), (True, "I do not.")]:
+        (result,) = negprobe.translate(["I do not."], pair="en-ja", command="cat", resume=resume)
+        assert result.text == expected
 
 
 def test_editing_a_file_that_a_command_names_is_another_translator(cli, empty_cache):
@@ -119,15 +142,8 @@ def test_editing_a_file_that_a_command_names_is_another_translator(cli, empty_ca
         Path("system.py").write_text(
             f"import sys\nfor line in sys.stdin: print('odd' if line == {exception!r} else 'ok')"
         )
-        results = translate(None, command=shlex.join([sys.executable, "system.py"]))
+        results = translate(None, command=shlex.join([sys.executable, "system.py"]), resume=True)
     assert results[7] == "odd"
-
-
-def test_lines_that_came_back_miscounted_are_not_kept(cli, empty_cache):
-    with pytest.raises(NegprobeError, match="more than 40"):
-        translate(None, command="sh -c 'echo a log line; sleep 0.1; cat; sleep 0.1'")
-    with closing(Store(empty_cache / FILE)) as store:
-        assert store.counts() == []
 
 
 RUN = "run --perturb shuffle --pair en-ja --model builtin --device cpu --input in.txt"
@@ -174,8 +190,7 @@ def test_a_full_disk_keeps_what_was_written_and_the_run_goes_on(empty_cache):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
     model = Counting()
-    with pytest.warns(NegprobeWarning, match="come from the cache"):
-        assert translate(model, sentences) == expected
+    assert translate(model, sentences, resume=True) == expected
     assert 0 < len(model.seen) < 3500
 
 
@@ -197,7 +212,7 @@ def test_a_damaged_cache_is_reported_and_set_aside(empty_cache, damage):
     damage(empty_cache / FILE)
     damaged = (empty_cache / FILE).read_bytes()
     with pytest.warns(NegprobeWarning, match="damaged.*set aside"):
-        assert translate(Counting()) == expected
+        assert translate(Counting(), resume=True) == expected
     (aside,) = empty_cache.glob("*.damaged-*")
     assert aside.read_bytes() == damaged
     with closing(Store(empty_cache / FILE)) as store:
@@ -262,13 +277,16 @@ def test_any_text_comes_back_as_it_went_in(batch):
 def test_the_cache_command_shows_and_clears_only_what_is_negprobes(cli, empty_cache):
     assert "translations: 0 bytes" in cli("cache").out
     translate(Counting("abc"))
+    translate(Counting("abc"), SENTENCES[:5])
     translate(Counting("xyz"), SENTENCES[:7])
     (empty_cache / "mine.txt").write_text("mine")
     first, second = cli("cache").out.splitlines()[-2:]
-    assert "40 translations" in first
+    assert "45 translations" in first
     assert "weights:xyz" in second
     assert cli("cache clear", first.split()[0]).out.splitlines()[-1:] == [second]
-    assert cli("cache clear 0123").status == cli("cache --all").status == 2
+    with closing(sqlite3.connect(empty_cache / FILE)) as connection:
+        assert connection.execute("SELECT count(*) FROM translations").fetchone() == (7,)
+    assert {cli(f"cache {words}").status for words in ["clear 0123", "--all", "--clear"]} == {2}
     assert "weights" not in cli("cache clear --all").out
     assert [file.name for file in empty_cache.iterdir()] == ["mine.txt"]
 

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,6 +14,9 @@ from safetensors.torch import load_file
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.catalogue import builtin_models
+from negprobe.languages import Pair
+from negprobe.translators.loading import open_translator
+from negprobe.translators.options import ModelOptions
 
 
 def test_without_the_hub_the_builtin_model_is_used_and_the_run_says_so(tmp_path, monkeypatch):
@@ -95,6 +99,50 @@ def test_the_recommended_checkpoint_is_downloaded_and_then_works_offline(hub, tm
         assert "built-in" not in result.stderr
     assert "pytorch_model.bin" in hub.asked
     assert "tf_model.h5" not in hub.asked
+
+
+def info_of(folder, **options):
+    with open_translator(Pair("en", "ja"), ModelOptions(folder, **options), []) as translator:
+        assert translator.is_identified
+        return translator.info
+
+
+def test_tokenizer_and_configuration_have_a_hash_apart_from_the_weights(model_copy):
+    infos = [info_of(model_copy)]
+    assert (
+        info_of(model_copy, backend="transformers", no_cache=True).tokenizer == infos[0].tokenizer
+    )
+    for name in ["vocab.json", "config.json", "tokenizer_config.json"]:
+        (model_copy / name).write_bytes((model_copy / name).read_bytes() + b" ")
+        infos.append(info_of(model_copy, backend="transformers"))
+    shutil.copy(builtin_models()["en-zh"] / "target.spm", model_copy)
+    infos.append(info_of(model_copy, backend="transformers"))
+    assert len({info.tokenizer for info in infos}) == len(infos)
+    assert len({info.weights for info in infos}) == 1
+
+
+@pytest.mark.parametrize("file", ["adapter_config.json", "adapter_model.safetensors"])
+def test_an_adapter_is_refused_though_the_base_model_is_cached(model_copy, file):
+    negprobe.translate(["Hello."], pair="en-ja", model=model_copy)
+    (model_copy / file).write_text("{}")
+    for backend in ["auto", "ctranslate2", "transformers"]:
+        with pytest.raises(NegprobeError, match=r"PEFT adapter.*merge_and_unload"):
+            negprobe.translate(["Hello."], pair="en-ja", model=model_copy, backend=backend)
+
+
+@pytest.fixture
+def adapter(model_copy):
+    (model_copy / "adapter_config.json").write_text("{}")
+
+
+def test_an_adapter_on_the_hub_is_refused(adapter, hub, tmp_path):
+    variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
+    variables |= {"HF_HOME": str(tmp_path / "hf"), "HF_HUB_CACHE": str(tmp_path / "hf" / "hub")}
+    flags = "-m negprobe translate --pair en-ja --model some/model --input -"
+    command, environment = [sys.executable, *flags.split()], os.environ | variables
+    result = subprocess.run(command, input=b"No.", capture_output=True, env=environment)
+    assert result.returncode == 2
+    assert b"PEFT adapter" in result.stderr
 
 
 class Trap:

@@ -12,10 +12,12 @@ import pytest
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
+from negprobe.protocols import ModelSpec
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
 from negprobe.translators.sockeye.environment import choose_environment
 from negprobe.translators.sockeye.folder import SockeyeFolder
+from negprobe.translators.sockeye.translator import SockeyeTranslator
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
@@ -199,3 +201,18 @@ def test_a_flag_for_the_other_kind_of_model_is_refused(sockeye_copy):
 def test_many_unknown_tokens_draw_a_warning(sockeye_copy):
     with pytest.warns(NegprobeWarning, match=r"\d+% of the input's tokens are unknown"):
         negprobe.translate(["We do not eat QQQQ."], pair="en-zh", model=sockeye_copy)
+
+
+def test_vocabulary_and_segmentation_change_the_tokenizers_hash(sockeye_copy, tmp_path):
+    def info():
+        spec = ModelSpec("m", sockeye_copy, "en-zh", 1, "cpu", None, preprocess=f"bpe:{codes}")
+        return SockeyeTranslator(spec).info
+
+    codes = tmp_path / "codes"
+    codes.write_text("#version: 0.2\nn o\n")
+    infos = [info()]
+    for file, more in [(codes, b"no t\n"), (sockeye_copy / "vocab.trg.0.json", b" ")]:
+        file.write_bytes(file.read_bytes() + more)
+        infos.append(info())
+    assert len({one.tokenizer for one in infos}) == 3
+    assert len({one.weights for one in infos}) == 1

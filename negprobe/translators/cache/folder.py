@@ -47,9 +47,12 @@ def clear(everything: bool) -> None:
 
 
 def forget(key: str) -> None:
-    if key not in (known for known, _, _ in contents().translators):
-        raise NegprobeError(f"the cache has no translator {key!r}; see the keys in negprobe cache")
+    unknown = NegprobeError(f"the cache has no translator {key!r}; see the keys in negprobe cache")
+    if not _paths("translations"):
+        raise unknown
     with closing(Store(cache_folder() / FILE)) as store:
+        if not store.has(key):
+            raise unknown
         store.forget(key)
         store.shrink()
 

@@ -1,6 +1,11 @@
-"""The SQLite file of translations, which several runs may use at once."""
+"""The SQLite file of translations, which several runs may use at once.
+
+An identified translator's answers are under its KEY. Any other has a set of answers for each run,
+under KEY/SET, and a row KEY/SET/TASK in `translators` for each task that used the set.
+"""
 
 import json
+import secrets
 import sqlite3
 import tempfile
 import zlib
@@ -29,6 +34,7 @@ CREATE TABLE IF NOT EXISTS translations (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_WITHDRAWN = "/withdrawn-"
 _WAIT_SECONDS = 120
 _AT_ONCE = 900  # old SQLites take 999 parameters
 
@@ -47,6 +53,32 @@ class Store:
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
 
+    @property
+    def is_lasting(self) -> bool:
+        return self._path is not None
+
+    def begin(self, key: str, task: str, resume: bool) -> str:
+        """The key of the one set of answers that a run may read and write.
+
+        That is a new set or, with `resume`, the last that was begun for this task, or failing that
+        for any. The run is recorded even if it gets no answer, so that it hides the earlier ones.
+        """
+
+        def record(connection: sqlite3.Connection) -> str:
+            query = "SELECT key FROM translators WHERE key GLOB ? ORDER BY rowid DESC"
+            runs = [run for (run,) in connection.execute(query, [f"{key}/*"])]
+            runs.sort(key=lambda run: not run.endswith(f"/{task}"))
+            if not resume:
+                answers = f"{key}/{secrets.token_hex(6)}"
+            else:
+                # Answers that no run is recorded for are under the translator's own key.
+                answers = runs[0].rpartition("/")[0] if runs else key
+            insert = "INSERT OR IGNORE INTO translators VALUES (?, '')"
+            connection.execute(insert, [f"{answers}/{task}"])
+            return answers
+
+        return self._use(record)
+
     def get(self, key: str, sources: Sequence[str]) -> dict[str, Translation]:
         return self._use(lambda connection: _select(connection, key, sources))
 
@@ -55,12 +87,25 @@ class Store:
 
         def insert(connection: sqlite3.Connection) -> None:
             connection.execute(
-                "INSERT OR IGNORE INTO translators VALUES (?, ?)", [key, description]
+                "INSERT OR IGNORE INTO translators VALUES (?, ?)",
+                [key.partition("/")[0], description],
             )
             connection.executemany("INSERT OR IGNORE INTO translations VALUES (?,?,?,?,?)", rows)
 
         if rows:
             self._use(insert)
+
+    def withdraw(self, key: str, batch: Mapping[str, Translation]) -> None:
+        """Move answers that can't be trusted to a key that no run reads."""
+        aside = f"{key}{_WITHDRAWN}{secrets.token_hex(6)}"
+        rows = [
+            (*_row(aside, text, one), _lookup(key, _bytes(text))) for text, one in batch.items()
+        ]
+        update = """
+            UPDATE translations SET lookup = ?, translator = ?, source = ?, result = ?, checksum = ?
+            WHERE lookup = ?
+        """
+        self._use(lambda connection: connection.executemany(update, rows))
 
     def has(self, key: str) -> bool:
         query = "SELECT 1 FROM translators WHERE key = ?"
@@ -68,16 +113,19 @@ class Store:
 
     def forget(self, key: str) -> None:
         def delete(connection: sqlite3.Connection) -> None:
-            connection.execute("DELETE FROM translations WHERE translator = ?", [key])
-            connection.execute("DELETE FROM translators WHERE key = ?", [key])
+            for table, column in [("translations", "translator"), ("translators", "key")]:
+                query = f"DELETE FROM {table} WHERE {column} = ? OR {column} GLOB ?"
+                connection.execute(query, [key, f"{key}/*"])
 
         self._use(delete)
 
     def counts(self) -> list[tuple[str, str, int]]:
-        """Each translator's key, description and number of translations."""
-        query = """
+        """Each translator's key, description and number of translations, over all its runs."""
+        query = f"""
             SELECT key, description, count FROM translators JOIN (
-                SELECT translator AS key, count(*) AS count FROM translations GROUP BY translator
+                SELECT substr(translator, 1, instr(translator || '/', '/') - 1) AS key,
+                    count(*) AS count
+                FROM translations WHERE NOT instr(translator, '{_WITHDRAWN}') GROUP BY 1
             ) USING (key) ORDER BY description
         """
         return self._use(lambda connection: connection.execute(query).fetchall())

@@ -1,34 +1,45 @@
 """Any translator behind the cache."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 
-from negprobe.errors import warn
-from negprobe.files import cache_folder
+from negprobe.files import cache_folder, text_hash
 from negprobe.languages import Pair, has_words
 from negprobe.progress import Progress, silent
-from negprobe.protocols import Translation, Translator
+from negprobe.protocols import ModelInfo, Translation, Translator
 from negprobe.signature import make_signature, model_settings
-from negprobe.translators.batching import Miscount, finished_batches, in_order
-from negprobe.translators.cache.keys import Key
+from negprobe.translators.batching import Miscount, finished_batches
+from negprobe.translators.cache.resuming import announce
 from negprobe.translators.cache.store import FILE, Store
-
-_LEAST_CHECKED, _MOST_CHECKED = 8, 32
 
 
 class CachedTranslator:
-    """With no `key`, translations are kept only until `close`."""
+    """With no `key`, translations are kept only until `close`.
 
-    def __init__(self, backend: Translator, pair: Pair, key: Key | None) -> None:
-        self.backend, self.info = backend, backend.info
+    `is_identified` says whether `info` changes whenever the model does. If it doesn't, each run
+    writes a set of answers of its own, and reads an earlier run's only with `resume`.
+    """
+
+    def __init__(
+        self,
+        backend: Translator,
+        info: ModelInfo,
+        pair: Pair,
+        key: str | None,
+        is_identified: bool,
+        resume: bool = False,
+    ) -> None:
+        self.backend, self.info, self.is_identified = backend, info, is_identified
         self._store = Store(cache_folder() / FILE if key else None)
-        self._key = key.digest if key else ""
+        self._key, self._resume = key or "", resume
         description = make_signature(model_settings(pair, self.info))
         self._description = description.encode(errors="replace").decode()
-        is_doubtful = key and not key.is_complete and self._store.has(self._key)
-        self._checks_due = _LEAST_CHECKED if is_doubtful else 0
-        self._fresh: set[int] = set()
-        """While checks are due, the hashes of the sentences that this run has translated."""
+        self._has_begun = is_identified or not key
+        self._kept = 0
+
+    def can_resume(self) -> bool:
+        """Whether there are answers that a later run gets with --resume, and only with it."""
+        return not self.is_identified and self._kept > 0 and self._store.is_lasting
 
     def translate_all(
         self, sentences: Iterable[str], progress: Progress = silent
@@ -38,9 +49,10 @@ class CachedTranslator:
         # Marian answers blank or punctuation-only input with "I don't know.", a false negation.
         done = {text: Translation(text, "empty") for text in distinct if not has_words(text)}
         wanted = [text for text in distinct if text not in done]
+        if not self._has_begun:
+            self._begin(wanted)
         known = self._store.get(self._key, wanted)
-        if self._checks_due and not self._still_holds(known):
-            known = {}
+        self._kept += len(known)
         done |= known
         pending = [text for text in wanted if text not in known]
         progress("Translating", len(known), len(wanted))
@@ -48,36 +60,22 @@ class CachedTranslator:
             with closing(finished_batches(pending, self.backend)) as batches:
                 for batch in batches:
                     self._store.put(self._key, self._description, batch)
-                    self._fresh.update(map(hash, batch) if self._checks_due else ())
+                    self._kept += len(batch)
                     done |= batch
                     progress("Translating", len(done) - len(distinct) + len(wanted), len(wanted))
         except Miscount:
-            self._store.forget(self._key)
+            reply = {text: done[text] for text in pending if text in done}
+            self._store.withdraw(self._key, reply)
+            self._kept -= len(reply)
             raise
         return done
 
     def close(self) -> None:
         self._store.close()
 
-    def _still_holds(self, known: Mapping[str, Translation]) -> bool:
-        """Whether a translator whose model negprobe can't see still agrees with a sample."""
-        older = [text for text in known if hash(text) not in self._fresh]
-        # Another model is least likely to agree on the longest.
-        older.sort(key=lambda text: (-len(text), text))
-        size = min(max(self._checks_due, len(older) // 20), _MOST_CHECKED)
-        sample = older[:: max(1, len(older) // (2 * size))][:size]
-        if not sample:
-            return True
-        self._checks_due = max(0, self._checks_due - len(sample))
-        self._fresh.update(map(hash, sample))
-        fresh = in_order(sample, finished_batches(sample, self.backend))
-        if fresh == [known[text] for text in sample]:
-            warn(
-                f"translations of {self.info.name} come from the cache, and a sample of them still "
-                "holds; if you have changed the translator, give --no-cache"
-            )
-            return True
-        warn(f"{self.info.name} no longer translates as the cache has it, so all is done afresh")
-        self._store.forget(self._key)
-        self._checks_due = 0
-        return False
+    def _begin(self, sentences: Sequence[str]) -> None:
+        # A run that is repeated asks for the same sentences first, and an unrelated one doesn't.
+        task = text_hash("\n".join(sorted(sentences)))
+        self._key = self._store.begin(self._key, task, self._resume)
+        self._has_begun = True
+        announce(self.can_resume)

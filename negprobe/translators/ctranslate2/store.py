@@ -10,9 +10,9 @@ import ctranslate2
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import cache_folder, remembered_hash, text_hash, write_text
 from negprobe.protocols import ModelSpec
+from negprobe.translators.decoding import DECODING_VERSION
 from negprobe.translators.families import Task
 from negprobe.translators.folder import require_seq2seq, setup_hash, weights_hash
-from negprobe.version import __version__
 
 FOLDER = "ctranslate2"
 
@@ -27,7 +27,7 @@ class Unconvertible(NegprobeError):
 def converted(spec: ModelSpec) -> tuple[Path, Task]:
     require_seq2seq(spec.folder, spec.name)
     made_from = [weights_hash(spec.folder), setup_hash(spec.folder)]
-    name = text_hash(repr([*made_from, ctranslate2.__version__, __version__]))
+    name = text_hash(repr([*made_from, ctranslate2.__version__, DECODING_VERSION]))
     folder = cache_folder() / FOLDER / name
     task_file = folder / "tasks" / f"{text_hash(repr([spec.pair, spec.prefix]))}.json"
     try:

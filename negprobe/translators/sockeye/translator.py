@@ -12,12 +12,12 @@ from pathlib import Path
 
 from negprobe import defaults
 from negprobe.errors import NegprobeError, warn
-from negprobe.files import remembered_hash
+from negprobe.files import remembered_hash, text_hash
 from negprobe.languages import Pair
 from negprobe.processes import Child, Program
 from negprobe.protocols import ModelInfo, ModelSpec, Status, Translation
 from negprobe.translators.abilities import Likelihood
-from negprobe.translators.folder import training_facts
+from negprobe.translators.folder import setup_hash, training_facts
 from negprobe.translators.sockeye.environment import VERSIONS, choose_environment
 from negprobe.translators.sockeye.folder import WEIGHTS, SockeyeFolder
 from negprobe.translators.sockeye.segmentation import (
@@ -67,6 +67,8 @@ class SockeyeTranslator:
             usual_words=training_facts(spec.folder, spec.name).get("usual_words"),
             preprocess=",".join(signed),
             engine=f"{spec.sockeye_python or VERSIONS[model.generation]}, {spec.device}",
+            # The segmentation models may lie outside the folder.
+            tokenizer=text_hash(repr([setup_hash(spec.folder), *signed])),
         )
 
     def review(self, sentences: Sequence[str]) -> None:
