@@ -129,7 +129,8 @@ def test_a_commands_answers_from_0_2_0_are_used_with_resume(cli, empty_cache):
     state = [(str(program), program.stat().st_size, program.stat().st_mtime_ns)]
     info = (
         f"ModelInfo(name='cat', weights='{text_hash('cat')}', backend='command', "
-        "precision='unknown', beam=None, prefix=None, usual_words=None, preprocess=None, engine=None)"
+        "precision='unknown', beam=None, prefix=None, usual_words=None, preprocess=None, "
+        "engine=None)"
     )
     as_released(f"{info}, {Path.cwd()!r}, {state}", "I do not.", "昔の訳", empty_cache)
     for resume, expected in [(True, "昔の訳"), (False, "I do not."), (True, "I do not.")]:
