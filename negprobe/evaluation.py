@@ -22,7 +22,7 @@ from negprobe.protocols import Translator
 from negprobe.reading.testsets import named_set
 from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.screening import Screen, screened
-from negprobe.signature import make_signature, model_settings
+from negprobe.signature import answers_hash, make_signature, model_settings
 from negprobe.translators.abilities import Scoring
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelKeywords, ModelOptions, require_positive
@@ -77,7 +77,14 @@ def evaluate(
         tokenize,
     )
     draw = {"limit": limit, "seed": seed} if limit else {}
-    signature = make_signature(model_settings(languages, translator.info) | draw)
+    answers = (
+        None
+        if translator.is_identified
+        else answers_hash(translations[text].text for text in texts)
+    )
+    signature = make_signature(
+        model_settings(languages, translator.info) | {"answers": answers} | draw
+    )
     return Evaluation(
         **vars(quality),
         perplexity=perplexity,

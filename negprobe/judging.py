@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from negprobe import sampling
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import measures_of
 from negprobe.analysis.rows import make_rows
+from negprobe.languages import Pair
 from negprobe.progress import Progress
 from negprobe.protocols import Detector
 from negprobe.screening import Screen, screened
@@ -21,12 +22,16 @@ from negprobe.translators.cache.translator import CachedTranslator
 @dataclass(frozen=True)
 class Judge:
     translator: CachedTranslator
-    screen: Screen
     detector: Detector
-    language: str
+    pair: Pair
     definitions: Definitions
     progress: Progress
     extend: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+
+    @cached_property
+    def _screen(self) -> Screen:
+        """One serves all the parts, since it remembers stock answers."""
+        return Screen(self.pair)
 
     def rows(self, variants: Spool, margin: float | None, seed: int) -> Spool:
         if margin is None:
@@ -34,7 +39,7 @@ class Judge:
 
         def measure(mask: np.ndarray) -> pd.DataFrame:
             rows = self._judged(variants.chosen(mask), mask.sum(), "Translating a sample")
-            return measures_of(rows, self.language, self.definitions)
+            return measures_of(rows, self.pair.source, self.definitions)
 
         frame = sampling.Frame.of(variants.parts(sampling.COLUMNS))
         weights = sampling.draw(frame, measure, self.definitions, margin, seed)
@@ -53,7 +58,7 @@ class Judge:
             texts = [*part.original.unique().tolist(), *part.source.tolist()]
             translations = self.translator.translate_all(texts, partial(report, start, len(part)))
             rows = make_rows(
-                part, screened(translations, self.screen), self.detector, self.definitions
+                part, screened(translations, self._screen), self.detector, self.definitions
             )
             yield self.extend(rows) if self.extend else rows
             start += len(part)

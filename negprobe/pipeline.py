@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
@@ -21,8 +21,8 @@ from negprobe.protocols import Detector
 from negprobe.results import Run, spooled_run
 from negprobe.rowstore import Rows
 from negprobe.sampling import require_margin
-from negprobe.screening import Screen
-from negprobe.signature import make_settings, make_signature
+from negprobe.signature import answers_hash, design_settings, make_signature, model_settings
+from negprobe.spool import Spool
 from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.noise import measure_noise
 from negprobe.translators.options import ModelKeywords, ModelOptions
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 Scope = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _INSPECTED = 20_000
+_ANSWERS = ["original_translation", "translation"]
 
 
 def run(
@@ -77,34 +78,27 @@ def run(
     detector = design.detector_for(languages.target, detector)
     polarity = load_detector(detector, languages.target)
     scoping = _scoping(scope, languages, polarity, options) if scope else None
+    settings = design_settings(design, plugin_name(detector), polarity)
 
     with recording_warnings() as warnings:
         corpus = source_text(sentences, languages, options, column, encoding, split_sentences)
         probes = make_probes(corpus.sentences, design, spans=bool(scoping))
         with open_translator(languages, options, probes.originals()) as translator:
             extend = scoping.extend if scoping else None
-            judge = Judge(
-                translator,
-                Screen(languages),
-                polarity,
-                languages.source,
-                design.definitions,
-                progress,
-                extend,
-            )
+            judge = Judge(translator, polarity, languages, design.definitions, progress, extend)
             rows = judge.rows(probes.variants, margin, design.seed)
-        counts = probes.counts | {"rows": count_statuses(rows.parts(["status"]))}
-        sample = Rows(rows).sample(_INSPECTED)
-        warn_if_doubtful(sample, counts["rows"])
-        if is_unusable(counts["rows"]):
-            counts["unusable"] = unusable_examples(sample)
+        counts = probes.counts | _row_counts(rows)
         if margin is not None:
             counts["variants"] = len(probes.variants)
         if options.dtype != "float32":
             counts["noise"] = measure_noise(Rows(rows), languages, options, polarity, progress)
 
-    settings = make_settings(corpus.name, languages, design, translator.info, plugin_name(detector))
-    settings |= {
+    answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
+    settings = {
+        **model_settings(languages, translator.info),
+        "answers": None if translator.is_identified else answers_hash(answers),
+        "input": corpus.name,
+        **settings,
         "scope": scoping.name if scoping else None,
         "split_sentences": split_sentences or None,
         "keep_tokens": options.keep_tokens or None,
@@ -134,8 +128,8 @@ def perturb(
 ) -> pd.DataFrame:
     """The variants that `run` would translate. `attrs["counts"]` says what was skipped.
 
-    `lang` is by default the source of `pair`, or else English. `pair` also says which text of a test
-    set is meant.
+    `lang` is by default the source of `pair`, or else English. `pair` also says which text of a
+    test set is meant.
     """
     languages = Pair.parse(pair) if pair else None
     language = languages.source if languages else language_code(lang or "en")
@@ -157,6 +151,15 @@ def perturb(
     variants = probes.variants.read(list(VARIANT_COLUMNS))
     variants.attrs["counts"] = probes.counts
     return variants
+
+
+def _row_counts(rows: Spool) -> dict[str, Any]:
+    """The rows of each status and, if most are unusable, examples of those."""
+    statuses, sample = count_statuses(rows.parts(["status"])), Rows(rows).sample(_INSPECTED)
+    warn_if_doubtful(sample, statuses)
+    if is_unusable(statuses):
+        return {"rows": statuses, "unusable": unusable_examples(sample)}
+    return {"rows": statuses}
 
 
 def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":

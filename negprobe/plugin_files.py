@@ -53,6 +53,13 @@ class PluginFiles:
                 for imported in _imports(file, package):
                     self.add(imported)
 
+    def add_data(self, path: Path) -> bool:
+        """Add the file that a plugin's text names, and say whether there is one."""
+        is_file = os.path.isfile(path)  # noqa: PTH113 (pathlib's raises on a long text)
+        if is_file and path.resolve() not in self.hashes:
+            self.hashes[path.resolve()] = _file_hash(path)
+        return is_file
+
     def _is_known(self, module: str) -> bool:
         """False for code that was run from a string, under a name that can't be imported."""
         top = module.partition(".")[0]
@@ -91,22 +98,6 @@ class PluginFiles:
             or any(re.match(r"negprobe\b", needed) for needed in metadata.requires(name) or [])
             for name in _distributions().get(top, [])
         )
-
-
-def path_hash(path: Path) -> str | None:
-    """The hash of a file, or of the files directly in a folder. None if there is neither."""
-    with suppress(OSError, ValueError):
-        if path.is_file():
-            return _file_hash(path)
-        if path.is_dir():
-            # The folder that a user works in also holds inputs and results.
-            if any(
-                Path(place).resolve().is_relative_to(path.resolve()) for place in ["", *sys.path]
-            ):
-                return "a working folder"
-            files = sorted(file for file in path.glob("[!.]*") if file.is_file())
-            return text_hash(repr([(file.name, _file_hash(file)) for file in files]))
-    return None
 
 
 def _file_hash(file: Path) -> str:

@@ -1,33 +1,51 @@
 """The record of how a run was made, in full and in one line."""
 
-from collections.abc import Mapping
-from typing import Any
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from negprobe import defaults
-from negprobe.design import Design
+from negprobe.files import text_hash
+from negprobe.fingerprints import plugin_hash
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo
+from negprobe.protocols import Detector, ModelInfo
 from negprobe.version import __version__
 
-_MODEL = ("negprobe", "pair", "model", "weights", "backend", "precision", "engine", "batch_size")
-_DESIGN = ("detector", "cues", "npi", "scope", "split_sentences", "keep_tokens", "limit", "margin")
-_SIGNED = (*_MODEL, "beam", "prefix", "preprocess", "recipe", *_DESIGN, "seed")
+if TYPE_CHECKING:
+    from negprobe.design import Design
+
+_MODEL = ("model", "weights", "tokenizer", "answers")
+_SIGNED = (
+    *("negprobe", "pair", *_MODEL),
+    *("backend", "precision", "engine", "batch_size", "beam", "prefix", "preprocess"),
+    *("recipe", "detector", "detector_hash", "perturbation_hash", "cues", "npi", "scope"),
+    *("split_sentences", "keep_tokens", "limit", "margin", "seed"),
+)
 
 
-def make_settings(
-    input_name: str, pair: Pair, design: Design, model: ModelInfo, detector: str
-) -> dict[str, Any]:
+def design_settings(design: "Design", detector_name: str, detector: Detector) -> dict[str, Any]:
+    """Call this before the plugins are used, since what they note down changes their hashes."""
     return {
-        **model_settings(pair, model),
-        "input": input_name,
         "perturbations": list(design.perturbations),
+        "perturbation_hashes": {
+            name: plugin_hash(perturbation) for name, perturbation in design.perturbations.items()
+        },
         "recipe": design.recipe and design.recipe.name,
-        "detector": detector,
+        "detector": detector_name,
+        "detector_hash": plugin_hash(detector),
         "cues": design.options.cues,
         "npi": list(design.options.npis),
         "limit": design.limit,
         "seed": design.seed,
     }
+
+
+def answers_hash(translations: Iterable[str]) -> str:
+    """What stands in a signature for the weights of a translator that negprobe can't see into."""
+    digest = hashlib.sha256()
+    for translation in translations:
+        digest.update(f"{translation}\n".encode(errors="replace"))
+    return text_hash(digest.hexdigest())
 
 
 def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
@@ -36,6 +54,7 @@ def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
         "pair": str(pair),
         "model": model.name,
         "weights": model.weights,
+        "tokenizer": model.tokenizer,
         "backend": model.backend,
         "precision": model.precision,
         "engine": model.engine,
@@ -54,18 +73,26 @@ def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> s
     """What two signatures differ in besides the model, as text."""
     # Another model has its own prefix and preprocessing.
     is_same_model = first.get("weights") == second.get("weights")
-    own = ["model", "weights", *([] if is_same_model else ["prefix", "preprocess"])]
+    ignored = {*_MODEL, "perturbation_hash", *([] if is_same_model else ["prefix", "preprocess"])}
     one, other = _signed(first), _signed(second)
-    return "; ".join(
+    # Another detector has another hash anyway, and runs of formats 1 and 2 have none.
+    if one.get("detector") != other.get("detector") or "detector_hash" not in one.keys() & other:
+        ignored.add("detector_hash")
+    found = [
         f"{key} ({one.get(key)} and {other.get(key)})"
         for key in _SIGNED
-        if key not in own and one.get(key) != other.get(key)
-    )
+        if key not in ignored and one.get(key) != other.get(key)
+    ]
+    hashes, other_hashes = (run.get("perturbation_hashes", {}) for run in [first, second])
+    edited = [name for name, digest in hashes.items() if other_hashes.get(name, digest) != digest]
+    return "; ".join([*found, *(f"the code or settings of {name}" for name in edited)])
 
 
 def _signed(settings: Mapping[str, Any]) -> dict[str, Any]:
     npis = settings.get("npi", defaults.NPIS)
     values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
+    if hashes := settings.get("perturbation_hashes"):
+        values["perturbation_hash"] = text_hash(repr(sorted(hashes.values())))
     # Only below float32 do the device and the batch change the translations.
     if settings.get("precision") == "float32":
         values |= {"engine": None, "batch_size": None}

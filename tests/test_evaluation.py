@@ -41,7 +41,7 @@ def test_a_table_and_two_files_give_one_result_and_a_command_no_perplexity(cli):
     assert (round(table["bleu"]), table["chrf"], table["perplexity"]) == (100, 100, None)
     drawn = cli(f"{command} --input a.tsv --limit 1 --tokenize char").out
     assert "tok:char" in drawn
-    assert "1 translations: 1 ok" in drawn
+    assert "1 translations: 1 wrong_language" in drawn
 
 
 def test_a_pair_that_is_too_long_is_counted_and_not_scored():

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -42,11 +43,47 @@ def test_counts_account_for_every_sentence(real_run):
 
 
 def test_the_signature_names_what_the_rates_depend_on(real_run):
-    weights = real_run.settings["weights"]
-    assert real_run.signature == (
-        f"negprobe:{negprobe.__version__}|pair:en-ja|model:builtin-en-ja|weights:{weights}"
-        "|backend:ctranslate2|precision:float32|beam:4|detector:default|cues:contractions|seed:0"
+    digits = "[0-9a-f]{12}"
+    assert re.fullmatch(
+        f"negprobe:{negprobe.__version__} pair:en-ja model:builtin-en-ja weights:{digits} "
+        f"tokenizer:{digits} backend:ctranslate2 precision:float32 beam:4 detector:default "
+        f"detector_hash:{digits} perturbation_hash:{digits} cues:contractions seed:0",
+        real_run.signature.replace("|", " "),
     )
+
+
+class Affix:
+    languages = ("en",)
+
+    def __init__(self, text):
+        self.text = text
+
+    def perturb(self, sentence, options):
+        yield Variant(sentence, sentence + self.text)
+
+    def detect(self, text):
+        return Detection((), text.count(self.text))
+
+
+def test_the_signature_changes_with_a_plugin_or_with_a_hidden_models_answers():
+    def run(perturb="!", detector="不", answer="我不去"):
+        return negprobe.run(
+            ["I do not go."],
+            perturb=Affix(perturb),
+            pair="en-zh",
+            detector=Affix(detector),
+            model=lambda sentences: [answer] * len(sentences),
+        )
+
+    runs = [run(), run(perturb="?"), run(detector="没"), run(answer="我去")]
+    assert len({one.signature for one in [*runs, run()]}) == 4
+    with pytest.warns(NegprobeWarning) as caught:
+        negprobe.compare(runs)
+    differing = [str(one.message).partition("more than the model: ")[2] for one in caught]
+    assert [text.split(" (")[0] for text in differing if text] == [
+        "the code or settings of Affix",
+        "detector_hash",
+    ]
 
 
 def test_limit_draws_probe_sentences_by_seed():

@@ -68,6 +68,8 @@ def open_translator(
             backend.review(sentences)
         warn_if_long(sentences, backend.info)
         key = None if options.no_cache else recipe.key(backend.info)
+        if options.resume and key is None and not recipe.is_identified:
+            warn("this translator is not cached, so nothing is resumed; name it as module:function")
         info = backend.info
         if recipe.folder and info.tokenizer is None:
             info = replace(info, tokenizer=setup_hash(recipe.folder))

@@ -8,12 +8,14 @@ import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import negprobe
 from negprobe import NegprobeError
 from negprobe.catalogue import builtin_models
+from negprobe.files import cache_folder
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
 from negprobe.translators.cache.store import FILE
@@ -180,18 +182,9 @@ class Wrapper:
         return list(map(Translation, self.service.answer(sentences)))
 
 
-@pytest.mark.parametrize(
-    "wrap",
-    [
-        lambda service: service.answer,
-        lambda service: lambda sentences: service.answer(sentences),
-        partial(Wrapper, weights="unknown"),
-        partial(Wrapper, weights="abc"),
-    ],
-)
-def test_a_python_translator_that_raises_can_be_resumed(wrap):
+def test_a_python_translator_that_raises_can_be_resumed():
     service = Service()
-    model = wrap(service)
+    model = Wrapper(service, weights="abc")
     translate(MANY, model=model)
     service.mark, service.quota, service.asked = "b", 550, 0
     with pytest.raises(ConnectionError) as caught:
@@ -202,24 +195,23 @@ def test_a_python_translator_that_raises_can_be_resumed(wrap):
     assert service.asked == 600
 
 
-def test_functions_of_one_name_do_not_resume_each_other():
-    def function(marks):
-        return lambda sentences: marked(marks[0], sentences)
-
-    for mark in "abc":
-        assert translate(model=function([mark]), resume=True) == marked(mark)
+def test_a_function_without_a_name_to_import_it_by_leaves_no_copy_of_the_text():
+    with pytest.warns(negprobe.NegprobeWarning, match="nothing is resumed"):
+        assert translate(model=partial(marked, "a"), resume=True) == marked("a")
+    assert not list(cache_folder().glob("*.sqlite"))
 
 
-def test_a_function_that_miscounts_keeps_its_earlier_replies():
+def test_a_function_that_miscounts_keeps_its_earlier_replies(monkeypatch):
     sizes = []
 
     def function(sentences):
         sizes.append(len(sentences))
         return sentences[1:] if len(sizes) == 2 else sentences
 
+    monkeypatch.setitem(sys.modules, "miscounting", SimpleNamespace(function=function))
     with pytest.raises(NegprobeError, match=r"87 translations for 88.*--resume"):
-        translate(MANY, model=function)
-    assert translate(MANY, model=function, resume=True) == MANY
+        translate(MANY, model="miscounting:function")
+    assert translate(MANY, model="miscounting:function", resume=True) == MANY
     assert sizes == [512, 88, 88]
 
 

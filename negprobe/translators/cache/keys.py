@@ -3,17 +3,14 @@
 import os
 import shutil
 import sys
-import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from negprobe.files import text_hash
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo, Translator
+from negprobe.protocols import ModelInfo
 from negprobe.translators.decoding import DECODING_VERSION
 from negprobe.translators.folder import setup_hash
 from negprobe.translators.options import OWN_BACKENDS, ModelOptions
@@ -21,9 +18,6 @@ from negprobe.translators.options import OWN_BACKENDS, ModelOptions
 _FILES_IN_A_FOLDER = 1_000
 # Listed, so that a new field of ModelInfo doesn't change the keys in users' caches.
 _KEYED = "name weights backend precision beam prefix usual_words preprocess engine"
-
-_functions: list[tuple[weakref.ref[object], str, str]] = []
-"""The functions that this process was given as objects, each with its name and its settings."""
 
 
 def folder_key(folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo) -> str:
@@ -42,13 +36,10 @@ def command_key(words: list[str], pair: Pair, info: ModelInfo) -> str:
     return _key(pair, info, [Path.cwd(), _states(named)])
 
 
-def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> str:
+def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> str | None:
+    """None for an object that has neither a name to import it by nor a hash of its weights."""
     if name is None and info.weights == "unknown":
-        # No time of a file counts here, since adding resume=True edits the script.
-        is_function = not isinstance(model, Translator | type)
-        kind = model if isinstance(model, type) else type(model)
-        identity = _function_identity(model) if is_function else kind.__qualname__
-        return _key(pair, info, [identity, Path.cwd()])
+        return None
     module = sys.modules.get(name.partition(":")[0] if name else type(model).__module__)
     code = _states([getattr(module, "__file__", None) or ""])
     return _key(pair, info, [name or type(model).__qualname__, code])
@@ -59,33 +50,6 @@ def _key(pair: Pair, info: ModelInfo, parts: list[object]) -> str:
     model = ", ".join(f"{field}={getattr(info, field)!r}" for field in fields)
     others = ", ".join(map(repr, parts))
     return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {others}]")
-
-
-def _function_identity(function: object) -> str:
-    """Lambdas, closures and methods share names, so each one of a process is told from the rest.
-
-    The same script gives them in the same order and with the same settings when it is run again.
-    """
-    owner = getattr(function, "__self__", function)
-    inner = function.func if isinstance(function, partial) else function
-    name = str(getattr(inner, "__qualname__", type(inner).__qualname__))
-    for known, known_name, identity in _functions:
-        if known() is owner and known_name == name:
-            return identity
-    values = [*getattr(owner, "__dict__", {}).values(), *(getattr(inner, "__defaults__", ()) or ())]
-    if isinstance(function, partial):
-        values += [*function.args, *function.keywords.values()]
-    for cell in getattr(inner, "__closure__", None) or ():
-        with suppress(ValueError):  # the cell is still empty
-            values.append(cell.cell_contents)
-    settings = [value for value in values if isinstance(value, str | int | float | Path)]
-    start = repr([getattr(inner, "__module__", None), name, settings])
-    identity = start + str(sum(earlier.startswith(start) for _, _, earlier in _functions))
-    try:
-        _functions.append((weakref.ref(owner), name, identity))
-    except TypeError:
-        return identity + os.urandom(6).hex()  # it could not be recognised, so it is never resumed
-    return identity
 
 
 def _states(names: Iterable[str]) -> list[tuple[str, int, int]]:
