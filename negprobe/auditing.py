@@ -6,8 +6,9 @@ import pandas as pd
 
 from negprobe.analysis.quality import score_translations
 from negprobe.analysis.verdicts import judge
+from negprobe.corpus import empty
 from negprobe.errors import warn
-from negprobe.inputs import Sentences, read_aligned
+from negprobe.inputs import Sentences, read_parallel
 from negprobe.languages import Pair, has_words
 from negprobe.plugins import load_detector
 from negprobe.protocols import Detector
@@ -53,14 +54,16 @@ def audit(
 
     Each text is a list, a DataFrame or the `Path` of a file; the source and the reference may also
     name a sacreBLEU test set. `detector` reads the side that is not English, or the translation if
-    neither is.
+    neither is. Texts that are swapped or out of step are refused.
     """
     languages = Pair.parse(pair)
     into_english = languages.target == "en"
     read_source = load_detector(detector if into_english else "default", languages.source)
     read_target = load_detector("default" if into_english else detector, languages.target)
-    sources = read_aligned(source, languages.source, encoding, pair=languages)
-    translations = read_aligned(translation, languages.target, encoding, like=sources)
+    given = [translation] if reference is None else [translation, reference]
+    sources, translations, *references = read_parallel(source, given, languages, encoding)
+    if references and not any(map(str.strip, references[0].sentences)):
+        raise empty(references[0].name)
 
     records = []
     sides = (
@@ -84,10 +87,9 @@ def audit(
     lines = pd.DataFrame(records)
     if blank := int((lines.source.map(has_words) & ~lines.translation.map(has_words)).sum()):
         warn(f"{blank:,} lines have an empty translation; their negations are called dropped")
-    if reference is None:
+    if not references:
         return Audit(lines, None)
-    references = read_aligned(reference, languages.target, encoding, like=sources, pair=languages)
-    wanted = list(detokenised(references.sentences, languages.target))
+    wanted = list(detokenised(references[0].sentences, languages.target))
     return Audit(lines, _quality(lines.assign(reference=wanted), languages.target))
 
 

@@ -18,6 +18,9 @@ __all__ = ["describe", "empty", "lines_of", "normalise", "read_lines", "read_tex
 # What Windows saves each language as. Offering only these keeps a short file from being misread.
 _LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
 
+# UTF-16 and ISO-2022-JP can be all ASCII bytes. Zero bytes and these escapes give them away.
+_NOT_ASCII_TEXT = re.compile(rb"\x00|\x1b\$")
+
 _CHUNK_BYTES = 1 << 20
 # A JSON document may be all on one line.
 _MAX_DOCUMENT_LINE_BYTES = 64 * MAX_LINE_BYTES
@@ -84,20 +87,31 @@ def empty(name: str) -> NegprobeError:
 
 def _decoded(stream: Stream, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
     chunks = iter(lambda: stream.read(_CHUNK_BYTES), b"")
-    codec = encoding and _codec(encoding)
-    if not codec:
-        # ASCII reads the same in every candidate, so it says nothing about the encoding.
-        while (first := next(chunks, b"")).isascii() and b"\0" not in first:
-            if not first:
-                return
-            yield first.decode("ascii")
-        sample = first + next(chunks, b"")
+    named = encoding and _codec(encoding)
+    # ASCII reads the same in every candidate, so it says nothing about the encoding.
+    while (first := next(chunks, b"")).isascii() and not _NOT_ASCII_TEXT.search(first):
+        if not first:
+            return
+        yield first.decode("ascii")
+    sample = first + next(chunks, b"")
+    if named:
+        # One --encoding serves all of a command's files, and describes those that aren't UTF-8.
+        codec = "utf-8" if _is_utf8(sample) else named
+    else:
         codec = _detect(sample, stream.name, languages)
-        chunks = itertools.chain([sample], chunks)
     try:
-        yield from codecs.iterdecode(chunks, codec)
+        yield from codecs.iterdecode(itertools.chain([sample], chunks), codec)
     except UnicodeError as error:
-        raise _not_text(stream.name, encoding or f"all {codec}") from error
+        raise _not_text(stream.name, codec if codec == named else f"all {codec}") from error
+
+
+def _is_utf8(sample: bytes) -> bool:
+    """Text in another encoding is almost never valid UTF-8 beyond ASCII."""
+    try:
+        text, _ = codecs.utf_8_decode(sample, "strict", len(sample) < 2 * _CHUNK_BYTES)
+    except UnicodeError:
+        return False
+    return not text.isascii() and "\0" not in text
 
 
 def _detect(sample: bytes, name: str, languages: Iterable[str]) -> str:

@@ -48,7 +48,7 @@ def read_corpus(
     paragraphs into sentences. A caller that hands out offsets into its user's own text turns
     `detokenise` off; `notice` is the warning that it has changed something.
     """
-    if isinstance(source, SentenceSpool) and not (column or encoding or split):
+    if isinstance(source, SentenceSpool) and not (column or split):
         return Corpus("the input", source)
     name, sentences = _open(source, language, column, encoding, pair)
     if detokenise:
@@ -61,6 +61,32 @@ def read_corpus(
     if not any(map(str.strip, spool)):
         raise empty(f"column {column!r} of {name}" if column else name)
     return Corpus(name, spool)
+
+
+def read_parallel(
+    source: Sentences,
+    translations: Sequence[Sentences],
+    pair: Pair,
+    encoding: str | None,
+    trim: bool = False,
+) -> list[Corpus]:
+    """A source and then each of its translations, which must match it line for line.
+
+    A translation may be blank throughout, which is its system's fault and not the file's.
+    `trim` drops the blank lines at the end of the source.
+    """
+    # SciPy is slow to load, and most commands never need it.
+    from negprobe.reading.alignment import require_aligned
+
+    sources = _read_side(source, pair.source, encoding, None, trim, pair)
+    _require_text(source, sources)
+    sides = [_read_side(one, pair.target, encoding, sources, False, pair) for one in translations]
+    for side in sides:
+        require_aligned(sources.sentences, side.sentences, pair, (sources.name, side.name))
+    warn_if_other_script(sources, pair.source)
+    for side in sides:
+        warn_if_other_script(side, pair.target)
+    return [sources, *sides]
 
 
 def read_aligned(
@@ -76,26 +102,17 @@ def read_aligned(
 
     Surplus blank lines at the end are dropped or, with `trim`, all of those.
     """
-    is_file = isinstance(source, os.PathLike)
-    # The encoding is that of whichever sides are the user's files.
-    is_own = isinstance(source, os.PathLike) and not named_set(user_path(source))
-    name, lines = _open(source, language, None, encoding if is_own else None, pair, aligned=True)
-    sentences = list(lines)
-    if is_file and not any(map(str.strip, sentences)):
-        raise empty(name)
-    if not sentences:
-        raise NegprobeError("the input is empty; give at least one sentence")
-    least = len(like.sentences) if like else len(sentences)
-    while len(sentences) > (1 if trim else least) and not sentences[-1].strip():
-        sentences.pop()
-    if like and len(sentences) != len(like.sentences):
-        raise NegprobeError(
-            f"{name} has {len(sentences):,} lines but {like.name} has "
-            f"{len(like.sentences):,}; give one line for each source line"
-        )
-    corpus = Corpus(name, sentences)
+    corpus = _read_side(source, language, encoding, like, trim, pair)
+    _require_text(source, corpus)
     warn_if_other_script(corpus, language)
     return corpus
+
+
+def unequal_lengths(name: str, lines: int, like: Corpus) -> NegprobeError:
+    return NegprobeError(
+        f"{name} has {lines:,} lines but {like.name} has "
+        f"{len(like.sentences):,}; give one line for each source line"
+    )
 
 
 def warn_if_other_script(corpus: Corpus, language: str) -> None:
@@ -112,6 +129,33 @@ def warn_if_paragraphs(corpus: Corpus, language: str) -> None:
         )
 
 
+def _read_side(
+    source: Sentences,
+    language: str,
+    encoding: str | None,
+    like: Corpus | None,
+    trim: bool,
+    pair: Pair | None,
+) -> Corpus:
+    name, lines = _open(source, language, None, encoding, pair, aligned=True)
+    sentences = list(lines)
+    if not sentences and isinstance(source, os.PathLike):
+        raise empty(name)
+    if not sentences:
+        raise NegprobeError("the input is empty; give at least one sentence")
+    least = len(like.sentences) if like else len(sentences)
+    while len(sentences) > (1 if trim else least) and not sentences[-1].strip():
+        sentences.pop()
+    if like and len(sentences) != len(like.sentences):
+        raise unequal_lengths(name, len(sentences), like)
+    return Corpus(name, sentences)
+
+
+def _require_text(source: Sentences, corpus: Corpus) -> None:
+    if isinstance(source, os.PathLike) and not any(map(str.strip, corpus.sentences)):
+        raise empty(corpus.name)
+
+
 def _open(
     source: Sentences | None,
     language: str,
@@ -120,21 +164,24 @@ def _open(
     pair: Pair | None,
     aligned: bool = False,
 ) -> tuple[str, Iterable[str]]:
-    """A name for the text, and its sentences as they stand."""
+    """A name for the text, and its sentences as they stand.
+
+    `encoding` may be meant for another of the command's files, so it is never out of place.
+    """
     if isinstance(source, os.PathLike):
         path = user_path(source)
         if name := named_set(path):
-            if column or encoding:
-                raise NegprobeError(f"{name} is a test set; drop --column and --encoding")
+            if column:
+                raise NegprobeError(f"{name} is a test set; drop --column")
             if pair and language not in (pair.source, pair.target):
                 raise NegprobeError(f"{pair} has no {language!r} side; give another --pair")
             path = set_files(name, pair)[pair is not None and language != pair.source]
             return f"{name} ({pair})", read_lines(path, [language], "utf-8")
         return describe(path), sentences_of(path, language, column, encoding, aligned)
-    if isinstance(source, pd.DataFrame) and not encoding:
+    if isinstance(source, pd.DataFrame):
         return "DataFrame", column_cells(frame_sheet(source), language, _place(source, column))
-    if column or encoding:
-        raise NegprobeError("--column and --encoding describe a file; give one with --input")
+    if column:
+        raise NegprobeError("--column describes a file; give one with --input")
     if source is None:
         return "built-in sample (model-written)", sentences_of(SAMPLE, language)
     if isinstance(source, str) and os.path.isfile(source):  # noqa: PTH113 (pathlib's can raise)

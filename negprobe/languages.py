@@ -1,6 +1,7 @@
 """Language codes, pairs, and the scripts that languages are written in."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -103,9 +104,49 @@ def share_in(texts: Sequence[str], language: str) -> float:
 
 
 def are_sides_of(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:
-    """False when a side is in the wrong script, or the wrong one is plainly the English one."""
+    """False when a side is in the wrong script, or the sides are plainly the other way round."""
     if not (written_in(sources, pair.source) and written_in(targets, pair.target)):
+        return False
+    if are_swapped(sources, targets, pair):
         return False
     english, other = (sources, targets) if pair.source == "en" else (targets, sources)
     here, there = (sum(bool(_ENGLISH.search(text)) for text in side) for side in [english, other])
     return "en" not in (pair.source, pair.target) or there < 10 + 3 * here
+
+
+def are_swapped(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:
+    """Whether the sources are in the target's language and the targets in the source's.
+
+    A line counts only if both of its sides say so, which copies and error messages don't.
+    """
+    step = max(1, len(sources) // 1000)
+    votes = Counter(
+        (_likelier(source[:500], pair), _likelier(target[:500], pair))
+        for source, target in zip(sources[::step], targets[::step], strict=True)
+    )
+    right, swapped = votes[pair.source, pair.target], votes[pair.target, pair.source]
+    # A language that isn't listed is told only by the lack of the other, which is weak evidence.
+    is_listed = {pair.source, pair.target} <= _SCRIPTS.keys()
+    least = votes.total() / 10 if is_listed else max(10, votes.total() / 2)
+    return swapped > 3 * right and swapped >= least
+
+
+def _likelier(text: str, pair: Pair) -> str | None:
+    """Which of the two languages `text` is in, by its script and its common words."""
+    source, target = _signs(text, pair.source), _signs(text, pair.target)
+    if source == target or not has_words(text):
+        return None
+    return pair.source if source > target else pair.target
+
+
+def _signs(text: str, language: str) -> float:
+    """0 for another script. Otherwise 1, and 1 more for each of the language's common words.
+
+    A language that isn't listed loses to one common word of the other, and wins without any.
+    """
+    if language not in _SCRIPTS:
+        return 1.5
+    if not _SCRIPTS[language](text):
+        return 0
+    words = set(re.findall(r"\w+", text.lower()))
+    return 1 + len(words.intersection(_COMMON_WORDS.get(language, "").split()))

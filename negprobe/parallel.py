@@ -10,6 +10,7 @@ from negprobe.corpus import describe, normalise
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair, are_sides_of
+from negprobe.reading.alignment import Line, aligned_stream
 from negprobe.reading.columns import column_named, listing, text_column, used_columns
 from negprobe.reading.headers import NUMBER, SIDES, Table, names_language
 from negprobe.reading.limits import take_block
@@ -33,9 +34,12 @@ class ParallelText:
     columns: str | None = None
     encoding: str | None = None
     detokenise: bool = True
+    noisy: bool = False
+    """Whether a few stretches may be out of step, as they are in most training corpora."""
 
     def __iter__(self) -> Iterator[Example]:
-        pairs = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
+        lines = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
+        pairs = aligned_stream(lines, self.name, self.noisy)
         if self.detokenise:
             # A model must be trained and scored on sources as a run will give them.
             one, other = itertools.tee(pairs)
@@ -47,7 +51,7 @@ class ParallelText:
     def name(self) -> str:
         return " and ".join(map(describe, self.files))
 
-    def _two_files(self) -> Iterator[tuple[str, str]]:
+    def _two_files(self) -> Iterator[Line]:
         languages = [self.pair.source, self.pair.target]
         sides = (
             sentences_of(file, language, encoding=self.encoding, aligned=True)
@@ -61,14 +65,14 @@ class ParallelText:
         ends = [0, 0]
         for number, (source, target) in enumerate(itertools.chain(head, lines), 1):
             ends = [number if source.strip() else ends[0], number if target.strip() else ends[1]]
-            yield source, target
+            yield number, source, target
         if ends[0] != ends[1]:
             raise NegprobeError(
                 f"{self.name} end at lines {ends[0]:,} and {ends[1]:,}; "
                 "give one line for each source line"
             )
 
-    def _table(self, file: Path) -> Iterator[tuple[str, str]]:
+    def _table(self, file: Path) -> Iterator[Line]:
         languages = [self.pair.target, self.pair.source]
         name = self.columns.split(",")[0].strip() if self.columns else None
         with open_text(file, languages, name, self.encoding, "table") as sheet:
@@ -91,7 +95,7 @@ class ParallelText:
                         "mend or remove the line"
                     )
                 cells = _padded(cells, max(first, second) + 1)
-                yield cells[first], cells[second]
+                yield number, cells[first], cells[second]
 
     def _layout(self, sheet: Sheet, body: Table) -> tuple[int, int]:
         """The columns of source and target."""

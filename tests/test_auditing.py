@@ -70,3 +70,15 @@ def test_files_of_unequal_length_are_refused(cli, files, short):
     outcome = cli(f"{AUDIT} --reference reference")
     assert (outcome.status, outcome.out) == (2, "")
     assert f"{short} has 1 lines but source has 5" in outcome.err
+
+
+def test_the_encoding_describes_only_the_file_that_is_not_utf8(cli):
+    Path("source").write_text("I don’t like the café.\n", encoding="utf-8")
+    Path("output").write_text("Ich mag das Café nicht.\n", encoding="cp1252")
+    outcome = cli("audit --pair en-de --source source --translation output --encoding cp1252")
+    line = json.loads(outcome.out)
+    assert (line["source"], line["translation"], line["verdict"]) == (
+        "I don’t like the café.",
+        "Ich mag das Café nicht.",
+        "kept",
+    )

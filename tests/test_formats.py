@@ -144,7 +144,7 @@ def test_a_stray_carriage_return_splits_no_line(write):
 
 def test_translations_may_be_in_another_encoding_than_the_export(write):
     files = write("sent", "Café."), write("got", "いいえ".encode("utf-16"))
-    translator = FileTranslator(*files, Pair("en", "ja"), None)
+    translator = FileTranslator(*files, Pair("en", "ja"), None, None)
     assert translator.translate(["Café."])[0].text == "いいえ"
 
 

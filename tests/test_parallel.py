@@ -99,3 +99,15 @@ def test_quotes_and_odd_separators_lose_no_pair(tmp_path_factory, rows):
     file = tmp_path_factory.getbasetemp() / "property.tsv"
     file.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
     assert read(file, pair="en-de") == [tuple(" ".join(c.split()) for c in row) for row in rows]
+
+
+def test_the_encoding_describes_only_the_side_that_is_not_utf8(write):
+    sides = [write("Not a café.\n", "a.en"), write("カフェではない。\n", "a.ja", "euc-jp")]
+    assert read(sides=sides, encoding="euc-jp") == [("Not a café.", "カフェではない。")]
+
+
+def test_sides_of_one_script_are_told_apart_without_english(write):
+    german, french = "Das ist nicht gut.", "Ce n'est pas bon."
+    assert read(write(f"{french}\t{german}\n"), pair="de-fr") == [(german, french)]
+    with pytest.raises(NegprobeError, match="are not de-fr"):
+        read(sides=[write(french, "a"), write(german, "b")], pair="de-fr")

@@ -39,6 +39,18 @@ def test_a_named_encoding_is_obeyed(read):
         read("a.txt", LINES[0].encode("cp1252"), encoding="utf-8")
 
 
+@pytest.mark.parametrize("named", ["cp1252", "cp932", "utf-16", "iso-2022-jp"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("text", ["I don’t like the café.", "I do not go.", "行かない。"])
+def test_a_named_encoding_leaves_a_utf8_file_alone(read, named, saved, text):
+    assert read("a.txt", text.encode(saved), encoding=named) == [text]
+
+
+@pytest.mark.parametrize("encoding", ["iso-2022-jp", "utf-16-le", "utf-32"])
+def test_a_named_encoding_is_obeyed_where_its_bytes_look_like_ascii(read, encoding):
+    assert read("a.txt", "No. ない".encode(encoding), "ja", encoding=encoding) == ["No. ない"]
+
+
 LINE = st.text(st.characters(codec="utf-8", exclude_characters="\r\n\0\ufeff"))
 
 

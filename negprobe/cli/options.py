@@ -15,7 +15,7 @@ OptionalInput = Annotated[
     Path | None, Option("--input", metavar="FILE", help=f"{_INPUT} Default: the built-in sample.")
 ]
 Column = Annotated[str | None, Option(help="The text column: its header, or its number from 1.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding, where it is misread.")]
+Encoding = Annotated[str | None, Option(help="The encoding of the files that are not UTF-8.")]
 SplitSentences = Annotated[
     bool, Option("--split-sentences", help="Split each line into its sentences.")
 ]

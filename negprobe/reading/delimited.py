@@ -19,8 +19,8 @@ _LINES_IN_A_CELL = 100
 def tsv_table(lines: Sequence[str]) -> Table:
     """In corpora a quote is text and may never close, so only plain signs of quoting are undone.
 
-    Those are uneven rows that quoting evens out, a doubled quote inside a quoted cell, and a quoted
-    cell in every line.
+    Those are uneven rows that quoting evens out, a doubled quote inside a quoted cell, a quoted
+    cell in every line, and Excel's quotes around every cell that has a comma.
     """
     return _tsv_block(lines, always_quoted=True)[0]
 
@@ -80,12 +80,14 @@ def _tsv_block(lines: Sequence[str], always_quoted: bool) -> tuple[Table, bool]:
             if _is_even(quoted) or (_is_even(_untitled(quoted)) and not _is_even(_untitled(table))):
                 return quoted, always_quoted and _quoted_in_every_row(table)
     always_quoted = always_quoted and _quoted_in_every_row(table)
+    with_commas = [cell for row in table for cell in row if "," in cell]
+    commas_quoted = len(with_commas) > 1 and all(map(_QUOTED.fullmatch, with_commas))
 
     def unquoted(cell: str) -> str:
         match = _QUOTED.fullmatch(cell) if cell.startswith('"') else None
-        return (
-            match[1].replace('""', '"') if match and (always_quoted or '""' in match[1]) else cell
-        )
+        if match and (always_quoted or '""' in match[1] or (commas_quoted and "," in cell)):
+            return match[1].replace('""', '"')
+        return cell
 
     rows = zip(lines, table, strict=True)
     return [list(map(unquoted, row)) if '"' in line else row for line, row in rows], always_quoted

@@ -1,6 +1,6 @@
 """What the user asked a training to do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from negprobe.errors import NegprobeError, unknown
@@ -45,3 +45,8 @@ class TrainingSettings:
     @property
     def pair(self) -> Pair:
         return self.text.pair
+
+    @property
+    def examples(self) -> ParallelText:
+        """The text, with the few slips in alignment allowed that training shrugs off."""
+        return replace(self.text, noisy=True)

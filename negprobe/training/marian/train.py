@@ -31,7 +31,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
     preset = load_preset(settings.preset)
     device = choose_device(settings.device)
-    split = split_examples(settings.text, settings.pair, settings.seed, settings.sizes)
+    split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
     if not split.test:
         raise NegprobeError("--split leaves no pair for the final test; make its parts smaller")
     progress("Preparing the vocabulary", 0, 1)

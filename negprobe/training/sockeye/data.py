@@ -35,7 +35,7 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
 
     def parts() -> Iterator[tuple[Part, Example]]:
         split = assign(
-            settings.text, settings.pair, settings.sizes, settings.seed, _PAIRS_IN_MEMORY
+            settings.examples, settings.pair, settings.sizes, settings.seed, _PAIRS_IN_MEMORY
         )
         for count, (part, example) in enumerate(split):
             if count % _PAIRS_IN_MEMORY == 0:
