@@ -23,7 +23,7 @@ from negprobe.translators.exchange import export_sources
 NTREX = {"en": "src.eng", "de": "ref.deu", "fr": "ref.fra", "ro": "ref.ron", "ja": "ref.jpn"}
 NTREX |= {"zh": "ref.zho-CN", "es": "ref.spa", "it": "ref.ita", "pt": "ref.por"}
 NTREX |= {"ru": "ref.rus", "ko": "ref.kor"}
-SIZES = [20, 50, 100, 300, 2000]
+SIZES = [20, 50, 300, 1000]
 KINDS = ["whole", "midway", "last 20 lines", "30 lines", "reordered", "swapped"]
 
 
@@ -192,8 +192,8 @@ def false_refusals(groups: dict[str, list[Text]], pieces: int, rng: random.Rando
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--trials", type=int, default=20, help="For each cell of the table.")
-    parser.add_argument("--pieces", type=int, default=2000, help="Aligned pieces to try.")
+    parser.add_argument("--trials", type=int, default=10, help="For each cell of the table.")
+    parser.add_argument("--pieces", type=int, default=1000, help="Aligned pieces to try.")
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
     rng = random.Random(flags.seed)
@@ -209,7 +209,7 @@ def main() -> None:
             for size in sizes if group != "Other" else []:
                 plant(texts, size, flags.trials, rng)
     if flags.pieces:
-        false_refusals(groups, flags.pieces, rng)
+        false_refusals(groups, flags.pieces, random.Random(flags.seed))
 
 
 if __name__ == "__main__":

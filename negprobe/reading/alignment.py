@@ -160,8 +160,9 @@ def _misalignments(window: Sequence[Line]) -> list[Misalignment]:
     texts = Resemblance.of(sources, translations)
     evidence = texts.evidence()
     own = evidence[:, REACH]
-    # Another source must beat both chance and the line's own source.
-    gains = evidence - np.maximum(own, 0)[:, None]
+    # Another source must beat both chance and the line's own source. The lines of a repeated
+    # source are not independent, so together they count as one.
+    gains = (evidence - np.maximum(own, 0)[:, None]) / texts.repeats[:, None]
     needed = math.log(evidence.size / RISK)
     faults = _shifts(gains, 0, len(gains), needed)
     if not faults and (fault := _strays(texts, own, needed) or _unrelated(texts, evidence)):
@@ -179,11 +180,13 @@ def _shifts(gains: Floats, start: int, stop: int, needed: float) -> list[Misalig
     # A real shift has one offset that stands out.
     rival = np.delete(gains[start + first : start + last + 1].sum(axis=0), column).max()
     stands_out = total - rival >= max(needed, total / 2)
-    return [
-        *_shifts(gains, start, start + first, needed),
-        *([Misalignment(start + first, start + last, int(OFFSETS[column]))] if stands_out else []),
-        *_shifts(gains, start + last + 1, stop, needed),
-    ]
+    found = []
+    if stands_out:
+        found.append(Misalignment(start + first, start + last, int(OFFSETS[column])))
+        # Lines in step whose twins are in this stretch can seem shifted the opposite way.
+        gains = np.where(OFFSETS[column] == -OFFSETS, np.minimum(gains, 0), gains)
+    before = _shifts(gains, start, start + first, needed)
+    return before + found + _shifts(gains, start + last + 1, stop, needed)
 
 
 def _best_stretch(gains: Floats) -> tuple[float, int, int, int]:

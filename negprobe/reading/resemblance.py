@@ -50,6 +50,8 @@ class Resemblance:
     of a pair that was seen before, which is no new evidence."""
     distinct: Lines
     """One line for each usable translation, however often it is repeated."""
+    repeats: Floats
+    """How many usable lines have this line's source, as a contrastive set does."""
     source_lengths: Floats
     translation_lengths: Floats
     """Both are logarithms, less the median of their side."""
@@ -65,6 +67,7 @@ class Resemblance:
         left, right = ([_plain(line) for line in side] for side in [sources, translations])
         usable = _usable(left, right)
         right = [line if keep else "" for line, keep in zip(right, usable, strict=True)]
+        repeats = Counter(line for line, keep in zip(left, usable, strict=True) if keep)
         lengths = [log_lengths(side) for side in [sources, translations]]
         if usable.any():
             lengths = [side - np.median(side[usable]) for side in lengths]
@@ -75,6 +78,7 @@ class Resemblance:
             distinct=np.array(
                 [*{line: i for i, line in enumerate(right) if line}.values()], np.intp
             ),
+            repeats=np.array([max(1, repeats[line]) for line in left], dtype=np.float64),
             source_lengths=lengths[0],
             translation_lengths=lengths[1],
             source_anchors=_incidence(found[0], anchors),
