@@ -119,16 +119,15 @@ def are_swapped(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> b
 
     A line counts only if both of its sides say so, which copies and error messages don't.
     """
+    if not {pair.source, pair.target} <= _SCRIPTS.keys():
+        return False
     step = max(1, len(sources) // 1000)
     votes = Counter(
         (_likelier(source[:500], pair), _likelier(target[:500], pair))
         for source, target in zip(sources[::step], targets[::step], strict=True)
     )
     right, swapped = votes[pair.source, pair.target], votes[pair.target, pair.source]
-    # A language that isn't listed is told only by the lack of the other, which is weak evidence.
-    is_listed = {pair.source, pair.target} <= _SCRIPTS.keys()
-    least = votes.total() / 10 if is_listed else max(10, votes.total() / 2)
-    return swapped > 3 * right and swapped >= least
+    return swapped > 3 * right and 10 * swapped >= votes.total()
 
 
 def _likelier(text: str, pair: Pair) -> str | None:
@@ -139,13 +138,8 @@ def _likelier(text: str, pair: Pair) -> str | None:
     return pair.source if source > target else pair.target
 
 
-def _signs(text: str, language: str) -> float:
-    """0 for another script. Otherwise 1, and 1 more for each of the language's common words.
-
-    A language that isn't listed loses to one common word of the other, and wins without any.
-    """
-    if language not in _SCRIPTS:
-        return 1.5
+def _signs(text: str, language: str) -> int:
+    """0 for another script. Otherwise 1, and 1 more for each of the language's common words."""
     if not _SCRIPTS[language](text):
         return 0
     words = set(re.findall(r"\w+", text.lower()))
