@@ -13,6 +13,7 @@ from negprobe.languages import Pair, has_words
 from negprobe.plugins import load_detector
 from negprobe.protocols import Detector
 from negprobe.reading.tokenised import detokenised
+from negprobe.screening import Screen
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +71,14 @@ def audit(
         detokenised(sources.sentences, languages.source),
         detokenised(translations.sentences, languages.target),
     )
-    for number, texts in enumerate(zip(*sides, strict=True), 1):
+    pairs = list(zip(*sides, strict=True))
+    statuses = Screen(languages).statuses(pairs)
+    for number, (texts, status) in enumerate(zip(pairs, statuses, strict=True), 1):
         before, after = read_source.detect(texts[0]), read_target.detect(texts[1])
         records.append(
             {
                 "line": number,
-                "verdict": judge(before, after),
+                "verdict": judge(before, after) if status == "ok" else "unusable",
                 "source_count": before.count,
                 "translation_count": after.count,
                 "source_cues": [cue.text for cue in before.cues if cue.kind != "idiom"],
@@ -87,6 +90,8 @@ def audit(
     lines = pd.DataFrame(records)
     if blank := int((lines.source.map(has_words) & ~lines.translation.map(has_words)).sum()):
         warn(f"{blank:,} lines have an empty translation; their negations are called dropped")
+    if unusable := sum(status != "ok" for status in statuses):
+        warn(f"{unusable:,} lines are no translation, such as an error message, a copy or a loop")
     if not references:
         return Audit(lines, None)
     wanted = list(detokenised(references[0].sentences, languages.target))

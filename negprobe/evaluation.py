@@ -13,7 +13,7 @@ from typing import Unpack
 from negprobe.analysis.quality import TOKENIZERS, Quality, score_translations
 from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.files import user_path
-from negprobe.inputs import Sentences, read_aligned
+from negprobe.inputs import Sentences, read_parallel
 from negprobe.languages import Pair
 from negprobe.parallel import Example, examples_of, parallel_text
 from negprobe.probing import describe_counts
@@ -124,8 +124,7 @@ def _read_pairs(
     if isinstance(source, os.PathLike) and isinstance(reference, os.PathLike):
         files = [Path(source), Path(reference)]
         return parallel_text(None, files, pair, None, encoding, detokenise)
-    sources = read_aligned(source, pair.source, encoding, pair=pair)
-    references = read_aligned(reference, pair.target, encoding, like=sources, pair=pair)
+    sources, references = read_parallel(source, [reference], pair, encoding)
     lines = sources.sentences
     spelt = detokenised(lines, pair.source, JOINED) if detokenise else lines
     return examples_of(zip(spelt, references.sentences, strict=True), "the input")

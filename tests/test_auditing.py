@@ -36,6 +36,13 @@ def test_an_empty_translation_is_warned_of():
     assert list(result.lines.verdict) == ["dropped", "none"]
 
 
+def test_rubbish_is_neither_a_dropped_nor_a_kept_negation():
+    sources = ["Ich esse keinen Fisch.", "Ich trinke keinen Tee.", "Er ist nicht da."]
+    with pytest.warns(negprobe.NegprobeWarning, match="2 lines are no translation"):
+        result = negprobe.audit(sources, ["#VALUE!", "Error: not found", "He is in."], pair="de-en")
+    assert list(result.lines.verdict) == ["unusable", "unusable", "dropped"]
+
+
 SOURCE = ["I do not smoke and I do not drink.", "He came.", "", "She did not come.", "It is cold."]
 OUTPUT = ["我不抽烟，我喝酒。", "他没来。", "", "她来了。", "天气很冷。"]
 REFERENCE = ["我不抽烟，我也不喝酒。", "他来了。", "", "她没来。", "天气很冷。"]

@@ -25,7 +25,7 @@ from negprobe.cli import (
     translate,
 )
 from negprobe.cli.interruption import Interruption
-from negprobe.cli.terminal import show_warning
+from negprobe.cli.terminal import printable, show_warning
 from negprobe.errors import ChildError, NegprobeError, NegprobeWarning
 from negprobe.version import __version__
 
@@ -90,5 +90,5 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print("negprobe: error:", *message.split(), file=sys.stderr)
+    print("negprobe: error:", printable(" ".join(message.split())), file=sys.stderr)
     sys.exit(status)

@@ -32,7 +32,8 @@ def audit(
 
 def _summary(result: "Audit", worst: int) -> list[str]:
     verdicts = list(result.lines.verdict)
-    counts = (f"{verdicts.count(name):,} {name}" for name in ["kept", "dropped", "added", "none"])
+    names = ["kept", "dropped", "added", "none", *(["unusable"] if "unusable" in verdicts else [])]
+    counts = (f"{verdicts.count(name):,} {name}" for name in names)
     lines = [f"{len(verdicts):,} lines: {', '.join(counts)}"]
     for row in result.suspects.head(worst).to_dict("records"):
         change = f"{row['source_count']} to {row['translation_count']} negations"

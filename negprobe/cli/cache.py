@@ -3,6 +3,7 @@ from typing import Annotated
 from rich.filesize import decimal
 from typer import Argument, Option
 
+from negprobe.cli.terminal import printable
 from negprobe.errors import NegprobeError, unknown
 
 
@@ -26,9 +27,9 @@ def cache(
     elif clear:
         folder.clear(everything)
     found = folder.contents()
-    print(f"Cache: {found.folder}")
+    print(printable(f"Cache: {found.folder}"))
     for part, size in found.sizes.items():
         if size or part == "translations":
             print(f"  {part}: {decimal(size)}")
     for known, signature, count in found.translators:
-        print(f"{known}  {count:>9,} translations  {signature}")
+        print(printable(f"{known}  {count:>9,} translations  {signature}"))

@@ -40,16 +40,6 @@ Columns = Annotated[
     ),
 ]
 
-Perturb = Annotated[
-    list[str],
-    Option(help="shuffle, remove, npi or another of `negprobe list`. Repeat for several."),
-]
-Cues = Annotated[str, Option(help="not (literal only), contractions (those too) or all.")]
-Npi = Annotated[
-    list[str] | None,
-    Option(help="Negative polarity items, separated by commas. Default: Trinh's eight."),
-]
-Limit = Annotated[int | None, Option(help="Probe this many sentences, drawn at random.")]
 Seed = Annotated[int, Option(help="The seed of the random draw.")]
 
 Detector = Annotated[str, Option(help="default, trinh2021 (ja and zh) or module:attribute.")]

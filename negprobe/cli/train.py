@@ -5,7 +5,7 @@ from typer import Option
 
 from negprobe.cli import options
 from negprobe.cli.evaluate import print_scores
-from negprobe.cli.terminal import progress_bar
+from negprobe.cli.terminal import printable, progress_bar
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair
@@ -80,7 +80,7 @@ def _marian(settings: TrainingSettings) -> None:
         trained = train_marian(settings, progress)
     print(f"Validation perplexity {trained.state.best_perplexity:.2f}\nOn the test set:")
     print_scores(trained.evaluation)
-    print(f"Model and card: {settings.out}")
+    print(printable(f"Model and card: {settings.out}"))
 
 
 def _sockeye(settings: TrainingSettings, is_dry_run: bool) -> None:
@@ -92,4 +92,4 @@ def _sockeye(settings: TrainingSettings, is_dry_run: bool) -> None:
     with progress_bar() as progress:
         best = train_sockeye(settings, progress)
     print(f"Validation perplexity {best.perplexity:.2f} by Sockeye, at checkpoint {best.number}")
-    print(f"Model: {settings.out} (score it with negprobe evaluate)")
+    print(printable(f"Model: {settings.out} (score it with negprobe evaluate)"))

@@ -14,14 +14,15 @@ def split_sentences(paragraphs: Iterable[str], language: str) -> Iterator[str]:
     for paragraph in paragraphs:
         # A line break in a cell ends no sentence, and the splitter can't take half a character.
         text = " ".join(paragraph.encode(errors="replace").decode().split())
-        sentences: list[str] = []
+        sentences: list[list[str]] = []
         for piece in filter(None, map(str.strip, segment(language, text))):
             # The splitter cuts 「行かない。」と言った。 after the quotation.
-            if sentences and sentences[-1].endswith(("」", "』")) and piece.startswith(_QUOTATIVES):
-                sentences[-1] += piece
+            follows_quotation = sentences and sentences[-1][-1].endswith(("」", "』"))
+            if follows_quotation and piece.startswith(_QUOTATIVES):
+                sentences[-1].append(piece)
             else:
-                sentences.append(piece)
-        yield from sentences
+                sentences.append([piece])
+        yield from map("".join, sentences)
 
 
 def is_paragraph(line: str, language: str) -> bool:

@@ -3,17 +3,16 @@
 import itertools
 import json
 import shutil
-import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.files import write_text
+from negprobe.files import passing_lock, scratch_folder, write_text
 from negprobe.languages import UNSPACED, Pair
 from negprobe.training.settings import TrainingSettings
 from negprobe.translators.folder import FACTS_FILE
@@ -55,18 +54,20 @@ def holds_training(out: Path, recipe: Recipe) -> bool:
 @contextmanager
 def new_folder(out: Path) -> Iterator[Path]:
     """Yield a scratch folder to fill, whose files become `out`'s if the block succeeds."""
-    scratch = out.resolve().parent / f".negprobe-{uuid.uuid4().hex}"
-    try:
+    with ExitStack() as stack:
         with _using(out):
-            (scratch / "training").mkdir(parents=True)
+            out.resolve().parent.mkdir(parents=True, exist_ok=True)
+            scratch = stack.enter_context(scratch_folder(out.resolve().parent))
+            (scratch / "training").mkdir()
         yield scratch
         with _using(out):
             out.resolve().mkdir(exist_ok=True)
-            # The recipe's folder goes last, because it marks the rest as complete.
-            for entry in sorted(scratch.iterdir(), key=lambda entry: entry.is_dir()):
-                shutil.move(entry, out / entry.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+            with passing_lock(out / ".negprobe-lock"):
+                if (out / "training").exists():
+                    raise NegprobeError(f"another training began in {out}; give another --out")
+                # The recipe's folder goes last, because it marks the rest as complete.
+                for entry in sorted(scratch.iterdir(), key=lambda entry: entry.is_dir()):
+                    shutil.move(entry, out / entry.name)
 
 
 @contextmanager
