@@ -47,7 +47,7 @@ def leads(run: "Run") -> list[Lead]:
         Lead(
             f"{rate['metric']}: {_UNTOUCHED[rate['metric']].definition} in {rate['rate']:.1%} of "
             f"{rate['n']:,} (95% interval {rate['low']:.1%} to {rate['high']:.1%}). "
-            "This measures error, and lower is better.",
+            "Lower is better; a right paraphrase can count too.",
             _mistranslated(run, rate["metric"]),
         )
         for rate in run.untouched.to_dict("records")
@@ -141,11 +141,16 @@ def _causes(run: "Run") -> list[Lead]:
 
 
 def _mistranslated(run: "Run", metric: str) -> list[tuple[str, str]]:
-    """The shortest sentences for which `metric` holds, since their error is the easiest to see."""
+    """Sentences for which `metric` holds, and that are the least likely to be right paraphrases.
+
+    Those are the ones whose translation changes least when the cue is touched.
+    """
     from negprobe.results import measures, rows_of
 
     rows = measures(run)
-    wrong = rows[rows[metric].fillna(False)].drop_duplicates("unit").nsmallest(_EXAMPLES, "length")
+    wrong = rows[rows[metric].fillna(False)]
+    wrong = wrong.assign(response=wrong.groupby("unit").affected.transform("mean"))
+    wrong = wrong.sort_values(["response", "length"]).drop_duplicates("unit").head(_EXAMPLES)
     texts = rows_of(run).take(wrong.index, ["original", "original_translation"])
     return list(zip(texts.original, texts.original_translation, strict=True))
 
