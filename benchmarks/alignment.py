@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import negprobe
-from negprobe.corpus import read_lines
 from negprobe.languages import Pair, are_swapped
 from negprobe.reading.alignment import first_misalignment
+from negprobe.reading.text import read_lines
 from negprobe.translators.exchange import export_sources
 
 NTREX = {"en": "src.eng", "de": "ref.deu", "fr": "ref.fra", "ro": "ref.ron", "ja": "ref.jpn"}

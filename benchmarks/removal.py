@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from negprobe.corpus import normalise
-from negprobe.design import make_design
-from negprobe.probing import describe_counts
+from negprobe.errors import describe_counts
 from negprobe.protocols import Skip, Variant
+from negprobe.reading.text import normalise
+from negprobe.runs.design import make_design
 from negprobe_perturbations.remove import Remove
 
 HALVES = ("development", "test")

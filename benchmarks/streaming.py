@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 from negprobe.languages import Pair
-from negprobe.parallel import ParallelText
-from negprobe.progress import silent
+from negprobe.protocols import silent
+from negprobe.reading.parallel import ParallelText
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.sockeye.commands import load_preset
 from negprobe.training.sockeye.data import prepare_folder

@@ -9,10 +9,10 @@ import re
 from pathlib import Path
 
 import negprobe
-from negprobe.catalogue import builtin_models
 from negprobe.languages import Pair
-from negprobe.parallel import ParallelText
+from negprobe.reading.parallel import ParallelText
 from negprobe.training.splitting import split_examples
+from negprobe.translators.catalogue import builtin_models
 
 
 def held_out(data: Path, pair: Pair) -> dict[str, str]:

@@ -11,30 +11,18 @@ from negprobe.version import __version__
 
 if TYPE_CHECKING:
     from negprobe import scope
-    from negprobe.auditing import audit
-    from negprobe.comparison import compare
-    from negprobe.contrastive.pipeline import contrast
-    from negprobe.evaluation import evaluate
-    from negprobe.lines import detect, translate
-    from negprobe.pipeline import perturb, run
-    from negprobe.reporting.figures import plot
-    from negprobe.results import Run
-    from negprobe.storage import load
+    from negprobe.api.audit import audit
+    from negprobe.api.compare import compare
+    from negprobe.api.contrast import contrast
+    from negprobe.api.detect import detect
+    from negprobe.api.evaluate import evaluate
+    from negprobe.api.results import Run, load, plot
+    from negprobe.api.run import perturb, run
+    from negprobe.api.translate import translate
 
-# Imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
-_MODULES = {
-    "Run": "results",
-    "audit": "auditing",
-    "compare": "comparison",
-    "contrast": "contrastive.pipeline",
-    "detect": "lines",
-    "evaluate": "evaluation",
-    "load": "storage",
-    "perturb": "pipeline",
-    "plot": "reporting.figures",
-    "run": "pipeline",
-    "translate": "lines",
-}
+# Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
+# It is in the module of its own name under `api`, unless it is listed here.
+_MODULES = {"Run": "results", "load": "results", "plot": "results", "perturb": "run"}
 
 __all__ = [
     "NegprobeError",
@@ -58,9 +46,9 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name == "scope":
         return importlib.import_module("negprobe.scope")
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module 'negprobe' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"negprobe.{_MODULES[name]}"), name)
+    return getattr(importlib.import_module(f"negprobe.api.{_MODULES.get(name, name)}"), name)
 
 
 def __dir__() -> list[str]:

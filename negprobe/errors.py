@@ -1,12 +1,21 @@
-"""The one exception and the one warning that negprobe's callers need to know."""
+"""The one exception and the one warning that callers need to know, and the wording of messages."""
 
 import difflib
+import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from negprobe.escapes import escape_controls
+# Control characters other than tab and newline, the marks that reverse the direction of the text
+# after them, and halves of characters, which UTF-8 can't hold.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def escape_controls(text: str) -> str:
+    r"""Spell out each control character as Python does, so that ESC reads `\x1b`."""
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
 
 _recorded: ContextVar[list[str]] = ContextVar("recorded warnings")
 
@@ -63,3 +72,7 @@ def first_line(error: BaseException) -> str:
     """What a library's exception says, cut to fit inside a one-line message."""
     lines = str(error).strip().split("\n")
     return lines[0].rstrip(". ") or type(error).__name__
+
+
+def describe_counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items()) or "none"

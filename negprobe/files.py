@@ -12,6 +12,8 @@ from pathlib import Path
 
 import platformdirs
 
+ASSETS = Path(__file__).parent / "assets"
+
 _HASH_DIGITS = 12
 _LARGE_BYTES = 20_000_000
 _SETTLED_SECONDS = 3

@@ -1,12 +1,15 @@
 """Finding perturbations, detectors and back ends: by entry point, `module:attribute` or object."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import entry_points
+from itertools import islice
 from typing import Any, cast
 
 from negprobe.errors import NegprobeError, first_line, unknown
-from negprobe.protocols import Detector, ModelSpec, Perturbation, Translator
+from negprobe.protocols import Detection, Detector, ModelSpec, Perturbation, Translator
+
+_DETECTION_BATCH = 512
 
 
 def registered(group: str) -> list[str]:
@@ -41,6 +44,23 @@ def load_detector(choice: str | Detector, language: str) -> Detector:
         entry = f"{language}.{choice}"
         choice = _entry("detectors", entry if entry in registered("detectors") else language, "")
     return cast(Detector, _instance(choice, Detector))
+
+
+def detect_all(detector: Detector, texts: Iterable[str]) -> Iterator[Detection]:
+    """A detection for each text, made in batches if the detector works in them."""
+    detect_batch = getattr(detector, "detect_batch", None)
+    if detect_batch is None:
+        yield from map(detector.detect, texts)
+        return
+    waiting = iter(texts)
+    while batch := list(islice(waiting, _DETECTION_BATCH)):
+        detections = list(detect_batch(batch))
+        if len(detections) != len(batch):
+            raise NegprobeError(
+                f"{plugin_name(detector)} gave {len(detections)} detections for {len(batch)} "
+                "texts; it must give one for each"
+            )
+        yield from detections
 
 
 def load_backend(name: str) -> Callable[[ModelSpec], Translator]:

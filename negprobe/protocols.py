@@ -38,7 +38,19 @@ class Detection:
 
 @runtime_checkable
 class Detector(Protocol):
+    """If it also has `detect_batch(texts)`, which returns a `Detection` for each, that is used."""
+
     def detect(self, text: str) -> Detection: ...
+
+
+Verdict = Literal["kept", "dropped", "added", "none", "unsure"]
+
+
+@runtime_checkable
+class Judge(Protocol):
+    """Reads a source and its translation together, and says what became of the negation."""
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Verdict]: ...
 
 
 @dataclass(frozen=True)
@@ -179,3 +191,11 @@ class Translator(Protocol):
     def info(self) -> ModelInfo: ...
 
     def translate(self, sentences: Sequence[str]) -> Sequence[Translation]: ...
+
+
+Progress = Callable[[str, float, float], None]
+"""Called with what is being done, how much of it is done, and the total."""
+
+
+def silent(task: str, done: float, total: float) -> None:
+    """The default `Progress`."""

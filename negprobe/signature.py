@@ -2,17 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from negprobe import defaults
 from negprobe.files import text_hash
-from negprobe.fingerprints import plugin_hash
 from negprobe.languages import Pair
-from negprobe.protocols import Detector, ModelInfo
+from negprobe.protocols import ModelInfo
 from negprobe.version import __version__
-
-if TYPE_CHECKING:
-    from negprobe.design import Design
 
 _MODEL = ("model", "weights", "tokenizer", "answers")
 _SIGNED = (
@@ -21,23 +17,6 @@ _SIGNED = (
     *("recipe", "detector", "detector_hash", "perturbation_hash", "cues", "npi", "scope"),
     *("split_sentences", "keep_tokens", "limit", "margin", "seed"),
 )
-
-
-def design_settings(design: "Design", detector_name: str, detector: Detector) -> dict[str, Any]:
-    """Call this before the plugins are used, since what they note down changes their hashes."""
-    return {
-        "perturbations": list(design.perturbations),
-        "perturbation_hashes": {
-            name: plugin_hash(perturbation) for name, perturbation in design.perturbations.items()
-        },
-        "recipe": design.recipe and design.recipe.name,
-        "detector": detector_name,
-        "detector_hash": plugin_hash(detector),
-        "cues": design.options.cues,
-        "npi": list(design.options.npis),
-        "limit": design.limit,
-        "seed": design.seed,
-    }
 
 
 def answers_hash(translations: Iterable[str]) -> str:

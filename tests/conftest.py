@@ -9,8 +9,8 @@ import pytest
 from hypothesis import settings
 
 import negprobe
-from negprobe.catalogue import builtin_models
 from negprobe.protocols import ModelInfo, Translation
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.devices import torch_has_gpu
 
 # The tests give the same result with or without a network.

@@ -4,8 +4,8 @@ import pytest
 from safetensors.torch import load_file
 
 import negprobe
-from negprobe.catalogue import builtin_models
-from negprobe.inputs import SAMPLE
+from negprobe.reading.inputs import SAMPLE
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.folder import weights_hash
 
 SENTENCES = SAMPLE.read_text(encoding="utf-8").splitlines()

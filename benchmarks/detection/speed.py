@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.detection.scores import Score
-from negprobe.corpus import read_lines
 from negprobe.plugins import detectors_by_language, load_detector
+from negprobe.reading.text import read_lines
 
 FILES = {
     "en": "src.eng",

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import margin, rivals, scale
-from negprobe.corpus import read_lines
+from negprobe.reading.text import read_lines
 
 PARTS = ("builtin", "t5", "full-size", "scale", "margin")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from transformers import MarianConfig, MarianMTModel
 
-from negprobe.catalogue import builtin_models
+from negprobe.translators.catalogue import builtin_models
 
 _VOCABULARY = 65_001
 

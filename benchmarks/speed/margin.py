@@ -8,10 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 import negprobe
-from negprobe import sampling
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.rates import make_rates
-from negprobe.results import measures
+from negprobe.runs import sampling
 from negprobe.translators.devices import cores
 
 MARGIN = 0.03
@@ -30,7 +29,7 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
         )
 
     sampled, full = run(MARGIN), run(None)
-    everything, truth = measures(full), full.rates
+    everything, truth = full.measures, full.rates
     few, many = (len({*one.rows.original, *one.rows.source}) for one in [sampled, full])
     print(f"{full.counts['probed']:,} sentences; --margin {MARGIN} translates {few:,} of {many:,}")
     print(f"That is {few / many:.1%}. {full.signature}", flush=True)

@@ -15,8 +15,8 @@ _LONGEST = (7, 12, 20, 35)
 
 
 def _direction(measures: pd.DataFrame, language: str) -> pd.Categorical:
-    sign = np.sign(measures.distance.to_numpy(dtype=int, na_value=0))
-    return _groups(np.choose(sign + 1, [0, -1, 1]), ["left", "right"])
+    distances = measures.distance.to_numpy(dtype=int, na_value=0)
+    return _groups(np.select([distances < 0, distances > 0], [0, 1], default=-1), ["left", "right"])
 
 
 def _length(measures: pd.DataFrame, language: str) -> pd.Categorical:

@@ -1,7 +1,7 @@
 """What a run measures: its experiments and their metrics, as data that is saved with the run."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from negprobe.analysis.metrics import CHANGES, SCOPE_CHANGED, UNTOUCHED
@@ -15,7 +15,7 @@ _TAKEN_NAMES = {
     *("source", "original_translation", "translation", "original_negated", "negated", "status"),
     *("original_cue_count", "cue_count", "original_has_cue", "weight", "in_scope"),
     *("original_negated_span", "negated_span", "has_other_cues", "length", "ok", "unit", "point"),
-    *("text", "run"),
+    *("text", "run", "original_cue_spans", "cue_spans"),
 }
 
 
@@ -26,7 +26,7 @@ class Experiment:
     name: str
     action: str
     originals: str | None
-    own_metrics: tuple[str, ...] = ()
+    own_metrics: list[str] = field(default_factory=list)
     control: str | None = None
     baseline: str | None = None
     """Both name experiments of the same run."""
@@ -83,7 +83,7 @@ def declared_by(
             name,
             action=_text(plugin, "action") or f"the perturbation {name}",
             originals=originals if originals in UNTOUCHED else None,
-            own_metrics=tuple(metric.name for metric in metrics),
+            own_metrics=[metric.name for metric in metrics],
             control=next((known_as[one] for one in controls if one in known_as), None),
             baseline=known_as.get(_text(plugin, "baseline")),
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from negprobe.analysis.bootstrap import bootstrap_difference
+from negprobe.analysis.bootstrap import Totals, bootstrap_difference
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import Trials, trials_of, weights_of
 from negprobe.analysis.rates import points_of
@@ -51,17 +51,24 @@ def paired(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows that both sides have and could judge, in the same order, units and weights."""
 
-    def places(rows: pd.DataFrame) -> pd.DataFrame:
-        table = rows[list(keys)].assign(place=np.arange(len(rows)))
-        # So that repeats of a row pair off one by one.
+    def places(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+        table = rows[list(keys)].assign(**{name: np.arange(len(rows))})
+        # Numbering the repeats of a row makes them pair off one by one.
         return table.assign(repeat=table.groupby(list(keys), dropna=False).cumcount())
 
-    both = places(first).merge(places(second), on=[*keys, "repeat"])
-    first, second = first.iloc[both.place_x.to_numpy()], second.iloc[both.place_y.to_numpy()]
-    # Of two samples by one seed, the smaller lies within the larger. Others are independent.
-    weight = (np.maximum if same_draw else np.multiply)(weights_of(first), weights_of(second))
+    matches = places(first, "in_first").merge(places(second, "in_second"), on=[*keys, "repeat"])
+    first, second = (
+        first.iloc[matches.in_first.to_numpy()],
+        second.iloc[matches.in_second.to_numpy()],
+    )
+    if same_draw:
+        # Of two samples by one seed the smaller lies within the larger, so a pair is as rare as
+        # its rarer row.
+        weights = np.maximum(weights_of(first), weights_of(second))
+    else:
+        weights = weights_of(first) * weights_of(second)
     judged = first.ok.to_numpy() & second.ok.to_numpy()
-    shared = {"weight": weight, "unit": first.unit.to_numpy()}
+    shared = {"weight": weights, "unit": first.unit.to_numpy()}
     return first.assign(**shared)[judged], second.assign(**shared)[judged]
 
 
@@ -103,19 +110,16 @@ def _difference(first: Trials, second: Trials) -> Record:
     def by_sentence(side: Trials, values: np.ndarray) -> np.ndarray:
         return np.bincount(sentences.get_indexer(pd.Index(side.units)), values, len(sentences))
 
-    totals = [
-        by_sentence(side, values)
-        for side in [first, second]
-        for values in [side.weights * side.hits, side.weights]
-    ]
-    difference, low, high, p = bootstrap_difference(np.column_stack(totals))
+    totals = Totals(
+        first_hits=by_sentence(first, first.weights * first.hits),
+        first_trials=by_sentence(first, first.weights),
+        second_hits=by_sentence(second, second.weights * second.hits),
+        second_trials=by_sentence(second, second.weights),
+    )
     return {
         "n": len(first.units),
         "n_against": len(second.units),
         "rate": np.average(first.hits, weights=first.weights),
         "rate_against": np.average(second.hits, weights=second.weights),
-        "difference": difference,
-        "low": low,
-        "high": high,
-        "p": p,
+        **bootstrap_difference(totals)._asdict(),
     }

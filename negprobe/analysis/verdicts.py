@@ -1,13 +1,9 @@
 """Whether a translation kept its source's negations, judged by counting cues."""
 
-from typing import Literal
-
-from negprobe.protocols import Detection
-
-Verdict = Literal["kept", "dropped", "added", "none"]
+from negprobe.protocols import Detection, Verdict
 
 
-def judge(source: Detection, translation: Detection) -> Verdict:
+def verdict_by_counting(source: Detection, translation: Detection) -> Verdict:
     source_fewest, source_most = _bounds(source)
     translation_fewest, translation_most = _bounds(translation)
     if source_fewest > translation_most:

@@ -8,7 +8,7 @@ from negprobe.cli import options
 from negprobe.cli.terminal import console, print_json_lines, printable
 
 if TYPE_CHECKING:
-    from negprobe.auditing import Audit
+    from negprobe.api.audit import Audit
 
 
 def audit(

@@ -8,7 +8,7 @@ from negprobe.cli import options
 from negprobe.cli.terminal import fail_on, printable
 
 if TYPE_CHECKING:
-    from negprobe.comparison import Comparison
+    from negprobe.api.compare import Comparison
 
 
 def compare(
@@ -24,7 +24,7 @@ def compare(
 ) -> None:
     """Overlay runs, and test their differences on the sentences that they share."""
     from negprobe.analysis.gates import Threshold
-    from negprobe.gating import comparison_breaches
+    from negprobe.runs.gating import comparison_breaches
 
     result = negprobe.compare(runs, metric=metric)
     definitions = [run.definitions for run in result.runs]

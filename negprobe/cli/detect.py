@@ -20,7 +20,7 @@ def detect(
     ] = False,
 ) -> None:
     """Print the polarity and the negation cues of each line as JSON Lines."""
-    from negprobe.lines import detect_lazily
+    from negprobe.api.detect import detect_lazily
 
     detections = detect_lazily(
         file, lang, detector, column, encoding, pair, split_sentences, keep_tokens

@@ -11,7 +11,7 @@ from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.translators.options import ModelKeywords
 
 if TYPE_CHECKING:
-    from negprobe.evaluation import Evaluation
+    from negprobe.api.evaluate import Evaluation
 
 _INPUT = "Lines of: source, tab, reference. Default: a trained model's own validation set."
 
@@ -56,7 +56,7 @@ def evaluate(
 
 
 def print_scores(result: "Evaluation") -> None:
-    from negprobe.probing import describe_counts
+    from negprobe.errors import describe_counts
 
     print(f"BLEU        {result.bleu:6.1f}  {result.bleu_signature}")
     print(f"chrF        {result.chrf:6.1f}  {result.chrf_signature}")

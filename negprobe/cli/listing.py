@@ -2,9 +2,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from negprobe.catalogue import builtin_models, catalogue
 from negprobe.errors import unknown
 from negprobe.plugins import detectors_by_language, load_perturbation, registered
+from negprobe.translators.catalogue import builtin_models, catalogue
 
 
 def list_choices(

@@ -28,9 +28,10 @@ def plot(
     out: Annotated[Path | None, Option(help=_OUT)] = None,
 ) -> None:
     """Redraw the figures of a saved run, or draw several runs on one plot."""
-    from negprobe.reporting.drawn import FIGURE_FORMATS, FIGURE_METRICS
-    from negprobe.reporting.figures import make_figure, save_figure
+    from negprobe.drawing import save_figure
+    from negprobe.reporting.figures import make_figure
     from negprobe.reporting.series import View
+    from negprobe.runs.storage import FIGURE_FORMATS, FIGURE_METRICS
 
     if signed and by not in (None, "direction"):
         raise NegprobeError("--signed is --by direction; give only one of them")

@@ -31,7 +31,8 @@ def report(
     ] = None,
 ) -> None:
     """Write a saved run's report again, or export one of its tables."""
-    from negprobe.storage import RUN_FILES, make_report
+    from negprobe.reporting.files import make_report
+    from negprobe.runs.storage import RUN_FILES
 
     result = negprobe.load(run)
     kind = kind or _SUFFIXES.get(out.suffix.lower() if out else "")

@@ -49,8 +49,9 @@ def run(
     **model: Unpack[ModelKeywords],
 ) -> None:
     """Perturb, translate, detect polarity, and save rates and figures."""
-    from negprobe.gating import parse_thresholds, run_breaches
-    from negprobe.storage import check_destination, save
+    from negprobe.api.results import save_run
+    from negprobe.runs.gating import parse_thresholds, run_breaches
+    from negprobe.runs.storage import check_destination
     from negprobe.translators.exchange import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
@@ -68,7 +69,7 @@ def run(
         )
         print(printable(advice))
         return
-    occupant = check_destination(out, overwrite)
+    destination = check_destination(out, overwrite)
     with progress_bar() as progress:
         result = negprobe.run(
             file,
@@ -79,6 +80,6 @@ def run(
             **probing,
             **model,
         )
-    folder = save(result, out, overwrite, cached=not model["no_cache"], occupant=occupant)
+    folder = save_run(result, destination)
     print(printable(f"{result!r}\nFiles: {folder} (start with report.html)"))
     fail_on(run_breaches(result, thresholds))

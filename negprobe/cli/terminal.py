@@ -13,8 +13,8 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
-from negprobe.escapes import CONTROLS, escape_controls
-from negprobe.progress import Progress
+from negprobe.errors import CONTROLS, escape_controls
+from negprobe.protocols import Progress
 
 _LOG_SECONDS = 30
 # JSON leaves some controls as they are, and many readers split lines at the two separators.

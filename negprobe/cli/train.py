@@ -48,7 +48,7 @@ def train(
     dry_run: Annotated[bool, Option("--dry-run", help="Only print the Sockeye commands.")] = False,
 ) -> None:
     """Train a Marian or Sockeye model on parallel text."""
-    from negprobe.parallel import parallel_text
+    from negprobe.reading.parallel import parallel_text
 
     detokenise = not is_for_tokens(preprocess)
     settings = TrainingSettings(

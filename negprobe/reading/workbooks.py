@@ -10,11 +10,11 @@ from typing import IO, Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from negprobe.corpus import empty
 from negprobe.errors import NegprobeError, warn
 from negprobe.reading.limits import MAX_LINE_BYTES, is_too_long, too_long
 from negprobe.reading.sheets import Row, Sheet
 from negprobe.reading.streams import damaged
+from negprobe.reading.text import empty
 
 # openpyxl streams the sheets, but loads the other parts whole, the shared strings among them.
 MAX_STRINGS_BYTES = 200_000_000

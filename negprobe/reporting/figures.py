@@ -1,51 +1,36 @@
 """Figures: curves against distance, bars beside them, and differences beneath."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-import matplotlib
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from negprobe.files import whole_file
-from negprobe.reporting.lettering import literal_style
+from negprobe.drawing import DPI, literal_style
 from negprobe.reporting.panels import Panel, draw_gaps, draw_rates, height_of, width_of
 from negprobe.reporting.series import View, metric_label, select_gaps, select_series
-from negprobe.results import Run
+from negprobe.runs.record import RunRecord
 
 _GAP_HEIGHT = 1.9
-_DPI = 200
 
 
-def plot(
-    runs: Run | Sequence[Run],
-    metric: str = "affected",
-    *,
-    ax: Axes | None = None,
-    perturbation: str | None = None,
-    max_distance: int | None = None,
-    by: str | None = None,
-) -> Axes:
-    """Draw a metric of one or more runs: curves if there are distances, and otherwise bars."""
-    view = View(metric, perturbation, max_distance, by)
-    runs = [runs] if isinstance(runs, Run) else runs
+def plot_on_axes(runs: Sequence[RunRecord], view: View, ax: Axes | None) -> Axes:
+    """Draw the curves or, if there are no distances, the bars, with no differences beneath."""
     shown = _panels(select_series(runs, view))[0]
     if ax is None:
         from matplotlib import pyplot
 
         size = max(5, width_of(shown)), height_of(shown)
         _, ax = pyplot.subplots(figsize=size, layout="constrained")
-    draw_rates(ax, shown, metric_label(runs, metric))
+    draw_rates(ax, shown, metric_label(runs, view.metric))
     _letter(ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9))
     return ax
 
 
 def make_figure(
-    runs: Sequence[Run], view: View, differences: Sequence[pd.DataFrame] | None = None
+    runs: Sequence[RunRecord], view: View, differences: Sequence[pd.DataFrame] | None = None
 ) -> Figure:
     """All of the runs' perturbations. `differences` are by default those against the controls."""
     panels = _panels(select_series(runs, view))
@@ -53,7 +38,7 @@ def make_figure(
     gaps = [] if view.by else select_gaps(runs, tables, view)
     widths = [width_of(panel) for panel in panels]
     heights = [height_of(panels[0]), *([_GAP_HEIGHT] if gaps else [])]
-    figure = Figure(figsize=(max(5, sum(widths)), sum(heights)), dpi=_DPI, layout="constrained")
+    figure = Figure(figsize=(max(5, sum(widths)), sum(heights)), dpi=DPI, layout="constrained")
     grid = figure.add_gridspec(
         len(heights), len(panels), width_ratios=widths, height_ratios=heights
     )
@@ -74,22 +59,6 @@ def make_figure(
     for ax in axes:
         ax.set_ylim(bottom=floor)
     return figure
-
-
-def save_figure(figure: Figure, *paths: Path) -> None:
-    """The layout is most of the work, and is done once for all the formats."""
-    FigureCanvasAgg(figure)
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-    figure.set_layout_engine(None)
-    # A long model name makes the legend wider than the panels.
-    legends = [legend.get_window_extent() for legend in figure.legends]
-    box = figure.bbox.union([figure.bbox, *legends])
-    wider = box.transformed(figure.dpi_scale_trans.inverted()).padded(0.05)
-    for path in paths:
-        # Type 42 embeds real fonts, which publishers require.
-        with whole_file(path) as scratch, matplotlib.rc_context({"pdf.fonttype": 42}):
-            figure.savefig(scratch, dpi=_DPI, bbox_inches=wider)
 
 
 def _panels(series: Panel) -> list[Panel]:

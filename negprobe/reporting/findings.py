@@ -1,18 +1,14 @@
 """What a run found, in plain sentences."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
 from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.reporting.tables import Record, overall, points_and_interval, several_negations
-
-if TYPE_CHECKING:
-    from negprobe.results import Run
+from negprobe.runs.record import RunRecord
 
 
-def findings(run: "Run") -> list[str]:
+def findings(run: RunRecord) -> list[str]:
     if run.is_unusable:
         return []
     several = {rate["perturbation"]: rate for rate in several_negations(run).to_dict("records")}

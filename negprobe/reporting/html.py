@@ -1,20 +1,30 @@
 """report.html, and what results show in a notebook."""
 
 import base64
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
 
 import jinja2
+import numpy as np
+import pandas as pd
 
 from negprobe.analysis.breakdowns import GROUPINGS, make_breakdown
-from negprobe.languages import Pair
+from negprobe.analysis.metrics import UNTOUCHED
+from negprobe.plugins import detectors_by_language, load_detector
+from negprobe.protocols import Span
 from negprobe.reporting import summary, tables
-from negprobe.reporting.examples import EXAMPLES, examples
 from negprobe.reporting.findings import findings
-from negprobe.results import Run, measures, rows_of
+from negprobe.runs.comparison import ComparisonRecord
+from negprobe.runs.record import RunRecord
+from negprobe.runs.rows import parse_spans
 
-if TYPE_CHECKING:
-    from negprobe.comparison import Comparison
+_EXAMPLES = 1_000
+
+_SIDES = [["original", "source"], ["original_translation", "translation"]]
+_FACTS = ["sentence_id", "perturbation", "distance", "npi", "status"]
+_FLAGS = ["original_negated", "negated", "affected", "fewer_cues"]
+_UNTOUCHED = [metric.name for metric in UNTOUCHED.values()]
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("negprobe.reporting"),
@@ -26,11 +36,11 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
 
-def summary_html(run: Run) -> str:
+def summary_html(run: RunRecord) -> str:
     return _TEMPLATES.get_template("summary.html").render(_summary(run))
 
 
-def comparison_html(comparison: "Comparison") -> str:
+def comparison_html(comparison: ComparisonRecord) -> str:
     return _TEMPLATES.get_template("comparison.html").render(
         warnings=comparison.warnings,
         leads=summary.comparison_leads(comparison),
@@ -38,9 +48,9 @@ def comparison_html(comparison: "Comparison") -> str:
     )
 
 
-def report_html(run: Run, images: Mapping[str, bytes], most_rows: int = EXAMPLES) -> str:
+def report_html(run: RunRecord, images: Mapping[str, bytes], most_rows: int | None = None) -> str:
     """One page that needs no other file. `images` holds a PNG for each metric."""
-    pair = Pair.parse(run.settings["pair"])
+    pair = run.pair
     return _TEMPLATES.get_template("report.html").render(
         _summary(run),
         figures={
@@ -50,12 +60,12 @@ def report_html(run: Run, images: Mapping[str, bytes], most_rows: int = EXAMPLES
         breakdowns=_breakdowns(run, pair.source),
         metrics=tables.metric_table(run),
         skipped=tables.named(run, "skipped"),
-        examples=examples(run, most_rows) | {"languages": [pair.source, pair.target]},
-        total=len(rows_of(run)),
+        examples=_examples(run, most_rows or _EXAMPLES) | {"languages": [pair.source, pair.target]},
+        total=len(run.store),
     )
 
 
-def _summary(run: Run) -> dict[str, Any]:
+def _summary(run: RunRecord) -> dict[str, Any]:
     return {
         "run": run,
         "title": summary.title(run),
@@ -66,14 +76,54 @@ def _summary(run: Run) -> dict[str, Any]:
     }
 
 
-def _breakdowns(run: Run, language: str) -> list[tables.Table]:
+def _breakdowns(run: RunRecord, language: str) -> list[tables.Table]:
     """Those that have more than one group."""
     shown = []
     for by in GROUPINGS:
-        rates = make_breakdown(measures(run), run.definitions, by, language, by_distance=False)
+        rates = make_breakdown(run.measures, run.definitions, by, language, by_distance=False)
         # The rates by scope are among the main tables.
         if by != "scope" and rates.group.nunique() > 1:
             shown.append(
                 tables.rate_table(f"Rates by {by}", tables.headline(tables.overall(rates)))
             )
     return shown
+
+
+def _examples(run: RunRecord, most: int) -> dict[str, Any]:
+    """Each distinct text is listed once with its cues, and rows refer to it by number."""
+    rows = run.store.take(_draw(run.measures.perturbation, most))
+    finders = [_finder("default", run.pair.source), _translation_finder(run, rows)]
+    texts: list[tuple[str, list[Span]]] = []
+    table = rows[[*_FACTS, *_FLAGS, *(name for name in _UNTOUCHED if name in rows)]].astype(object)
+    for columns, find in zip(_SIDES, finders, strict=True):
+        codes, distinct = pd.factorize(rows[columns].to_numpy().ravel())
+        table[columns] = codes.reshape(-1, 2) + len(texts)
+        texts += ((text, find(text)) for text in distinct)
+    records = table.astype(object).where(table.notna(), None).to_dict("split")
+    return {"columns": records["columns"], "rows": records["data"], "texts": texts}
+
+
+def _draw(perturbations: "pd.Series[str]", most: int) -> np.ndarray:
+    """At random, and as evenly as can be from the perturbations, so that a small one shows."""
+    order = np.random.default_rng(0).permutation(len(perturbations))
+    shuffled = perturbations.iloc[order]
+    turns = shuffled.groupby(shuffled).cumcount().to_numpy()
+    return order[np.argsort(turns, kind="stable")[:most]]
+
+
+def _translation_finder(run: RunRecord, rows: pd.DataFrame) -> Callable[[str], list[Span]]:
+    """The cues that the run's detector found. Runs of formats 1 and 2 did not save them."""
+    if "cue_spans" not in rows:
+        return _finder(run.settings["detector"], run.pair.target)
+    saved = dict(zip(rows.original_translation, rows.original_cue_spans.fillna(""), strict=True))
+    saved |= dict(zip(rows.translation, rows.cue_spans.fillna(""), strict=True))
+    return lambda text: parse_spans(saved[text])
+
+
+@cache
+def _finder(name: str, language: str) -> Callable[[str], list[Span]]:
+    """Only an installed detector: a saved run must not make negprobe import what it names."""
+    if name not in detectors_by_language().get(language, []):
+        return lambda _: []
+    detect = load_detector(name, language).detect
+    return lambda text: [(cue.start, cue.end) for cue in detect(text).cues if cue.kind != "idiom"]

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
-from negprobe.reporting.lettering import literal_style
+from negprobe.drawing import literal_style
 from negprobe.reporting.series import Series
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; the markers are for print.

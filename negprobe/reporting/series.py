@@ -7,10 +7,10 @@ import pandas as pd
 
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.rates import ENOUGH_ROWS
+from negprobe.drawing import drawable
 from negprobe.errors import NegprobeError, unknown
-from negprobe.reporting.labels import run_labels
-from negprobe.reporting.lettering import drawable
-from negprobe.results import Run, measures
+from negprobe.runs.labels import run_labels
+from negprobe.runs.record import RunRecord
 
 
 @dataclass(frozen=True)
@@ -54,18 +54,18 @@ class Series:
     """The rows at distances past the end of the curve."""
 
 
-def metric_label(runs: Sequence[Run], name: str) -> str:
+def metric_label(runs: Sequence[RunRecord], name: str) -> str:
     metrics = {name: one for run in runs for name, one in run.definitions.metrics.items()}
     if name not in metrics:
         raise unknown("metric", name, metrics)
     return drawable(metrics[name].label)
 
 
-def select_series(runs: Sequence[Run], view: View) -> list[Series]:
+def select_series(runs: Sequence[RunRecord], view: View) -> list[Series]:
     if not runs:
         raise NegprobeError("there is nothing to draw; give at least one run")
     metric_label(runs, view.metric)
-    names = {str(name) for run in runs for name in measures(run).perturbation.unique()}
+    names = {str(name) for run in runs for name in run.measures.perturbation.unique()}
     if view.perturbation and view.perturbation not in names:
         raise unknown("perturbation", view.perturbation, names)
     series = [
@@ -79,8 +79,8 @@ def select_series(runs: Sequence[Run], view: View) -> list[Series]:
     return series
 
 
-def _series_of(run: Run, index: int, label: str, view: View) -> Iterator[Series]:
-    rows = measures(run)
+def _series_of(run: RunRecord, index: int, label: str, view: View) -> Iterator[Series]:
+    rows = run.measures
     moved = set(rows.perturbation[rows.distance.notna()].unique())
     rates = run.rates_by(view.by) if view.by else run.rates.assign(group="")
     rates = rates[rates.metric == view.metric]
@@ -109,7 +109,7 @@ def _series_of(run: Run, index: int, label: str, view: View) -> Iterator[Series]
 
 
 def select_gaps(
-    runs: Sequence[Run], differences: Sequence[pd.DataFrame], view: View
+    runs: Sequence[RunRecord], differences: Sequence[pd.DataFrame], view: View
 ) -> list[Series]:
     """`differences` has a table for each run: against its controls, or against the first run."""
     series = []

@@ -1,17 +1,14 @@
 """A run or a comparison in short, for the terminal, notebooks and the report."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
 from negprobe.analysis.metrics import UNTOUCHED
-from negprobe.probing import describe_counts
+from negprobe.errors import describe_counts
 from negprobe.reporting import tables
-from negprobe.reporting.labels import run_labels
-
-if TYPE_CHECKING:
-    from negprobe.comparison import Comparison
-    from negprobe.results import Run
+from negprobe.runs.comparison import ComparisonRecord
+from negprobe.runs.labels import run_labels
+from negprobe.runs.record import RunRecord
+from negprobe.runs.settings import PerturbationCounts, SentenceCounts
 
 _EXAMPLES = 3
 _UNTOUCHED = {metric.name: metric for metric in UNTOUCHED.values()}
@@ -35,11 +32,11 @@ class Lead:
         return "\n".join([self.text, *(f"  {one} -> {other}" for one, other in self.examples)])
 
 
-def title(run: "Run") -> str:
+def title(run: RunRecord) -> str:
     return f"{run.settings['pair']}, model {run.settings['model']}"
 
 
-def leads(run: "Run") -> list[Lead]:
+def leads(run: RunRecord) -> list[Lead]:
     """How often the untouched sentences are mistranslated or, if there are no rates, why."""
     if run.is_unusable:
         return _causes(run)
@@ -54,7 +51,7 @@ def leads(run: "Run") -> list[Lead]:
     ]
 
 
-def main_tables(run: "Run") -> list[tables.Table]:
+def main_tables(run: RunRecord) -> list[tables.Table]:
     if run.is_unusable:
         return []
     shown = [tables.named(run, "rates")]
@@ -67,7 +64,7 @@ def main_tables(run: "Run") -> list[tables.Table]:
     return shown
 
 
-def comparison_leads(comparison: "Comparison") -> list[Lead]:
+def comparison_leads(comparison: ComparisonRecord) -> list[Lead]:
     found = []
     for run, label in zip(comparison.runs, run_labels(comparison.runs), strict=True):
         if run.is_unusable:
@@ -89,11 +86,11 @@ def comparison_leads(comparison: "Comparison") -> list[Lead]:
     return found
 
 
-def sentence_counts(counts: Mapping[str, Any]) -> str:
+def sentence_counts(counts: SentenceCounts) -> str:
     return f"Sentences: {counts['read']:,} read, {_probed(counts)}"
 
 
-def count_lines(run: "Run") -> list[str]:
+def count_lines(run: RunRecord) -> list[str]:
     lines = [sentence_counts(run.counts)]
     for name, counts in run.counts["perturbations"].items():
         cues = counts["skipped_cues"]
@@ -116,19 +113,19 @@ def count_lines(run: "Run") -> list[str]:
     return lines
 
 
-def plain_summary(run: "Run") -> str:
+def plain_summary(run: RunRecord) -> str:
     parts = [title(run), *(part.as_text() for part in leads(run))]
     parts += [table.as_text() for table in main_tables(run)]
     return "\n\n".join([*parts, "\n".join([*count_lines(run), f"Signature: {run.signature}"])])
 
 
-def plain_comparison(comparison: "Comparison") -> str:
+def plain_comparison(comparison: ComparisonRecord) -> str:
     parts = [lead.as_text() for lead in comparison_leads(comparison)]
     parts += [table.as_text() for table in tables.run_differences(comparison.differences)]
     return "\n\n".join(parts)
 
 
-def _causes(run: "Run") -> list[Lead]:
+def _causes(run: RunRecord) -> list[Lead]:
     statuses = {status: n for status, n in run.counts["rows"].items() if status != "ok"}
     unusable, total = sum(statuses.values()), sum(run.counts["rows"].values())
     found = [Lead(f"There are no rates, because {unusable:,} of the {total:,} rows are unusable.")]
@@ -140,20 +137,18 @@ def _causes(run: "Run") -> list[Lead]:
     return found
 
 
-def _mistranslated(run: "Run", metric: str) -> list[tuple[str, str]]:
+def _mistranslated(run: RunRecord, metric: str) -> list[tuple[str, str]]:
     """Sentences for which `metric` holds, and that are the least likely to be right paraphrases.
 
     Those are the ones whose translation changes least when the cue is touched.
     """
-    from negprobe.results import measures, rows_of
-
-    rows = measures(run)
+    rows = run.measures
     wrong = rows[rows[metric].fillna(False)]
     wrong = wrong.assign(response=wrong.groupby("unit").affected.transform("mean"))
     wrong = wrong.sort_values(["response", "length"]).drop_duplicates("unit").head(_EXAMPLES)
-    texts = rows_of(run).take(wrong.index, ["original", "original_translation"])
+    texts = run.store.take(wrong.index, ["original", "original_translation"])
     return list(zip(texts.original, texts.original_translation, strict=True))
 
 
-def _probed(counts: Mapping[str, Any]) -> str:
+def _probed(counts: SentenceCounts | PerturbationCounts) -> str:
     return f"{counts['probed']:,} probed; skipped: {describe_counts(counts['skipped'])}"

@@ -1,25 +1,42 @@
-"""The tables that a run is shown in: the numbers, and the same as text."""
+"""The tables that a run is shown in, and their text as LaTeX, Markdown and CSV."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from negprobe.analysis.bootstrap import RESAMPLES
 from negprobe.analysis.breakdowns import GROUPINGS
 from negprobe.analysis.metrics import UNTOUCHED
-from negprobe.errors import unknown
-
-if TYPE_CHECKING:
-    from negprobe.results import Run
+from negprobe.errors import escape_controls, unknown
+from negprobe.runs.record import RunRecord
 
 Record = Mapping[Any, Any]
 
 NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
 # The short tables leave out the near twins of `polarity_changed`, and what describes the originals.
 _DETAILS = ("no_cue", "negation_lost", "fewer_cues", *(one.name for one in UNTOUCHED.values()))
+
+
+_LATEX = {
+    **{char: f"\\{char}" for char in "&%$#_{}"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # after \\ these would be its arguments
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "≤": r"$\leq$",
+    "−": "$-$",
+    "–": "--",
+}
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|\b_|_\b")
+# Also after a semicolon, where a spreadsheet in many locales starts a new cell.
+_FORMULA = r"""((?:^|[;\t\r\n])[\s"]*)([=+\-@＝＋－＠])"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,7 @@ class Table:
         return "\n".join([self.title, *lines])
 
 
-def named(run: "Run", name: str) -> Table:
+def named(run: RunRecord, name: str) -> Table:
     if name not in NAMES:
         raise unknown("table", name, NAMES)
     if name in GROUPINGS:
@@ -70,7 +87,7 @@ def headline(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table.metric.isin(_DETAILS)]
 
 
-def several_negations(run: "Run") -> pd.DataFrame:
+def several_negations(run: RunRecord) -> pd.DataFrame:
     """`fewer_cues` on the rows that the polarity metrics leave out for their second negation."""
     if not run.definitions.metrics["polarity_changed"].no_other_cues:
         return pd.DataFrame()
@@ -79,7 +96,7 @@ def several_negations(run: "Run") -> pd.DataFrame:
     return rates[wanted].drop(columns="group")
 
 
-def metric_table(run: "Run") -> Table:
+def metric_table(run: RunRecord) -> Table:
     records = [
         (
             metric.name,
@@ -153,3 +170,50 @@ def _plain(title: str, frame: pd.DataFrame, labels: int) -> Table:
         return tuple("" if pd.isna(value) else str(value) for value in record.values())
 
     return Table(title, frame, tuple(frame.columns), cells, labels)
+
+
+def export(table: Table, format: str) -> str:
+    writers: dict[str, Callable[[Table], str]] = {
+        "markdown": markdown,
+        "latex": latex,
+        "csv": lambda one: spreadsheet_csv(one.frame),
+    }
+    if format not in writers:
+        raise unknown("format", format, writers)
+    return writers[format](table)
+
+
+def latex(table: Table) -> str:
+    """Needs the booktabs package."""
+
+    def line(cells: tuple[str, ...]) -> str:
+        escaped = (_one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells)
+        return " & ".join(escaped) + r" \\"
+
+    alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    head = [f"\\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header), r"\midrule"]
+    return "\n".join([*head, *map(line, table.rows), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def markdown(table: Table) -> str:
+    def line(cells: tuple[str, ...]) -> str:
+        return (
+            "| " + " | ".join(_MARKDOWN.sub(r"\\\g<0>", _one_line(cell)) for cell in cells) + " |"
+        )
+
+    rule = "|---" * table.labels + "|--:" * (len(table.header) - table.labels) + "|"
+    return "\n".join([line(table.header), rule, *map(line, table.rows), ""])
+
+
+def spreadsheet_csv(frame: pd.DataFrame, mark: str = "\ufeff") -> str:
+    """Text that would be read as a formula gets an apostrophe. Excel needs the mark for UTF-8."""
+    texts = {
+        str(name): column.str.replace(_FORMULA, r"\1'\2", regex=True)
+        for name, column in frame.items()
+        if pd.api.types.is_string_dtype(column)
+    }
+    return mark + escape_controls(frame.assign(**texts).to_csv(index=False, lineterminator="\n"))
+
+
+def _one_line(cell: str) -> str:
+    return escape_controls(" ".join(cell.split()))

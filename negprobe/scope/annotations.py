@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from negprobe.languages import has_words
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 
 Marks = Mapping[int, str]
 """By a word's position from 0, the part of it that is marked: all of it, an affix or a stem."""

@@ -9,9 +9,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from negprobe.corpus import describe, read_lines
 from negprobe.errors import NegprobeError
 from negprobe.files import user_path, write_text
+from negprobe.reading.text import describe, read_lines
 from negprobe.scope.annotations import NO_TAG, Marks, Negation, Sentence
 
 FilePath = str | os.PathLike[str]

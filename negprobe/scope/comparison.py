@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from negprobe.corpus import describe
 from negprobe.errors import warn
 from negprobe.files import user_path
+from negprobe.reading.text import describe
 from negprobe.scope.annotations import Sentence
 from negprobe.scope.columns import FilePath, read_annotations
 from negprobe.scope.scoring import Scores, pair_negations, score

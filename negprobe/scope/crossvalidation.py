@@ -9,16 +9,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from negprobe import workfolder
 from negprobe.errors import NegprobeError, first_line, unknown
 from negprobe.files import cache_folder, text_hash, write_text
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Sentence, with_scopes
 from negprobe.scope.columns import format_annotations
 from negprobe.scope.folds import FOLDS, TRAINING_SETS, read_parts, split
 from negprobe.scope.scoring import Scores, score
 from negprobe.scope.settings import ModelSettings, require_device
 from negprobe.scope.transfer import Transfer
-from negprobe.training import folder
 
 FORMAT_VERSION = 1
 _ALL_FOLDS = range(1, FOLDS + 1)
@@ -68,12 +68,12 @@ def _prepare_folder(settings: CrossvalSettings, parts: Mapping[str, Sequence[Sen
     recipe = {"data": corpus, **settings.model.by_flag()}
     # The lock can't lie in the folder, which may not exist yet.
     with FileLock(cache_folder() / "scope-crossval.lock"):
-        if not folder.holds_training(settings.out, recipe):
+        if not workfolder.holds_training(settings.out, recipe):
             _check_encoder(settings.model)
-            with folder.new_folder(settings.out) as scratch:
-                folder.write_recipe(scratch, recipe)
+            with workfolder.new_folder(settings.out) as scratch:
+                workfolder.write_recipe(scratch, recipe)
     # A process with another cache, and so another lock, may have claimed the folder first.
-    folder.holds_training(settings.out, recipe)
+    workfolder.holds_training(settings.out, recipe)
 
 
 def _check_encoder(settings: ModelSettings) -> None:

@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 from matplotlib.figure import Figure
 
-from negprobe.reporting.lettering import drawable, literal_style
+from negprobe.drawing import drawable, literal_style
 from negprobe.scope.folds import FOLDS, PARTS, TRAINING_SETS
 from negprobe.scope.transfer import Transfer
 

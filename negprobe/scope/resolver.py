@@ -9,8 +9,7 @@ from negprobe.errors import NegprobeError
 from negprobe.files import files_hash, user_path
 from negprobe.languages import language_code
 from negprobe.plugins import load_detector
-from negprobe.progress import Progress, silent
-from negprobe.protocols import Cue, Detector, Span
+from negprobe.protocols import Cue, Detector, Progress, Span, silent
 from negprobe.scope.annotations import Sentence, Tagger, with_scopes
 from negprobe.scope.rule import ClauseRule
 from negprobe.scope.settings import require_device

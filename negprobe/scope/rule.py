@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Instance, Marks, Sentence
 from negprobe.scope.wordlists import load_wordlists
 

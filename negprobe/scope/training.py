@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import language_code, written_in
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Sentence
 from negprobe.scope.columns import FilePath, read_annotations
 from negprobe.scope.settings import ModelSettings, require_device

@@ -29,7 +29,7 @@ class Transfer:
 
     def save(self, folder: Path) -> None:
         """Write `scores.csv`, and the heat map as `transfer.png` and `transfer.pdf`."""
-        from negprobe.reporting.figures import save_figure
+        from negprobe.drawing import save_figure
         from negprobe.scope.heatmap import make_heatmap
 
         lines = ["train,test,folds,scopes,scope_recall,token_f1\n"]

@@ -1,12 +1,17 @@
 """What the user asked a training to do."""
 
+import itertools
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from negprobe.errors import NegprobeError, unknown
-from negprobe.languages import Pair
-from negprobe.parallel import ParallelText
+from negprobe.languages import UNSPACED, Pair
+from negprobe.reading.parallel import ParallelText
+from negprobe.translators.folder import FACTS_FILE
 from negprobe.translators.options import DEVICES, require_positive
+from negprobe.workfolder import Recipe, write_json
 
 BACKENDS = ("marian", "sockeye", "sockeye2")
 
@@ -50,3 +55,21 @@ class TrainingSettings:
     def examples(self) -> ParallelText:
         """The text, with the few slips in alignment allowed that training shrugs off."""
         return replace(self.text, noisy=True)
+
+
+def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
+    return {
+        "backend": settings.backend,
+        "pair": str(settings.pair),
+        "seed": settings.seed,
+        "preset": preset,
+        "split": list(settings.sizes),
+    }
+
+
+def write_facts(folder: Path, pair: Pair, lengths: Counter[int], **more: str) -> None:
+    """`lengths` counts the training sources by their number of words."""
+    totals = itertools.accumulate(lengths[words] for words in range(max(lengths) + 1))
+    usual = next(words for words, total in enumerate(totals) if total > 0.99 * lengths.total())
+    facts = {"pair": str(pair), "usual_words": None if pair.source in UNSPACED else usual}
+    write_json(folder / FACTS_FILE, {**facts, **more})

@@ -10,7 +10,7 @@ from typing import Literal
 
 from negprobe.errors import NegprobeError
 from negprobe.languages import Pair
-from negprobe.parallel import Example
+from negprobe.reading.parallel import Example
 
 RANDOM = "random"
 HELD_OUT_SHARE = 0.02

@@ -8,9 +8,9 @@ from pathlib import Path
 from negprobe import defaults
 from negprobe.errors import NegprobeError
 from negprobe.files import text_hash
-from negprobe.processes import Child, Program
 from negprobe.protocols import ModelInfo, Translation
 from negprobe.translators.batching import Miscount
+from negprobe.translators.processes import Child, Program
 
 _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 

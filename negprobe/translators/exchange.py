@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from negprobe.corpus import normalise
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import text_hash, user_path, write_text
-from negprobe.inputs import Corpus, Sentences, read_parallel, unequal_lengths
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import ModelInfo, Translation
+from negprobe.reading.inputs import Corpus, Sentences, read_parallel, unequal_lengths
+from negprobe.reading.text import normalise
 
 # Names that promise something other than text or a table of text.
 _OTHER_FORMAT = re.compile(

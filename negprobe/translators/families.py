@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError
 from negprobe.languages import NAMES, Pair
 from negprobe.protocols import ModelSpec
+from negprobe.translators.catalogue import catalogue
 
 
 @dataclass(frozen=True)

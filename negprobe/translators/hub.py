@@ -6,8 +6,8 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError, first_line, suggestion
+from negprobe.translators.catalogue import catalogue
 from negprobe.translators.folder import require_seq2seq
 
 _FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]

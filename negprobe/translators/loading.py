@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from negprobe.catalogue import catalogue
 from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.languages import Pair, written_in
 from negprobe.plugins import imported
@@ -19,6 +18,7 @@ from negprobe.translators.batching import warn_if_long
 from negprobe.translators.cache.keys import command_key, folder_key, python_key
 from negprobe.translators.cache.resuming import advising
 from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.translators.catalogue import catalogue
 from negprobe.translators.command import CommandTranslator
 from negprobe.translators.exchange import FileTranslator
 from negprobe.translators.folder import setup_hash

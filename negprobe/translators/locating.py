@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from negprobe.catalogue import builtin_models, catalogue
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair
+from negprobe.translators.catalogue import builtin_models, catalogue
 
 
 def locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:

@@ -13,7 +13,7 @@ from negprobe.translators.folder import is_sockeye, training_facts
 from negprobe.translators.function import Function
 
 if TYPE_CHECKING:
-    from negprobe.inputs import Sentences
+    from negprobe.reading.inputs import Sentences
 
 MAX_BEAM = 64
 MAX_BATCH_SIZE = 4096

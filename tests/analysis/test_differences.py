@@ -3,7 +3,11 @@ import pytest
 from scipy import stats
 
 import negprobe
-from negprobe.analysis.bootstrap import bootstrap_difference
+from negprobe.analysis import bootstrap
+
+
+def bootstrap_difference(sentences):
+    return bootstrap.bootstrap_difference(bootstrap.Totals(*sentences.T))
 
 
 def clustered(rng, sentences, first, second):

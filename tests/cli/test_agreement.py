@@ -61,7 +61,7 @@ OTHER_DEFAULTS = {
     "scope predict": {"model"},
     "scope agreement": {"second"},
 }
-ONLY_PYTHON = {"progress", "ax", "self", "settings"}
+ONLY_PYTHON = {"judge", "progress", "ax", "self", "settings"}
 
 
 def commands(group, prefix=""):
@@ -195,7 +195,7 @@ def test_run(command, awkward, monkeypatch):
     if "keep_tokens" in keywords:
         file.write_text("He is not here .\nShe did not come .\n")
     saved = []
-    monkeypatch.setattr("negprobe.storage.save", lambda run, *_, **__: saved.append(run))
+    monkeypatch.setattr("negprobe.runs.storage.save", lambda run, *_, **__: saved.append(run))
     printed = command("run", input=file, **keywords)
     run = negprobe.run(file, **keywords)
     pd.testing.assert_frame_equal(saved[0].rows, run.rows)
@@ -241,7 +241,7 @@ def test_compare_report_and_plot(command, real_run, monkeypatch):
     assert repr(negprobe.compare([folder, real_run])) in command("compare run run")
 
     figures = []
-    monkeypatch.setattr("negprobe.reporting.figures.save_figure", lambda f, *_: figures.append(f))
+    monkeypatch.setattr("negprobe.drawing.save_figure", lambda f, *_: figures.append(f))
     view = {"metric": "affected", "perturbation": "shuffle", "max_distance": 2}
     command("plot run", out="a.png", **view)
     drawn = [

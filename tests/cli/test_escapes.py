@@ -2,14 +2,13 @@
 
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from negprobe import scope
 from negprobe.cli.terminal import console
-from negprobe.escapes import escape_controls
+from negprobe.errors import escape_controls
 
 CODES = "\x1b]0;title\x07\x1b[2J\x9b31m\x08\x7f\u202e"
 LINE = f"He is not {CODES} here."
@@ -26,7 +25,7 @@ def test_only_controls_are_spelt_out():
 
 
 def test_exported_rows_show_the_codes_as_text_in_every_format(cli, real_run):
-    replace(real_run, rows=real_run.rows.assign(translation=f"{LINE}\rnot")).save("run")
+    real_run.with_rows(real_run.rows.assign(translation=f"{LINE}\rnot")).save("run")
     for kind in ["markdown", "latex", "csv"]:
         printed = cli(f"report run --table rows --format {kind}").out
         cli(f"report run --table rows --format {kind} --out table")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from negprobe.corpus import normalise
-from negprobe.design import make_design
 from negprobe.protocols import Skip, Variant
+from negprobe.reading.text import normalise
+from negprobe.runs.design import make_design
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_perturbations.remove import Remove
 from negprobe_perturbations.shuffle import Shuffle

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import negprobe
-from negprobe.corpus import normalise
-from negprobe.design import make_design
 from negprobe.protocols import Skip, Variant
+from negprobe.reading.text import normalise
+from negprobe.runs.design import make_design
 from negprobe_perturbations.npi import RemoveWithNpi
 from negprobe_perturbations.remove import Remove
 from negprobe_perturbations.shuffle import Shuffle

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from negprobe.corpus import normalise
 from negprobe.defaults import NPIS
 from negprobe.protocols import ProbeOptions, Skip, Variant
+from negprobe.reading.text import normalise
 from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import (
     _LICENSORS,

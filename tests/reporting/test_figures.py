@@ -5,7 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import negprobe
-from negprobe.reporting.figures import make_figure, save_figure
+from negprobe.drawing import save_figure
+from negprobe.reporting.figures import make_figure
 from negprobe.reporting.html import report_html
 from negprobe.reporting.series import View
 

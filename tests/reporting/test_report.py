@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import negprobe
-from negprobe.reporting import exports
+from negprobe.reporting import tables as exports
 from negprobe.reporting.html import report_html
 from negprobe.reporting.tables import Table
 
@@ -105,7 +105,7 @@ def test_examples_are_searched_filtered_paged_and_marked_and_stay_text(run, brow
 
 
 def test_a_large_run_shows_a_sample_and_says_so(run, browse):
-    large = replace(run, rows=pd.concat([run.rows] * 800, ignore_index=True))
+    large = run.with_rows(pd.concat([run.rows] * 800, ignore_index=True))
     page = report_html(large, {})
     assert len(large.rows) > 100_000
     assert len(page) < 500_000

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 import negprobe
 from negprobe.languages import Pair
-from negprobe.parallel import ParallelText
+from negprobe.reading.parallel import ParallelText
 from negprobe.training.marian.loop import loss_gradient
 from negprobe.training.marian.optimizers import Muon
 from negprobe.training.marian.train import train_marian

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import negprobe
-from negprobe.catalogue import builtin_models
-from negprobe.processes import output_of
+from negprobe.translators.catalogue import builtin_models
+from negprobe.translators.processes import output_of
 from negprobe.translators.sockeye.environment import choose_environment
 
 TRAIN = "train --pair en-zh --input pairs.tsv --device cpu"

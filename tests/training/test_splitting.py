@@ -5,7 +5,7 @@ import pytest
 
 from negprobe import NegprobeError
 from negprobe.languages import Pair
-from negprobe.parallel import Example
+from negprobe.reading.parallel import Example
 from negprobe.training.splitting import assign, parse_split, split_examples
 
 PAIR = Pair("en", "zh")

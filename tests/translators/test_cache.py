@@ -16,12 +16,12 @@ from hypothesis import strategies as st
 
 import negprobe
 from negprobe import NegprobeWarning
-from negprobe.catalogue import builtin_models
 from negprobe.files import files_hash, text_hash
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
 from negprobe.translators.cache import keys
 from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.ctranslate2.engine import Engine
 from negprobe.translators.options import ModelOptions
 

@@ -11,7 +11,7 @@ from sentencepiece import SentencePieceProcessor
 
 import negprobe
 from negprobe import NegprobeError
-from negprobe.catalogue import builtin_models
+from negprobe.translators.catalogue import builtin_models
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 

@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
-from negprobe.catalogue import builtin_models
 from negprobe.languages import Pair
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
 

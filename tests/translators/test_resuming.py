@@ -14,11 +14,11 @@ import pytest
 
 import negprobe
 from negprobe import NegprobeError
-from negprobe.catalogue import builtin_models
 from negprobe.files import cache_folder
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
 from negprobe.translators.cache.store import FILE
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
 

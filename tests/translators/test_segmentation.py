@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from subword_nmt.learn_bpe import learn_bpe
 
 from negprobe import NegprobeError
-from negprobe.catalogue import builtin_models
+from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.sockeye.segmentation import Preprocessing, apparent_kind, load_segmenter
 
 SPM = builtin_models()["en-ja"] / "source.spm"

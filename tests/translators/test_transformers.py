@@ -7,7 +7,7 @@ from transformers import MarianMTModel, MarianTokenizer
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
-from negprobe.catalogue import builtin_models
+from negprobe.translators.catalogue import builtin_models
 
 SENTENCES = [
     "He is not answering the phone.",

@@ -8,8 +8,8 @@ from negprobe import scope
 from negprobe.cli import options
 from negprobe.cli.scope import flags
 from negprobe.cli.terminal import print_data, print_json_lines, printable, progress_bar
-from negprobe.corpus import describe
 from negprobe.errors import NegprobeError
+from negprobe.reading.text import describe
 from negprobe.scope.columns import format_annotations
 from negprobe.scope.resolver import RULE
 
@@ -30,7 +30,7 @@ def predict(
     device: options.Device = "auto",
 ) -> None:
     """Print each negation with its {cue} and its [scope]."""
-    from negprobe.inputs import Corpus, read_corpus, warn_if_other_script
+    from negprobe.reading.inputs import Corpus, read_corpus, warn_if_other_script
 
     if (file is None) == (corpus is None):
         raise NegprobeError("give either --input with raw text or --corpus with annotated cues")

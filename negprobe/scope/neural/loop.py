@@ -10,13 +10,13 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from negprobe.checkpoints import State, load_checkpoint, save_checkpoint
 from negprobe.errors import NegprobeError, warn
-from negprobe.progress import Progress
+from negprobe.protocols import Progress
 from negprobe.scope.annotations import Sentence, with_scopes
 from negprobe.scope.neural.model import ScopeModel
 from negprobe.scope.neural.network import Example, Network
 from negprobe.scope.scoring import score
-from negprobe.training.marian.checkpoint import State, load_checkpoint, save_checkpoint
 
 LEARNING_RATE = 1e-3
 CHECKPOINTS = LATEST, BEST = "checkpoint.safetensors", "best.safetensors"

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import files_hash, whole_file, write_text
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Instance, Sentence
 from negprobe.scope.neural.encoder import WordEncoder
 from negprobe.scope.neural.network import Network, Vocabulary

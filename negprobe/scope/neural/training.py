@@ -6,9 +6,10 @@ from pathlib import Path
 
 import torch
 
+from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import text_hash
-from negprobe.progress import Progress, silent
+from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Sentence
 from negprobe.scope.columns import format_annotations
 from negprobe.scope.neural.encoder import WordEncoder
@@ -22,7 +23,6 @@ from negprobe.scope.neural.model import (
 )
 from negprobe.scope.neural.network import Network, Vocabulary
 from negprobe.scope.settings import ModelSettings
-from negprobe.training import folder
 from negprobe.translators.devices import choose_device
 
 
@@ -62,7 +62,7 @@ def train_model(
     if settings.pos:
         require_tags([*train, *dev])
     recipe = {"input": _hash(train), "dev": _hash(dev), "lang": data.language, **settings.by_flag()}
-    if folder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
+    if workfolder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
         return _finished(out)
 
     progress("Loading", 0, 1)
@@ -70,12 +70,12 @@ def train_model(
     encoder = WordEncoder.pretrained(settings) if settings.encoder else None
     network = Network(settings, Vocabulary.of(train, settings), encoder).to(place)
     model = ScopeModel(network, data.language)
-    if not folder.holds_training(out, recipe):
-        with folder.new_folder(out) as scratch:
-            folder.write_recipe(scratch, recipe)
-    with folder.locked(out):
+    if not workfolder.holds_training(out, recipe):
+        with workfolder.new_folder(out) as scratch:
+            workfolder.write_recipe(scratch, recipe)
+    with workfolder.locked(out):
         # Another process may have claimed the folder, or finished in it, while this one loaded.
-        if folder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
+        if workfolder.holds_training(out, recipe) and (out / DESCRIPTION).exists():
             return _finished(out)
         state = Trainer(model, train, dev).fit(out / "training", progress)
         trained = Trained(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 from transformers import MarianTokenizer
 
-from negprobe.parallel import Example
+from negprobe.reading.parallel import Example
 from negprobe.training.marian.vocabulary import MAX_POSITIONS
 
 Encoded = tuple[list[int], list[int]]

@@ -4,9 +4,9 @@ import shlex
 from dataclasses import dataclass
 
 from negprobe import defaults
-from negprobe.evaluation import Evaluation
+from negprobe.api.evaluate import Evaluation
+from negprobe.checkpoints import State
 from negprobe.files import write_text
-from negprobe.training.marian.checkpoint import State
 from negprobe.training.marian.presets import Preset
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.splitting import Split

@@ -9,10 +9,10 @@ from pathlib import Path
 import torch
 from transformers import MarianMTModel
 
+from negprobe.checkpoints import State, load_checkpoint, save_checkpoint
 from negprobe.errors import warn
-from negprobe.progress import Progress
+from negprobe.protocols import Progress
 from negprobe.training.marian.batches import Batch, Encoded, group, pad
-from negprobe.training.marian.checkpoint import State, load_checkpoint, save_checkpoint
 from negprobe.training.marian.network import export_network, predict
 from negprobe.training.marian.optimizers import build_optimizers
 from negprobe.training.marian.presets import Preset

@@ -8,18 +8,18 @@ from dataclasses import asdict, replace
 import torch
 from transformers import MarianTokenizer
 
+from negprobe import workfolder
+from negprobe.api.evaluate import evaluate
 from negprobe.errors import NegprobeError, warn
-from negprobe.evaluation import evaluate
 from negprobe.files import write_text
-from negprobe.progress import Progress, silent
-from negprobe.training import folder
+from negprobe.protocols import Progress, silent
 from negprobe.training.marian.batches import encode
 from negprobe.training.marian.card import Trained, write_card
 from negprobe.training.marian.loop import Trainer
 from negprobe.training.marian.network import build_network
 from negprobe.training.marian.presets import Preset, load_preset
 from negprobe.training.marian.vocabulary import MAX_POSITIONS, train_vocabulary
-from negprobe.training.settings import TrainingSettings
+from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
 from negprobe.training.splitting import Split, split_examples
 from negprobe.translators.devices import choose_device
 
@@ -54,7 +54,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         settings.minutes,
         settings.seed,
     )
-    with folder.locked(settings.out):
+    with workfolder.locked(settings.out):
         state = trainer.fit(settings.out / _CHECKPOINT, settings.out, progress)
 
     # The exported files are scored, through the code that a run loads them with.
@@ -74,15 +74,15 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
 
 def _prepare_folder(settings: TrainingSettings, preset: Preset, split: Split) -> None:
     """Give a new folder its vocabulary and held-out sets, or check that an old one matches."""
-    recipe = folder.make_recipe(settings, asdict(preset))
+    recipe = make_recipe(settings, asdict(preset))
     recipe["input"] = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
-    if folder.holds_training(settings.out, recipe):
+    if workfolder.holds_training(settings.out, recipe):
         return
-    with folder.new_folder(settings.out) as scratch:
+    with workfolder.new_folder(settings.out) as scratch:
         train_vocabulary(split.train, settings.pair, preset, scratch)
         for name, part in [("validation", split.validation), ("test", split.test)]:
             lines = "".join(f"{source}\t{target}\n" for source, target in part)
             write_text(scratch / "training" / f"{name}.tsv", lines)
         lengths = Counter(len(example.source.split()) for example in split.train)
-        folder.write_facts(scratch, settings.pair, lengths)
-        folder.write_recipe(scratch, recipe)
+        write_facts(scratch, settings.pair, lengths)
+        workfolder.write_recipe(scratch, recipe)

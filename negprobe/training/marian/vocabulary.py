@@ -11,7 +11,7 @@ from transformers import MarianTokenizer
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.languages import Pair
-from negprobe.parallel import Example
+from negprobe.reading.parallel import Example
 from negprobe.training.marian.presets import Preset
 
 MAX_POSITIONS = 256

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
+from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
-from negprobe.parallel import Example
-from negprobe.progress import Progress
-from negprobe.training import folder
-from negprobe.training.settings import TrainingSettings
+from negprobe.protocols import Progress
+from negprobe.reading.parallel import Example
+from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
 from negprobe.training.sockeye.commands import Preset, tokens_file
 from negprobe.training.splitting import Part, assign
 from negprobe.translators.sockeye.segmentation import Preprocessing, Segmenter, load_segmenter
@@ -29,7 +29,7 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
     preprocessing = Preprocessing.parse(settings.preprocess or "chars")
     languages = [settings.pair.source, settings.pair.target]
     segmenters = [load_segmenter(preprocessing, code, settings.out) for code in languages]
-    recipe = folder.make_recipe(settings, preset)
+    recipe = make_recipe(settings, preset)
     recipe["preprocess"] = preprocessing.signature(settings.out)
     digest = hashlib.sha256()
 
@@ -43,12 +43,12 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
             digest.update(_row(example).encode())
             yield part, example
 
-    if folder.holds_training(settings.out, recipe):
+    if workfolder.holds_training(settings.out, recipe):
         for _ in parts():
             pass
-        folder.holds_training(settings.out, {"input": digest.hexdigest()})
+        workfolder.holds_training(settings.out, {"input": digest.hexdigest()})
         return
-    with folder.new_folder(settings.out) as scratch:
+    with workfolder.new_folder(settings.out) as scratch:
         limit = preset["both"]["max-seq-len"]
         lengths, validation = _write_parts(parts(), segmenters, limit, scratch)
         stride = 1 if settings.sizes else -(-validation // RANDOM_VALIDATION_PAIRS)
@@ -57,8 +57,8 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
             name = f"preprocess.{preprocessing.kind}"
             shutil.copyfile(preprocessing.file(settings.out), scratch / name)
             preprocessing = replace(preprocessing, argument=name)
-        folder.write_facts(scratch, settings.pair, lengths, preprocess=str(preprocessing))
-        folder.write_recipe(scratch, recipe | {"input": digest.hexdigest()})
+        write_facts(scratch, settings.pair, lengths, preprocess=str(preprocessing))
+        workfolder.write_recipe(scratch, recipe | {"input": digest.hexdigest()})
 
 
 class _TokenFiles:

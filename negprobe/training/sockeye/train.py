@@ -7,13 +7,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
-from negprobe.processes import Child, output_of
-from negprobe.progress import Progress, silent
-from negprobe.training import folder
-from negprobe.training.settings import TrainingSettings
+from negprobe.protocols import Progress, silent
+from negprobe.training.settings import TrainingSettings, make_recipe
 from negprobe.training.sockeye import commands
 from negprobe.training.sockeye.data import prepare_folder
+from negprobe.translators.processes import Child, output_of
 from negprobe.translators.sockeye.environment import Environment, choose_environment
 from negprobe.translators.sockeye.segmentation import Preprocessing
 
@@ -44,13 +44,13 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
     preset = commands.load_preset(settings.preset)
     environment = _environment(settings)
     # Mistakes that are quick to find come before the installation and the long read.
-    folder.holds_training(out, folder.make_recipe(settings, preset))
+    workfolder.holds_training(out, make_recipe(settings, preset))
     if all(map(_can_be_read_twice, settings.text.files)):
         next(iter(settings.text))
     environment.prepare()
     device = environment.device_flags(settings.device)
     prepare_folder(settings, preset, progress)
-    with folder.locked(out):
+    with workfolder.locked(out):
         # Sockeye writes this file last.
         if not (out / commands.PREPARED / "data.version").exists():
             progress("Preparing Sockeye's data", 0, 1)

@@ -12,7 +12,6 @@ from negprobe.translators.cache.store import FILE, Store
 # Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
 _PARTS = {
     "translations": [FILE],
-    "figures": ["figures/" + "[0-9a-f]" * 12 + ".zip"],
     "damaged caches": [f"{FILE}.damaged-*"],
     "converted models": ["ctranslate2/" + "[0-9a-f]" * 12, "hashes/" + "[0-9a-f]" * 12],
     "Sockeye environments": ["sockeye-[0-9].*"],
@@ -38,7 +37,7 @@ def contents() -> Contents:
 
 def clear(everything: bool) -> None:
     """Runs that are going on find the file gone, and start another."""
-    for part in _PARTS if everything else ["translations", "figures", "damaged caches"]:
+    for part in _PARTS if everything else ["translations", "damaged caches"]:
         for path in _paths(part):
             if path.is_dir():
                 shutil.rmtree(path)

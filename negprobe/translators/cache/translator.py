@@ -5,8 +5,7 @@ from contextlib import closing
 
 from negprobe.files import cache_folder, text_hash
 from negprobe.languages import Pair, has_words
-from negprobe.progress import Progress, silent
-from negprobe.protocols import ModelInfo, Translation, Translator
+from negprobe.protocols import ModelInfo, Progress, Translation, Translator, silent
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.batching import Miscount, finished_batches
 from negprobe.translators.cache.resuming import announce

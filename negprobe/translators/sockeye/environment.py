@@ -12,7 +12,7 @@ from uv import find_uv_bin
 
 from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder, user_path
-from negprobe.processes import Program, output_of
+from negprobe.translators.processes import Program, output_of
 
 VERSIONS = {2: "2.3.24", 3: "3.1.34"}
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from negprobe.defaults import MAX_WORDS
 from negprobe.languages import has_words
-from negprobe.probing import MAX_WORDS
 from negprobe.protocols import Cue, Skip, Span, Variant
 from negprobe_detectors.chinese import ChineseDetector
 from negprobe_detectors.chinese.script import fold

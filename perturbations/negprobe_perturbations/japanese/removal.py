@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from negprobe.defaults import MAX_WORDS
 from negprobe.languages import has_words
-from negprobe.probing import MAX_WORDS
 from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_detectors.japanese.mecab import tokenize

@@ -1,0 +1,1 @@
+"""The public functions, one module a question. `negprobe` exports them."""

@@ -1,0 +1,166 @@
+"""`run`, from sentences to rates, and `perturb`, its first stage on its own."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Unpack, cast
+
+import pandas as pd
+
+from negprobe.analysis.metrics import SCOPED_TARGET
+from negprobe.api.results import Run
+from negprobe.api.translate import source_text
+from negprobe.errors import NegprobeError, recording_warnings
+from negprobe.languages import Pair, language_code
+from negprobe.plugins import load_detector, plugin_name
+from negprobe.protocols import Detector, Progress, silent
+from negprobe.reading.inputs import Sentences, read_corpus
+from negprobe.runs.design import Perturbations, make_design
+from negprobe.runs.noise import measure_noise
+from negprobe.runs.rows import RowMaker, count_rows
+from negprobe.runs.sampling import require_margin
+from negprobe.runs.settings import RunSettings, design_settings
+from negprobe.runs.spool import RowStore
+from negprobe.runs.variants import VARIANT_COLUMNS, make_probes
+from negprobe.signature import answers_hash, make_signature, model_settings
+from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.translators.loading import open_translator, require_pair
+from negprobe.translators.options import ModelKeywords, ModelOptions
+
+if TYPE_CHECKING:
+    from negprobe.runs.scoping import Scoping
+
+Scope = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_ANSWERS = ["original_translation", "translation"]
+
+
+def run(
+    sentences: Sentences | None = None,
+    *,
+    perturb: Perturbations | None = None,
+    pair: str,
+    recipe: str | None = None,
+    detector: str | Detector | None = None,
+    cues: str | None = None,
+    npi: str | Iterable[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    margin: float | None = None,
+    scope: Scope | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
+    split_sentences: bool = False,
+    progress: Progress = silent,
+    **model: Unpack[ModelKeywords],
+) -> Run:
+    """Perturb the negation in `sentences`, translate, and compare the translations.
+
+    `sentences` is a list, the `Path` of a file, or None for the built-in sample. The other
+    arguments are the flags of `negprobe run`, with `model=`, `beam=` and the rest of those that
+    choose the translator among them. `model` may also be a function or a `Translator`.
+    """
+    languages = Pair.parse(pair)
+    options = ModelOptions(**model, encoding=encoding)
+    require_pair(languages, options)
+    design = make_design(
+        perturb,
+        languages.source,
+        cues=cues,
+        npi=npi,
+        limit=limit,
+        seed=seed,
+        recipe=recipe,
+        scoped=bool(scope) and languages.target == SCOPED_TARGET,
+    )
+    require_margin(margin)
+    detector = design.detector_for(languages.target, detector)
+    polarity = load_detector(detector, languages.target)
+    scoping = _scoping(scope, languages, polarity, options) if scope else None
+    chosen = design_settings(design, plugin_name(detector), polarity)
+
+    with recording_warnings() as warnings:
+        corpus = source_text(sentences, languages, options, column, encoding, split_sentences)
+        probes = make_probes(corpus.sentences, design, spans=bool(scoping))
+        with open_translator(languages, options, probes.originals()) as translator:
+            extend = scoping.extend if scoping else None
+            maker = RowMaker(translator, polarity, languages, design.definitions, progress, extend)
+            rows = RowStore(maker.rows(probes.variants, margin, design.seed))
+        counts = count_rows(rows, probes.counts)
+        if margin is not None:
+            counts["variants"] = len(probes.variants)
+        if options.dtype != "float32":
+            counts["noise"] = measure_noise(rows, languages, options, polarity, progress)
+
+    chosen |= {
+        "input": corpus.name,
+        "scope": scoping.name if scoping else None,
+        "split_sentences": split_sentences or None,
+        "margin": margin and float(margin),
+    }
+    settings = cast(
+        RunSettings, _translator_settings(translator, languages, options, rows) | chosen
+    )
+    return Run(
+        rows, settings, counts, make_signature(settings), tuple(warnings), design.definitions
+    )
+
+
+def perturb(
+    sentences: Sentences | None = None,
+    *,
+    perturb: Perturbations | None = None,
+    lang: str | None = None,
+    pair: str | None = None,
+    recipe: str | None = None,
+    cues: str | None = None,
+    npi: str | Iterable[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    column: str | None = None,
+    encoding: str | None = None,
+    split_sentences: bool = False,
+    keep_tokens: bool = False,
+) -> pd.DataFrame:
+    """The variants that `run` would translate. `attrs["counts"]` says what was skipped.
+
+    `lang` is by default the source of `pair`, or else English. `pair` also says which text of a
+    test set is meant.
+    """
+    languages = Pair.parse(pair) if pair else None
+    language = languages.source if languages else language_code(lang or "en")
+    if lang and language_code(lang) != language:
+        raise NegprobeError(f"--lang {lang} is not the source of --pair {pair}; give one of them")
+    design = make_design(
+        perturb, language, cues=cues, npi=npi, limit=limit, seed=seed, recipe=recipe
+    )
+    corpus = read_corpus(
+        sentences,
+        language,
+        column,
+        encoding,
+        pair=languages,
+        split=split_sentences,
+        detokenise=not keep_tokens,
+    )
+    probes = make_probes(corpus.sentences, design)
+    variants = probes.variants.read(list(VARIANT_COLUMNS))
+    variants.attrs["counts"] = probes.counts
+    return variants
+
+
+def _translator_settings(
+    translator: CachedTranslator, pair: Pair, options: ModelOptions, rows: RowStore
+) -> dict[str, object]:
+    answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
+    return model_settings(pair, translator.info) | {
+        "answers": None if translator.is_identified else answers_hash(answers),
+        "keep_tokens": options.keep_tokens or None,
+        "batch_size": options.batch_size,
+    }
+
+
+def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":
+    from negprobe.runs.scoping import load_scoping
+
+    # With Ray, the GPUs that --device asks for may be on other machines.
+    return load_scoping(scope, pair, detector, "auto" if options.uses_ray else options.device)

@@ -1,0 +1,1 @@
+"""Contrastive sets: a source, its correct translation, and wrong ones."""

@@ -1,0 +1,1 @@
+"""A run: its design, variants, rows and settings, and the record that is saved."""

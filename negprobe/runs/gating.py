@@ -1,0 +1,46 @@
+"""Why a run or a comparison fails, so that its command exits 1."""
+
+from collections.abc import Sequence
+
+from negprobe.analysis.gates import Threshold, unjudged_breaches, untouched_breaches
+from negprobe.languages import Pair
+from negprobe.runs.comparison import ComparisonRecord
+from negprobe.runs.design import Perturbations, make_design
+from negprobe.runs.labels import run_labels
+from negprobe.runs.record import RunRecord
+
+
+def parse_thresholds(
+    texts: Sequence[str], perturb: Perturbations | None, pair: str, recipe: str | None, scoped: bool
+) -> list[Threshold]:
+    """The thresholds of a run that is still to be made, so that a mistake in one costs no work."""
+    if not texts:
+        return []
+    design = make_design(perturb, Pair.parse(pair).source, recipe=recipe, scoped=scoped)
+    return [Threshold.parse(text, [design.definitions]) for text in texts]
+
+
+def run_breaches(run: RunRecord, thresholds: Sequence[Threshold]) -> list[str]:
+    """An unusable run fails even with no threshold."""
+    if not (thresholds or run.is_unusable):
+        return []
+    breaches = unjudged_breaches(run.measures, thresholds)
+    for threshold in thresholds:
+        if not threshold.is_rise:
+            breaches += threshold.breaches(run.rates, run.definitions)
+    return breaches
+
+
+def comparison_breaches(comparison: ComparisonRecord, thresholds: Sequence[Threshold]) -> list[str]:
+    breaches = []
+    labels = run_labels(comparison.runs)
+    for run, label in zip(comparison.runs, labels, strict=True):
+        found = run_breaches(run, thresholds)
+        if thresholds and label != labels[0]:
+            found += untouched_breaches(comparison.untouched[comparison.untouched.run == label])
+            gaps = comparison.differences[comparison.differences.run == label]
+            for threshold in thresholds:
+                if threshold.is_rise:
+                    found += threshold.breaches(gaps, run.definitions)
+        breaches += [f"{label}: {breach}" for breach in found]
+    return breaches

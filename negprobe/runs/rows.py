@@ -1,0 +1,180 @@
+"""The rows: one a variant, with both translations, their polarity and each metric."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from operator import attrgetter
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from negprobe.analysis.definitions import Definitions
+from negprobe.analysis.measures import measures_of
+from negprobe.analysis.metrics import ORIGINAL_DROPPED, within_denominator
+from negprobe.errors import describe_counts, warn
+from negprobe.languages import Pair
+from negprobe.plugins import detect_all
+from negprobe.protocols import Detection, Detector, Progress, Span, Translation
+from negprobe.runs import sampling
+from negprobe.runs.settings import RunCounts, SentenceCounts, UnusableExample
+from negprobe.runs.spool import RowStore, Spool
+from negprobe.screening import Screen, screened
+from negprobe.translators.cache.translator import CachedTranslator
+
+_INSPECTED = 20_000
+
+
+def make_rows(
+    variants: pd.DataFrame,
+    translations: Mapping[str, Translation],
+    detector: Detector,
+    definitions: Definitions,
+) -> pd.DataFrame:
+    """What can't be judged is null: an empty translation is not an affirmative one."""
+    judged = list({result.text: None for result in translations.values() if result.status == "ok"})
+    detections = dict(zip(judged, detect_all(detector, judged), strict=True))
+    originals = [translations[text] for text in variants.original.tolist()]
+    sources = [translations[text] for text in variants.source.tolist()]
+
+    def column(values: list[Any], dtype: str = "str") -> "pd.Series[Any]":
+        return pd.Series(values, index=variants.index, dtype=dtype)
+
+    def detected(results: list[Translation], read: Callable[[Detection], object]) -> list[object]:
+        return [read(detections[one.text]) if one.status == "ok" else None for one in results]
+
+    before = column(detected(originals, attrgetter("count")), "Int64")
+    after = column(detected(sources, attrgetter("count")), "Int64")
+    statuses: list[str] = [
+        source.status if original.status == "ok" else original.status
+        for original, source in zip(originals, sources, strict=True)
+    ]
+    rows = variants.assign(
+        original_translation=column([result.text for result in originals]),
+        translation=column([result.text for result in sources]),
+        original_negated=before > 0,
+        negated=after > 0,
+        original_cue_count=before,
+        cue_count=after,
+        status=column(statuses),
+    )
+    return (
+        _with_metrics(rows, definitions)
+        .drop(columns="original_has_cue")
+        .assign(
+            original_cue_spans=column(detected(originals, _spans_as_text)),
+            cue_spans=column(detected(sources, _spans_as_text)),
+        )
+    )
+
+
+def _spans_as_text(detection: Detection) -> str:
+    """Such as "1-2 7-9". Text, unlike a list, can be merged on, compared and written to CSV."""
+    return " ".join(f"{cue.start}-{cue.end}" for cue in detection.cues if cue.kind != "idiom")
+
+
+def parse_spans(text: str) -> list[Span]:
+    return [(int(start), int(end)) for start, end in re.findall(r"(\d+)-(\d+)", text)]
+
+
+def _with_metrics(rows: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
+    """`rows` with a column for each metric. A metric is shown only the rows that it applies to."""
+    columns = {}
+    for name, metric in definitions.metrics.items():
+        if metric.value:
+            users = [
+                one for one in definitions.experiments if metric in definitions.metrics_of(one)
+            ]
+            judged = rows[(rows.status == "ok") & rows.perturbation.isin(users)]
+            values = metric.value(judged) if len(judged) else None
+            column = pd.Series(values, index=judged.index, dtype="boolean").reindex(rows.index)
+            columns[name] = within_denominator(column, metric, rows)
+    return rows.assign(**columns)
+
+
+@dataclass(frozen=True)
+class RowMaker:
+    """Translates variants and detects polarity, a part at a time."""
+
+    translator: CachedTranslator
+    detector: Detector
+    pair: Pair
+    definitions: Definitions
+    progress: Progress
+    extend: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    """Adds the columns of --scope."""
+
+    @cached_property
+    def _screen(self) -> Screen:
+        """One serves all the parts, since it remembers stock answers."""
+        return Screen(self.pair)
+
+    def rows(self, variants: Spool, margin: float | None, seed: int) -> Spool:
+        if margin is None:
+            return Spool.write(self._parts(variants.parts(), len(variants), "Translating"))
+        drawn: list[pd.DataFrame] = []
+
+        def measure(mask: np.ndarray) -> pd.DataFrame:
+            parts = list(self._parts(variants.chosen(mask), mask.sum(), "Translating a sample"))
+            drawn.extend(parts)
+            return measures_of(parts, self.pair.source, self.definitions)
+
+        frame = sampling.Frame.of(variants.parts(sampling.COLUMNS))
+        weights = sampling.draw(frame, measure, self.definitions, margin, seed)
+        rows = pd.concat(drawn).sort_index()
+        return Spool.write([rows.assign(weight=weights[rows.index])])
+
+    def _parts(
+        self, parts: Iterable[pd.DataFrame], total: int, task: str
+    ) -> Iterator[pd.DataFrame]:
+        def report(start: int, size: int, _: str, done: float, pending: float) -> None:
+            self.progress(task, start + size * (done / pending if pending else 1), total)
+
+        start = 0
+        for part in parts:
+            texts = [*part.original.unique().tolist(), *part.source.tolist()]
+            translations = self.translator.translate_all(texts, partial(report, start, len(part)))
+            translations = screened(translations, self._screen)
+            rows = make_rows(part, translations, self.detector, self.definitions)
+            yield self.extend(rows) if self.extend else rows
+            start += len(part)
+
+
+def count_rows(rows: RowStore, sentences: SentenceCounts) -> RunCounts:
+    """Add the rows' statuses to the counts, and warn if they tell of a faulty set-up."""
+    tally = pd.concat(part.status.value_counts() for part in rows.parts(["status"]))
+    tally = tally.groupby(level=0).sum().sort_values(ascending=False)
+    statuses = {str(status): int(count) for status, count in tally.items()}
+    counts = cast(RunCounts, {**sentences, "rows": statuses})
+    usable, sample = statuses.get("ok", 0), rows.sample(_INSPECTED)
+    if 2 * usable < len(rows):
+        counts["unusable"] = _unusable_examples(sample)
+        warn(
+            f"over half of the rows are unusable ({describe_counts(statuses)}), "
+            "so even the others are in no rate"
+        )
+        return counts
+    if 10 * usable < 9 * len(rows):
+        warn(f"over a tenth of the rows are in no rate ({describe_counts(statuses)})")
+    if ORIGINAL_DROPPED.name in sample:
+        judged = sample.dropna(subset=ORIGINAL_DROPPED.name).drop_duplicates("original")
+        negated = int(judged.original_negated.sum())
+        if len(judged) >= 10 and 3 * negated < len(judged):
+            warn(
+                f"only {negated:,} of {len(judged):,} unperturbed sentences come out negated; "
+                "check that the model and the detector suit the pair"
+            )
+    return counts
+
+
+def _unusable_examples(sample: pd.DataFrame) -> list[UnusableExample]:
+    """Three unusable translations of each status, with their sources."""
+    rows = sample[sample.status != "ok"].drop_duplicates("sentence_id").groupby("status").head(3)
+    is_variant = rows.original_negated.notna()
+    sources = rows.source.where(is_variant, rows.original).str[:200]
+    translations = rows.translation.where(is_variant, rows.original_translation).str[:200]
+    return [
+        {"status": status, "source": source, "translation": translation}
+        for status, source, translation in zip(rows.status, sources, translations, strict=True)
+    ]

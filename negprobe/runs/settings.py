@@ -1,0 +1,99 @@
+"""The settings and the counts of a run. These types also say what run.json must hold."""
+
+from typing import NotRequired
+
+# pydantic reads only this TypedDict before Python 3.12.
+from typing_extensions import TypedDict
+
+from negprobe.protocols import Detector
+from negprobe.runs.design import Design
+from negprobe.runs.fingerprints import plugin_hash
+
+
+class RunSettings(TypedDict):
+    """A key that is not required is one that a run of an earlier format may lack."""
+
+    pair: str
+    model: str
+    precision: str | None
+    input: str
+    perturbations: list[str]
+    detector: str
+    seed: int
+    negprobe: NotRequired[str | None]
+    weights: NotRequired[str | None]
+    tokenizer: NotRequired[str | None]
+    answers: NotRequired[str | None]
+    backend: NotRequired[str | None]
+    engine: NotRequired[str | None]
+    beam: NotRequired[int | None]
+    batch_size: NotRequired[int | None]
+    prefix: NotRequired[str | None]
+    preprocess: NotRequired[str | None]
+    recipe: NotRequired[str | None]
+    detector_hash: NotRequired[str | None]
+    perturbation_hashes: NotRequired[dict[str, str]]
+    cues: NotRequired[str | None]
+    npi: NotRequired[list[str]]
+    scope: NotRequired[str | None]
+    split_sentences: NotRequired[bool | None]
+    keep_tokens: NotRequired[bool | None]
+    limit: NotRequired[int | None]
+    margin: NotRequired[float | None]
+
+
+class PerturbationCounts(TypedDict):
+    probed: int
+    skipped: dict[str, int]
+    """Sentences, by reason."""
+    skipped_cues: dict[str, int]
+    """Cues of the probed sentences, by reason."""
+
+
+class SentenceCounts(TypedDict):
+    read: int
+    probed: int
+    skipped: dict[str, int]
+    perturbations: dict[str, PerturbationCounts]
+
+
+class Noise(TypedDict):
+    """What a precision below float32 does to a sample of the translations."""
+
+    sample: int
+    differ_from_float32: int
+    differ_in_polarity: int
+    change_with_batching: int
+
+
+class UnusableExample(TypedDict):
+    status: str
+    source: str
+    translation: str
+
+
+class RunCounts(SentenceCounts):
+    rows: dict[str, int]
+    """By status."""
+    variants: NotRequired[int]
+    """With --margin, how many the rows were drawn from."""
+    noise: NotRequired[Noise | None]
+    unusable: NotRequired[list[UnusableExample]]
+    """Only in a run that has no rates."""
+
+
+def design_settings(design: Design, detector_name: str, detector: Detector) -> dict[str, object]:
+    """Call this before the plugins are used, since what they note down changes their hashes."""
+    return {
+        "perturbations": list(design.perturbations),
+        "perturbation_hashes": {
+            name: plugin_hash(perturbation) for name, perturbation in design.perturbations.items()
+        },
+        "recipe": design.recipe and design.recipe.name,
+        "detector": detector_name,
+        "detector_hash": plugin_hash(detector),
+        "cues": design.options.cues,
+        "npi": list(design.options.npis),
+        "limit": design.limit,
+        "seed": design.seed,
+    }
