@@ -9,10 +9,10 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import margin, rivals, scale
+from benchmarks.speed import effort, margin, rivals, scale
 from negprobe.reading.text import read_lines
 
-PARTS = ("builtin", "t5", "full-size", "scale", "margin")
+PARTS = ("builtin", "t5", "full-size", "effort", "scale", "margin")
 
 
 def main() -> None:
@@ -54,6 +54,8 @@ def main() -> None:
         print(rivals.HEADER if jobs else "")
         for job in jobs:
             rivals.compare(job, device)
+        if "effort" in parts:
+            effort.compare(lines, pair)
         if "scale" in parts:
             scale.grow(lines)
         if "margin" in parts:

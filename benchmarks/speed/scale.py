@@ -10,7 +10,12 @@ SIZES = (100_000, 1_000_000)
 
 
 def translate(sentences: list[str]) -> list[str]:
-    return [f"我{'不' * (text.find(' not ') in range(15))}去{len(text)}。" for text in sentences]
+    """Each answer has the sentence's number, since one answer to many would be unusable."""
+    numbers = ("".join(filter(str.isdigit, text)) for text in sentences)
+    return [
+        f"我{'不' if text.find(' not ') in range(15) else ''}去{number}号。"
+        for text, number in zip(sentences, numbers, strict=True)
+    ]
 
 
 def grow(lines: list[str]) -> None:
