@@ -19,7 +19,15 @@ from scipy import stats
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair, are_swapped
 from negprobe.reading.limits import take_block
-from negprobe.reading.resemblance import MARKS, OFFSETS, REACH, Floats, Resemblance, log_lengths
+from negprobe.reading.resemblance import (
+    MARKS,
+    OFFSETS,
+    REACH,
+    Floats,
+    Resemblance,
+    log_lengths,
+    word_agreement,
+)
 
 RISK = 1e-5
 NOISE_SHARE = 0.05
@@ -39,6 +47,7 @@ _LINES_TO_COMPARE = 100
 _STANDARD_ERRORS = 3.5
 _KEPT_MARKS = 0.8
 _VARIANT_SHARE = 0.3
+_TEMPLATE_AGREEMENT = 0.6
 
 Line = tuple[int, str, str]
 """A line's number in its file, its source and its translation."""
@@ -167,7 +176,28 @@ def _misalignments(window: Sequence[Line]) -> list[Misalignment]:
     faults = _shifts(gains, 0, len(gains), needed)
     if not faults and (fault := _strays(texts, own, needed) or _unrelated(texts, evidence)):
         faults = [fault]
+    faults = [fault for fault in faults if not _agrees_in_words(fault, sources, translations)]
     return [replace(one, first=numbers[one.first], last=numbers[one.last]) for one in faults]
+
+
+def _agrees_in_words(
+    fault: Misalignment, sources: Sequence[str], translations: Sequence[str]
+) -> bool:
+    """Whether the words show that a suspect stretch is in step after all.
+
+    Sentences that were made from templates come in a regular order, so other offsets can fit their
+    lengths by accident. But their few words recur so often that they show the true pairs.
+    """
+
+    def agreement(offset: int) -> float:
+        lines = range(max(fault.first, offset), min(fault.last + 1, len(sources) + offset))
+        return word_agreement(
+            [sources[i - offset] for i in lines], [translations[i] for i in lines]
+        )
+
+    in_step = agreement(0)
+    is_bettered = fault.offset is not None and agreement(fault.offset) > in_step + 1e-9
+    return in_step >= _TEMPLATE_AGREEMENT and not is_bettered
 
 
 def _shifts(gains: Floats, start: int, stop: int, needed: float) -> list[Misalignment]:

@@ -148,6 +148,30 @@ class Resemblance:
         return np.asarray(_TWIN_WEIGHT * (alike.max(axis=-1) * likeness[sources]).sum(axis=-1))
 
 
+def word_agreement(sources: Sequence[str], translations: Sequence[str]) -> float:
+    """How closely each recurring source word keeps company with some word of the translations.
+
+    It is the mean of their best Dice coefficients, and 1 for a word-for-word translation. A word
+    that is too rare to tell counts as 0.
+    """
+    sides, rare = [], []
+    for lines in [sources, translations]:
+        words = [set(_WORD.findall(_plain(line))) for line in lines]
+        counts = Counter(word for line in words for word in line)
+        # A word that is on nearly every line agrees with its like whatever the order.
+        recurring = [word for word, count in counts.items() if 4 <= count <= 0.8 * len(lines)]
+        sides.append(_incidence(words, recurring))
+        rare.append(sum(count for count in counts.values() if count < 4))
+    source_words, target_words = sides
+    if not (source_words.shape[1] and target_words.shape[1]):
+        return 0.0
+    source_counts, target_counts = source_words.sum(axis=0), target_words.sum(axis=0)
+    together = (source_words.T @ target_words).tocoo()
+    together.data = 2 * together.data / (source_counts[together.row] + target_counts[together.col])
+    best = together.max(axis=1).toarray().ravel()
+    return float(best @ source_counts / (source_counts.sum() + rare[0]))
+
+
 def log_lengths(lines: Sequence[str]) -> Floats:
     """The added characters keep the ratio of two very short lines from counting for much."""
     return np.log(np.array([len(line.strip()) for line in lines], dtype=np.float64) + 2)
