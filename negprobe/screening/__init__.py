@@ -1,5 +1,54 @@
-"""Recognises output that is no translation, which docs/unusable.md describes."""
+"""Gives each translation the status `ok`, `wrong_language` or `degenerate`.
 
-from negprobe.screening.screen import Screen, screened
+docs/unusable.md describes the rules and their measurements.
+"""
 
-__all__ = ["Screen", "screened"]
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from negprobe.languages import Pair, has_words
+from negprobe.protocols import Status, Translation
+from negprobe.screening.degenerate import StockAnswers, is_loop
+from negprobe.screening.text import Text
+from negprobe.screening.wrong_language import is_wrong_language
+
+
+class Screen:
+    """A screen checks one system's translations, and remembers stock answers from call to call."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._pair = pair
+        self._stock_answers = StockAnswers()
+
+    def statuses(self, lines: Sequence[tuple[str, str]]) -> list[Status]:
+        """Return the status of each (source, translation). One without words is `ok` here."""
+        parse = cache(Text.of)
+        parsed = {
+            (source, translation): (parse(source), parse(translation))
+            for source, translation in lines
+            if has_words(translation)
+        }
+        self._stock_answers.learn(parsed.values())
+        statuses = {line: self._status(*texts) for line, texts in parsed.items()}
+        return [statuses.get(line, "ok") for line in lines]
+
+    def _status(self, source: Text, translation: Text) -> Status:
+        if is_wrong_language(source, translation, self._pair):
+            return "wrong_language"
+        if translation in self._stock_answers or is_loop(source, translation):
+            return "degenerate"
+        return "ok"
+
+
+def screened(translations: Mapping[str, Translation], screen: Screen) -> dict[str, Translation]:
+    """Return `translations`, which are keyed by their sources, with the unusable ones marked."""
+    lines = [
+        (source, result.text) for source, result in translations.items() if result.status == "ok"
+    ]
+    marked = {
+        source: replace(translations[source], status=status)
+        for (source, _), status in zip(lines, screen.statuses(lines), strict=True)
+        if status != "ok"
+    }
+    return {**translations, **marked}

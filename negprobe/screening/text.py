@@ -1,4 +1,4 @@
-"""A line as the screening rules read it, and the word lists that they share."""
+"""Splits a line as the screening rules read it, and loads the word lists that they share."""
 
 import re
 import tomllib
@@ -33,16 +33,18 @@ _SENTENCE_END = re.compile(r"[.?!。][\s\"'”“’»」』)]{0,4}$")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Text:
+    """A text is one line, with the parts of it that the rules look at."""
+
     whole: str
-    """The line in Unicode's NFKC form."""
+    """This is the line in Unicode's NFKC form."""
     prose: str
-    """The line without its addresses, tags and code, which a translation leaves as they are."""
+    """The prose lacks addresses, tags and code, which a translation leaves as they are."""
     words: list[str]
-    """The words of the prose, in scripts that put spaces between words."""
+    """These are the words of the prose, in scripts that put spaces between words."""
     vocabulary: frozenset[str]
-    """The distinct words, in lower case."""
+    """The vocabulary has each word once, in lower case."""
     unspaced: str
-    """The Chinese characters and kana of the prose."""
+    """These are the Chinese characters and kana of the prose."""
 
     @classmethod
     def of(cls, line: str) -> "Text":
@@ -54,12 +56,12 @@ class Text:
 
     @property
     def is_sentence(self) -> bool:
-        """Whether the line ends as a sentence does, which names, headings and code do not."""
+        """Tell whether the line ends as a sentence does, which names, headings and code do not."""
         return bool(_SENTENCE_END.search(self.whole[-5:]))
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    """One of the lists in words.toml."""
+    """Return one of the lists in words.toml."""
     lists = tomllib.loads((files("negprobe.screening") / "words.toml").read_text(encoding="utf-8"))
     return frozenset(lists[name].split())

@@ -3,20 +3,26 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from negprobe.screening.text import HAN, KANA, UNSPACED_RUN, Text
 
 _TOKEN = re.compile(rf"[{HAN}{KANA}]|[^\s!-/:-@\[-`{{-¿\u2000-\u206f\u3000-\u30ff{HAN}]+")
 _LONGEST_PHRASE = 12
-"""In tokens. Longer loops are found by how few of their n-grams differ."""
+"""This counts tokens. Longer loops are found by how few of their n-grams differ."""
 _WITHIN_A_WORD = re.compile(r"([^\W\d]{1,12}?)\1{4,}")
 _DRAWN_OUT = re.compile(r"(?i)([^\W\d]{1,3}?)\1{2,}")
 
+# A stock answer takes six unrelated sources, and one more for each 100 sentences, up to 20.
+_FEWEST_SOURCES, _MOST_SOURCES = 6, 20
+_SENTENCES_PER_SOURCE = 100
+_REMEMBERED_ANSWERS = 10_000
+_NUMBER_OR_ID = re.compile(r"(?<![a-z0-9])[a-z]*[0-9][a-z0-9]*|\W")
+
 
 def is_loop(source: Text, translation: Text) -> bool:
-    """Whether the translation repeats itself far more than the source does."""
+    """Tell whether the translation repeats itself far more than the source does."""
     tokens = _tokens(translation)
     if len(tokens) >= 20 and _variety(tokens) < 0.5 * _variety(_tokens(source)):
         return True
@@ -29,18 +35,18 @@ def is_loop(source: Text, translation: Text) -> bool:
 
 
 def _tokens(text: Text) -> list[str]:
-    """Words and numbers, and single characters of Japanese and Chinese."""
+    """Split a line into words, numbers, and single characters of Japanese and Chinese."""
     return _TOKEN.findall(text.prose.lower())
 
 
 def _variety(tokens: Sequence[str]) -> float:
-    """The share of the 4-grams that are distinct."""
+    """Return the share of the 4-grams that are distinct."""
     ngrams = list(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
     return len(set(ngrams)) / len(ngrams) if ngrams else 1.0
 
 
 def _repeats(tokens: Sequence[str], at_least: int) -> int:
-    """The most times that a word or phrase stands in a row: 3 for "nicht nur nur nur".
+    """Count the most times that a word or phrase stands in a row: 3 for "nicht nur nur nur".
 
     A count below `at_least` may be missed, which spares most lines the search.
     """
@@ -60,7 +66,7 @@ def _repeats(tokens: Sequence[str], at_least: int) -> int:
 
 
 def _repeats_within_words(text: Text) -> int:
-    """6 for "Ununununununter". Fewer than five repeats in a word are not counted."""
+    """Count repeats inside a word, if there are five or more: 6 for "Ununununununter"."""
     long_words = (word for word in text.words if len(word) >= 12)
     matches = (match for word in long_words for match in _WITHIN_A_WORD.finditer(word))
     # People draw a letter out for emphasis, as in "NOOOOOOOOOOO", but seldom this far.
@@ -68,14 +74,8 @@ def _repeats_within_words(text: Text) -> int:
     return max((len(match[0]) // len(match[1]) for match in loops), default=1)
 
 
-_FEWEST_SOURCES, _MOST_SOURCES = 6, 20
-_SENTENCES_PER_SOURCE = 100
-_REMEMBERED = 10_000
-_NUMBER_OR_ID = re.compile(r"(?<![a-z0-9])[a-z]*[0-9][a-z0-9]*|\W")
-
-
 class StockAnswers:
-    """The answers that a system gave to many unrelated sentences, such as わかりません。"""
+    """A stock answer is one that a system gave to many unrelated sentences, like わかりません。"""
 
     def __init__(self) -> None:
         self._answers: dict[bytes, None] = {}
@@ -94,9 +94,9 @@ class StockAnswers:
         # The larger a corpus, the more paraphrases rightly share a translation.
         needed = min(_FEWEST_SOURCES + self._sentences // _SENTENCES_PER_SOURCE, _MOST_SOURCES)
         for answer in sorted(answer for answer in sources if len(sources[answer]) >= needed):
-            if any(count == needed for count, _ in enumerate(_unrelated(sources[answer]), 1)):
+            if _has_unrelated(sources[answer], needed):
                 self._answers[_digest(answer)] = None
-        self._answers = dict.fromkeys(list(self._answers)[-_REMEMBERED:])
+        self._answers = dict.fromkeys(list(self._answers)[-_REMEMBERED_ANSWERS:])
 
 
 def _digest(answer: str) -> bytes:
@@ -104,7 +104,7 @@ def _digest(answer: str) -> bytes:
 
 
 def _answer(translation: Text) -> str:
-    """The translation without the numbers, ids and punctuation in which two messages may differ."""
+    """Strip the numbers, ids and punctuation in which two messages may differ."""
     text = translation.whole.lower()
     message = _NUMBER_OR_ID.sub("", text)
     # In a short answer the number is the meaning: 3月 is March, and 4月 is April.
@@ -112,17 +112,19 @@ def _answer(translation: Text) -> str:
 
 
 def _content(source: Text) -> frozenset[str]:
-    """The words of a source in any order. Pairs of characters stand in for unspaced words."""
+    """Return the words of a source. Pairs of characters stand in for unspaced words."""
     if not source.unspaced:
         return source.vocabulary
     runs = UNSPACED_RUN.findall(source.prose)
     return source.vocabulary.union(a + b for run in runs for a, b in pairwise(f"{run} "))
 
 
-def _unrelated(sentences: Iterable[frozenset[str]]) -> Iterator[frozenset[str]]:
-    """Sentences of which none shares over half of its words with another."""
-    chosen: list[frozenset[str]] = []
+def _has_unrelated(sentences: Iterable[frozenset[str]], needed: int) -> bool:
+    """Look for `needed` sentences of which none shares over half of its words with another."""
+    unrelated: list[frozenset[str]] = []
     for words in sorted(sentences, key=lambda words: (-len(words), sorted(words))):
-        if all(2 * len(words & longer) <= len(words) for longer in chosen):
-            chosen.append(words)
-            yield words
+        if all(len(words & longer) <= len(words) / 2 for longer in unrelated):
+            unrelated.append(words)
+            if len(unrelated) == needed:
+                return True
+    return False

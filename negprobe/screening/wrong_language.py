@@ -1,4 +1,4 @@
-"""Recognises a copy of the source, and text in another language than the target."""
+"""Recognises an error message, a copy of the source, and another language than the target."""
 
 import re
 import shlex
@@ -18,21 +18,95 @@ if TYPE_CHECKING:
 _LATIN_TARGETS = ("en", "de", "fr", "ro")
 _KNOWN_TARGETS = (*_LATIN_TARGETS, "ja", "zh")
 _CANDIDATES = (*_LATIN_TARGETS, "es", "it", "pt", "nl", "pl", "cs", "sv", "fi", "hu", "tr", "id")
+# One word holds at most these log-odds against a language, so that no loanword decides.
 _MOST_PER_WORD = 8.0
-"""The log-odds that one word can hold against a language, so that no loanword decides."""
-_MARGIN = 12.0
-"""The log-odds by which another language must beat the target."""
-_MARGIN_PER_WORD = 3.5
-"""The same for each word of a line that is too short to reach that margin."""
+# Another language must beat the target by these log-odds, or in a short line by these a word.
+_MARGIN, _MARGIN_PER_WORD = 12.0, 3.5
 
 _LATIN = re.compile("[a-zA-ZÀ-ɏḀ-ỿ]")
 _KANA = re.compile(f"[{KANA}]")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _QUOTED = re.compile(r"[(「『《“\"][^()「」『』《》“”\"]{1,80}[)」』》”\"]")
 
+# Each form must start the line, so that a sentence about an error is not taken for one.
+_PROGRAM_OUTPUT = re.compile(
+    r"""
+      (?P<cell>\#[¡¿]?[A-ZÀ-Þ][A-ZÀ-Þ/_ 0-9]{1,15}[!?]$     # #VALUE!, #WERT!, #DIV/0!
+        | \#(?:N/?[ADV]|GETTING_DATA)$ | Err:\d{3}$)
+    | (?P<json>\[?\s{0,9}\{\s{0,9}["'][\w@$ -]{1,40}["']\s?:)   # {"error": …
+    | (?P<page>(?i:<!doctype|<\?xml|<(?:html|head|body|title|h1|error)\b))
+    | (?P<traceback>Traceback\ \(most | File\ "[^"]{1,300}",\ line\ \d | Exception\ in\ thread)
+    | (?P<exception>[\w.]{1,80}(?:Error|Exception)(?:[:(]|$))   # openai.RateLimitError: …
+    | (?P<object>\[object\ \w+\]$ | <[\w.]{1,80}\ (?:object\ at\ 0x|\[\d{3}\]>) | \[Errno\ )
+    """,
+    re.VERBOSE,
+)
+# "Error: rate limit exceeded", "[ERROR] 17", "HTTP 503", "429 Too Many Requests", "Fehler 500"
+_ERROR = re.compile(
+    r"""
+      \W{0,2}(?:[a-z]{1,15}\ ){0,2}error(?:\ code)?\ ?(?:[:\]]|\(?\d{3}\b|$)
+    | \W{0,2}(?:exception|fehler|erreur|eroare|エラー|错误|錯誤)\ ?(?:[:\]]|\d{3}\b)
+    | http(?:/[\d.]{1,3})?\ [45]\d\d\b
+    | [45]\d\d:?\ (?:bad\ |unauthori|forbidden|not\ found|too\ many|internal|service\ un|gateway)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A source that starts with one of these may rightly be translated as "Fehler: …".
+_ABOUT_AN_ERROR = re.compile(
+    r"""
+      \b(?:[45]\d\d\b|err|eroare|excep|mistak|fault|faute|fail|wrong|bug|ausnahm|irrt)
+    | fehl | エラー | 例外 | 异常 | [错錯誤误]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# These are too short for their language to be identified, and may be good translations in English.
+_ENGLISH_MESSAGE = re.compile(
+    r"""
+    (?:[\w:]{1,15}\ ){0,3}
+    (?:rate.limit|(?:quota|limit)\ exceeded|too\ many\ requests|bad\ (?:gateway|request)|timed\ out
+      |service\ (?:temporarily\ )?unavailable|(?:gateway|request)\ time-?out|invalid\ api\ key
+      |(?:translation|request)\ failed|connection\ (?:refused|reset)|access\ denied|unauthorized)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_ORDINARY_WORDS = {"en": {"none", "nil", "n/a", "undefined", "true", "false"}, "de": {"null"}}
 
-def is_copy(source: Text, translation: Text, pair: Pair) -> bool:
-    """Whether the translation is mostly the source's words, in any order, and not just names."""
+
+def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
+    """Apply each rule. Other languages are recognised only for the targets that are listed here."""
+    if _is_error_message(source, translation, pair.target) or _is_copy(source, translation, pair):
+        return True
+    if pair.target in _LATIN_TARGETS:
+        return _is_not_latin(source, translation) or _is_other_latin(source, translation, pair)
+    if pair.target == "ja":
+        return _has_stray_words(source, translation) or _is_chinese(source, translation)
+    if pair.target == "zh":
+        return _has_stray_words(source, translation) or _is_japanese(translation)
+    return False
+
+
+def _is_error_message(source: Text, translation: Text, target: str) -> bool:
+    """Tell whether the translation has the form of a program's message, and the source has not."""
+    text = translation.whole
+    source_length = len(source.words) + len(source.unspaced) // 2
+    if text in word_list("missing"):
+        # "None" is a good translation of "Keine.", and "NULL" of "ZERO".
+        is_word = text.lower() in _ORDINARY_WORDS.get(target, ()) and source_length <= 2
+        return not is_word and text.lower() != source.whole.lower()
+    if form := _PROGRAM_OUTPUT.match(text):
+        source_form = _PROGRAM_OUTPUT.match(source.whole)
+        return source_form is None or source_form.lastgroup != form.lastgroup
+    if not translation.words and not translation.unspaced:
+        # A number or an id, which can translate "two hundred and five" but no long sentence.
+        return source.is_sentence and source_length > 4
+    if _ERROR.match(text):
+        return not _ABOUT_AN_ERROR.search(" ".join(source.whole.split(maxsplit=3)[:3]))
+    is_english = target != "en" and _ENGLISH_MESSAGE.match(text)
+    return bool(is_english) and not translation.vocabulary & source.vocabulary
+
+
+def _is_copy(source: Text, translation: Text, pair: Pair) -> bool:
+    """A copy is mostly the source's words, in any order, and not just names."""
     if pair.source == pair.target:
         return False
     if translation.unspaced and source.unspaced:
@@ -40,11 +114,12 @@ def is_copy(source: Text, translation: Text, pair: Pair) -> bool:
         is_long = source.is_sentence and len(source.unspaced) > 4
         return is_long and sorted(source.unspaced) == sorted(translation.unspaced)
     copied = [word for word in translation.words if word.lower() in source.vocabulary]
+    # Two Chinese characters or kana count as a word.
     changed = len(translation.words) - len(copied) + len(translation.unspaced) / 2
     if not copied or len(copied) < 2 * changed:
         return False
     if len(copied) < 4 * changed:
-        is_prose = source.is_sentence and len(_ordinary(copied)) >= max(3, 2 * changed)
+        is_prose = source.is_sentence and len(_without_names(copied)) >= max(3, 2 * changed)
     else:
         is_prose = _is_prose(copied, changed, source, pair)
     if is_prose and pair.target in _LATIN_TARGETS and pair.source in _CANDIDATES:
@@ -54,40 +129,33 @@ def is_copy(source: Text, translation: Text, pair: Pair) -> bool:
     return is_prose
 
 
-def _ordinary(words: Iterable[str]) -> list[str]:
-    """The words that have no capital, and so are not names."""
+def _without_names(words: Iterable[str]) -> list[str]:
+    """Keep the words that have no capital, and so are not names."""
     return [word for word in words if len(word) > 1 and not word[0].isupper()]
 
 
+def _is_common_english(word: str) -> bool:
+    return word.lower() in word_list("english")
+
+
 def _is_prose(copied: Sequence[str], changed: float, source: Text, pair: Pair) -> bool:
-    """Whether copied words needed translating, as a name or a line of code does not."""
-    ordinary = _ordinary(copied)
-    english = pair.source == "en" and not word_list("english").isdisjoint(map(str.lower, copied))
+    """Tell whether copied words needed translating, as a name or a line of code does not."""
+    ordinary = _without_names(copied)
+    is_english = pair.source == "en" and any(map(_is_common_english, copied))
     if source.is_sentence:
         # "Oh, no." is Spanish too, so an unknown target needs one more word.
         spare = changed if pair.target in _KNOWN_TARGETS else max(changed, 1)
-        if len(ordinary) > spare or (english and len(copied) > 1):
+        if len(ordinary) > spare or (is_english and len(copied) > 1):
             return True
     # "Tom likes fish", but neither "Ludwig van der Rohe" nor "pip install numpy".
     is_heading = copied[0].istitle() and sum(len(word) > 3 for word in ordinary) > 1
     # "Senator Will Take Hard Look At Running For President", but no list of names.
     is_headline = not changed and len(copied) > 7 + 3 * source.whole.count(",")
-    return is_heading or is_headline or (english and len(copied) > 2) or len(ordinary) > 3
-
-
-def is_foreign(source: Text, translation: Text, target: str) -> bool:
-    """Whether the translation is in another script or language. False for an unknown target."""
-    if target in _LATIN_TARGETS:
-        return _is_not_latin(source, translation) or _is_other_latin(source, translation, target)
-    if target == "ja":
-        return _has_stray_words(source, translation) or _is_chinese(source, translation)
-    if target == "zh":
-        return _has_stray_words(source, translation) or _is_japanese(translation)
-    return False
+    return is_heading or is_headline or (is_english and len(copied) > 2) or len(ordinary) > 3
 
 
 def _is_not_latin(source: Text, translation: Text) -> bool:
-    """Whether other scripts, outside quotation marks and brackets, outweigh the Latin letters."""
+    """Tell whether other scripts outweigh the Latin letters, outside quotations and brackets."""
     if translation.prose.isascii():
         return False
     latin = len(_LATIN.findall(translation.prose))
@@ -104,8 +172,8 @@ def _is_not_latin(source: Text, translation: Text) -> bool:
     return weight > (latin / 4 if is_new else latin)
 
 
-def _is_other_latin(source: Text, translation: Text, target: str) -> bool:
-    """Whether another language fits the words, names aside, much better than the target."""
+def _is_other_latin(source: Text, translation: Text, pair: Pair) -> bool:
+    """Tell whether another language fits the words, names aside, much better than the target."""
     words = {
         word.lower()
         for word in translation.words
@@ -115,17 +183,17 @@ def _is_other_latin(source: Text, translation: Text, target: str) -> bool:
     is_names = not any(map(str.islower, translation.words)) and not translation.prose.isupper()
     if len(words) < 2 or is_names:
         return False
-    lead = _leads(words, target)
-    rival = lead.argmax()
-    if lead[rival] < min(_MARGIN, _MARGIN_PER_WORD * (len(words) + 1)):
+    leads = _leads(words, pair.target)
+    rival = leads.argmax()
+    if leads[rival] < min(_MARGIN, _MARGIN_PER_WORD * (len(words) + 1)):
         return False
     # A title or a command that is quoted from the source says nothing about the rest.
     new_words = words - source.vocabulary
-    return bool(new_words and _leads(new_words, target)[rival] > 0)
+    return bool(new_words and _leads(new_words, pair.target)[rival] > 0)
 
 
 def _leads(words: Iterable[str], target: str) -> "NDArray[np.float64]":
-    """The log-odds of each candidate language against the target."""
+    """Return the log-odds of each candidate language against the target."""
     first, *rest = map(_word_scores, sorted(words))
     scores = sum(rest, first)
     return scores - float(scores[_CANDIDATES.index(target)])
@@ -151,7 +219,7 @@ def _identifier() -> "LanguageIdentifier":
 
 
 def _has_stray_words(source: Text, translation: Text) -> bool:
-    """Whether a Japanese or Chinese line has words in other scripts that the source doesn't."""
+    """Tell whether a Japanese or Chinese line has words in other scripts that the source lacks."""
     if not translation.words:
         return False
     # Without spaces and hyphens, so that "e-mail" accounts for "email".
@@ -168,38 +236,40 @@ def _has_stray_words(source: Text, translation: Text) -> bool:
         longest_abbreviation = 5 if len(source.words) < 5 else 0
         return any(len(word) > longest_abbreviation or word[1:].islower() for word in new)
     strays = [word for word in new if not word[0].isupper() and (len(word) > 1 or word.isascii())]
-    english = [word for word in new if word.istitle() and word.lower() in word_list("english")]
-    if any(word.lower() in word_list("english") for word in strays if len(word) > 2):
+    english = [word for word in new if word.istitle() and _is_common_english(word)]
+    if any(_is_common_english(word) for word in strays if len(word) > 2):
         return True
     return len(strays) + len(english) > 1 + len(translation.unspaced) // 40
 
 
 def _is_japanese(translation: Text) -> bool:
-    """Whether a tenth of the line is kana, apart from names in quotation marks or brackets."""
+    """Tell whether a tenth of the line is kana, apart from names in quotation marks or brackets."""
     if not _KANA.search(translation.unspaced):
         return False
     bare = Text.of(_QUOTED.sub(" ", translation.prose)).unspaced or translation.unspaced
-    return 10 * len(_KANA.findall(bare)) > len(bare)
+    return len(_KANA.findall(bare)) > len(bare) / 10
 
 
 def _is_chinese(source: Text, translation: Text) -> bool:
-    """Whether a line without kana has Chinese spelling or grammar: 東京都知事選挙 has neither."""
+    """A Chinese line lacks kana and has Chinese spelling or grammar, unlike 東京都知事選挙."""
     characters = translation.unspaced
-    if not characters or 10 * len(_KANA.findall(characters)) > len(characters):
+    if not characters or len(_KANA.findall(characters)) > len(characters) / 10:
         return False
-    if 20 * sum(map(_is_only_chinese, characters)) > len(characters):
+    if sum(map(_is_only_chinese, characters)) > len(characters) / 20:
         return True
     if _KANA.search(characters) or len(characters) < 2:
         return False
     words = [word for run in _HAN_RUN.findall(translation.prose) for word in _japanese_words()(run)]
     grammar = sum(word in word_list("chinese_grammar") for word in words)
     doubtful = sum(word in word_list("chinese_or_japanese") for word in words)
-    return 2 * grammar + doubtful >= (2 if source.is_sentence and len(source.words) != 1 else 4)
+    # A heading or a single word is often all kanji in Japanese too, so it takes more evidence.
+    needed = 2 if source.is_sentence and len(source.words) != 1 else 4
+    return 2 * grammar + doubtful >= needed
 
 
 @cache
 def _is_only_chinese(character: str) -> bool:
-    """Whether a character is listed, or is in China's character set and not in Japan's."""
+    """Tell whether a character is listed, or is in China's character set and not in Japan's."""
     simplified = character.encode("gb2312", "ignore") and not character.encode("cp932", "ignore")
     return bool(simplified) or character in word_list("chinese_characters")
 
