@@ -1,4 +1,4 @@
-"""From scores to a verdict on each set, and from the verdicts to accuracy."""
+"""Gives each contrastive set a verdict from its scores, and each category an accuracy."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ import pandas as pd
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.reading.contrastive.sets import ALL, ContrastSet, Scores
 
-_TYPES: dict[str, Any] = {
+# These columns are null for a set that can't be judged.
+_VERDICT_TYPES: dict[str, Any] = {
     "correct_score": float,
     "wrong_score": float,
     "tie": "boolean",
@@ -20,52 +21,57 @@ _TYPES: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Rule:
+    """The rule says how the scores of a set are compared."""
+
     better: str
-    """higher or lower"""
+    """The better score is the "higher" or the "lower" one."""
     ties: str
-    """pass or fail"""
+    """Ties "pass" or "fail"."""
     noise: float = 0.0
     """Scores this close are equal."""
 
 
 def judge_sets(sets: Sequence[ContrastSet], scores: Sequence[Scores], rule: Rule) -> pd.DataFrame:
+    """Return a row for each set, with the columns that docs/contrast.md lists."""
     records = [
         {
-            "set_id": one.number,
-            "category": one.category,
-            "source": one.source,
-            "correct": one.targets[0],
-            **_verdict(one.targets, values, rule),
+            "set_id": contrast_set.number,
+            "category": contrast_set.category,
+            "source": contrast_set.source,
+            "correct": contrast_set.targets[0],
+            **_verdict(contrast_set.targets, set_scores, rule),
         }
-        for one, values in zip(sets, scores, strict=True)
+        for contrast_set, set_scores in zip(sets, scores, strict=True)
     ]
-    return pd.DataFrame(records).astype(_TYPES)
+    return pd.DataFrame(records).astype(_VERDICT_TYPES)
 
 
 def make_accuracy(sets: pd.DataFrame) -> pd.DataFrame:
-    groups = dict(list(sets.groupby("category", sort=False)))
-    # One category is its own total.
-    groups |= {ALL: sets} if len(groups) > 1 else {}
-    return pd.DataFrame([{"category": name, **_accuracy(one)} for name, one in groups.items()])
+    """Return a row for each category of the judged sets and, if there are several, their total."""
+    categories = list(sets.groupby("category", sort=False))
+    if len(categories) > 1:
+        categories.append((ALL, sets))
+    return pd.DataFrame([{"category": name, **_accuracy(rows)} for name, rows in categories])
 
 
 def _verdict(targets: Sequence[str], scores: Scores, rule: Rule) -> dict[str, Any]:
     """The correct translation must beat the best of the wrong ones."""
-    if targets[0] in targets[1:]:
-        return {"wrong": targets[0], "status": "identical", **dict.fromkeys(_TYPES)}
+    correct, *wrong = targets
+    if correct in wrong:
+        return {"wrong": correct, "status": "identical", **dict.fromkeys(_VERDICT_TYPES)}
     if scores is None:
-        return {"wrong": targets[1], "status": "too_long", **dict.fromkeys(_TYPES)}
-    sign = 1 if rule.better == "higher" else -1
-    rival = max(range(1, len(scores)), key=lambda i: sign * scores[i])
-    margin = sign * (scores[0] - scores[rival])
-    tie = math.isclose(scores[0], scores[rival], rel_tol=rule.noise, abs_tol=rule.noise)
+        return {"wrong": wrong[0], "status": "too_long", **dict.fromkeys(_VERDICT_TYPES)}
+    best = max if rule.better == "higher" else min
+    correct_score, *wrong_scores = scores
+    wrong_score = best(wrong_scores)
+    tie = math.isclose(correct_score, wrong_score, rel_tol=rule.noise, abs_tol=rule.noise)
     return {
-        "wrong": targets[rival],
+        "wrong": wrong[wrong_scores.index(wrong_score)],
         "status": "ok",
-        "correct_score": scores[0],
-        "wrong_score": scores[rival],
+        "correct_score": correct_score,
+        "wrong_score": wrong_score,
         "tie": tie,
-        "passed": rule.ties == "pass" if tie else margin > 0,
+        "passed": rule.ties == "pass" if tie else best(scores) == correct_score,
     }
 
 
@@ -73,7 +79,7 @@ def _accuracy(sets: pd.DataFrame) -> dict[str, float]:
     judged = sets[sets.status == "ok"]
     n, passed = len(judged), int(judged.passed.sum())
     by_source = judged.groupby("source").passed
-    low, high = clustered_interval(by_source.sum(), by_source.size()) if n else (math.nan,) * 2
+    low, high = clustered_interval(by_source.sum(), by_source.size()) if n else (math.nan, math.nan)
     return {
         "n": n,
         "passed": passed,

@@ -1,4 +1,4 @@
-"""`contrast`: whether a model scores correct translations above wrong ones (Sennrich 2017)."""
+"""`contrast` tells how often a model prefers correct translations to wrong ones (Sennrich 2017)."""
 
 import json
 import os
@@ -14,15 +14,13 @@ from negprobe.errors import NegprobeError, describe_counts, recording_warnings, 
 from negprobe.files import text_hash, user_path
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, silent
+from negprobe.reading.contrastive import Sets, read_scores, read_suite
 from negprobe.reading.contrastive.sets import ContrastSet, Suite
-from negprobe.reading.contrastive.stored import read_scores
-from negprobe.reading.contrastive.suites import Sets, read_suite
 from negprobe.runs.sampling import draw_up_to
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelKeywords, ModelOptions, require_positive
-from negprobe.translators.scoring import score_sets
-from negprobe.translators.spelling import spelt_for_model
+from negprobe.translators.scoring import score_sets, spelt_for_model
 from negprobe.version import __version__
 
 _CHOICES = {
@@ -35,12 +33,12 @@ _ALSO_SIGNED = ("sets", "scores", "better", "normalise", "detokenized", "ties")
 _NOISE = 2e-6
 
 _Judged = tuple[pd.DataFrame, dict[str, Any]]
-"""The verdicts, and the settings that led to them."""
+"""These are the verdicts, and the settings that led to them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Contrast:
-    """A verdict on each set, and how it was reached. The accuracy comes from `sets`."""
+    """The result has a verdict on each set in `sets`, from which the accuracy is computed."""
 
     sets: pd.DataFrame
     settings: dict[str, Any]
@@ -53,7 +51,7 @@ class Contrast:
 
     @property
     def skipped(self) -> dict[str, int]:
-        """The sets that are in no accuracy, by reason."""
+        """Count the sets that are in no accuracy, by reason."""
         counts = self.sets.status.value_counts()
         return {str(status): int(count) for status, count in counts.items() if status != "ok"}
 
@@ -99,9 +97,9 @@ def contrast(
     progress: Progress = silent,
     **model: Unpack[ModelKeywords],
 ) -> Contrast:
-    """How often a correct translation scores better than all the wrong ones of its set.
+    """Measure how often a correct translation scores better than all the wrong ones of its set.
 
-    `sets` is the path of a TSV or of a published test set, a DataFrame, or tuples of
+    `sets` is the path of a table or of a published test set, a DataFrame, or tuples of
     (source, correct, wrong, ...). The model's log-probabilities are divided by length unless
     `normalise` is "none". `scores` names stored scores to use in place of a model, and `better`
     says whether "lower" or "higher" ones are. `ties` is "fail" or "pass"; by default they pass
@@ -120,34 +118,42 @@ def contrast(
         suite = read_suite(sets, Pair.parse(pair) if pair else None, encoding)
         drawn = [suite.sets[place] for place in draw_up_to(limit, len(suite.sets), seed)]
         if scores is None:
-            rows, settings = _by_model(suite, drawn, options, normalise, ties, progress)
+            rows, settings = _by_model(suite, drawn, options, normalise or "length", ties, progress)
         else:
             options.refuse([field.name for field in fields(options)], "stored scores")
             rows, settings = _by_file(suite, drawn, user_path(scores), better, ties, encoding)
         _warn_of_doubts(rows, settings)
-    texts = [[one.category, one.source, *one.targets] for one in suite.sets]
+    texts = [[each.category, each.source, *each.targets] for each in suite.sets]
     settings |= {"input": suite.name, "sets": text_hash(json.dumps(texts))}
-    settings |= {"limit": limit, "seed": seed} if limit else {}
-    own = [f"{key}:{settings[key]}" for key in _ALSO_SIGNED if settings.get(key)]
-    return Contrast(rows, settings, "|".join([make_signature(settings), *own]), tuple(warnings))
+    if limit:
+        settings |= {"limit": limit, "seed": seed}
+    also_signed = [f"{key}:{settings[key]}" for key in _ALSO_SIGNED if settings.get(key)]
+    signature = "|".join([make_signature(settings), *also_signed])
+    return Contrast(rows, settings, signature, tuple(warnings))
 
 
 def _by_model(
     suite: Suite,
     sets: list[ContrastSet],
     options: ModelOptions,
-    normalise: str | None,
+    normalise: str,
     ties: str | None,
     progress: Progress,
 ) -> _Judged:
     options.refuse(["beam"], "the score of a given translation")
-    rule, normalise = Rule("higher", ties or "fail", _NOISE), normalise or "length"
+    rule = Rule("higher", ties or "fail", _NOISE)
     sets, detokenized = spelt_for_model(sets, suite.pair, options)
-    with open_translator(suite.pair, options, [one.source for one in sets]) as translator:
+    sources = [contrast_set.source for contrast_set in sets]
+    with open_translator(suite.pair, options, sources) as translator:
         scores = score_sets(sets, translator.backend, normalise == "length", progress)
     settings = model_settings(suite.pair, translator.info)
-    settings |= {"beam": None, "normalise": normalise, "detokenized": detokenized}
-    return judge_sets(sets, scores, rule), settings | {"ties": rule.ties}
+    settings |= {
+        "beam": None,
+        "normalise": normalise,
+        "detokenized": detokenized,
+        "ties": rule.ties,
+    }
+    return judge_sets(sets, scores, rule), settings
 
 
 def _by_file(
@@ -173,7 +179,8 @@ def _by_file(
         "better": rule.better,
         "ties": rule.ties,
     }
-    return judge_sets(sets, [stored.by_set[one.number] for one in sets], rule), settings
+    scores = [stored.by_set[contrast_set.number] for contrast_set in sets]
+    return judge_sets(sets, scores, rule), settings
 
 
 def _warn_of_doubts(rows: pd.DataFrame, settings: dict[str, Any]) -> None:
@@ -184,10 +191,11 @@ def _warn_of_doubts(rows: pd.DataFrame, settings: dict[str, Any]) -> None:
             f"{len(rows) - n:,} of {len(rows):,} sets are in no accuracy: they are too long for "
             "the model, or a wrong translation is identical to the correct one"
         )
-    if 100 * tied > n:
+    if tied > n / 100:
         warn(
             f"{tied:,} of {n:,} sets are ties, which {settings['ties']}; the scores may be "
             "rounded, or the words that differ may be unknown to the model"
         )
-    if "better" in settings and 2 * (n - tied - int((judged.passed & ~judged.tie).sum())) > n:
+    beaten = int((~judged.passed & ~judged.tie).sum())
+    if "better" in settings and beaten > n / 2:
         warn(f"only {passed:,} of {n:,} sets pass; check that {settings['better']} is better")

@@ -1,3 +1,5 @@
+"""The `contrast` command prints the accuracy by category, as a table or as JSON."""
+
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -10,7 +12,7 @@ from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.translators.options import ModelKeywords
 
 _INPUT = (
-    "Lines of: source, tab, correct, tab, wrong. Or a folder of Tang et al.'s or "
+    "A table with the columns source, correct and wrong. Or a folder of Tang et al.'s or "
     "Distil-LingEval's sets, or one category's file or folder in it."
 )
 _PAIR = "Source and target language, such as en-de. Default: what a folder's files show."

@@ -1,4 +1,4 @@
-"""Choosing the column that holds the sentences."""
+"""Chooses the column of a table that holds the sentences."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,37 +17,37 @@ from negprobe.reading.headers import (
 from negprobe.reading.sheets import Sheet
 
 _SAMPLE_ROWS = 500
+# Prose has two words, or any Japanese or Chinese.
 _PROSE = re.compile(r"[^\W\d]\W*\s\W*[^\W\d]|[\u3041-\u30fa\u4e00-\u9fff]")
 
 
 def column_cells(
     sheet: Sheet, language: str, column: str | None, has_flag: bool = True
 ) -> Iterator[str]:
-    """One cell for each row below the header, blank ones included so that numbering holds.
+    """Yield a cell for each row below the header, blank ones included so that numbering holds.
 
     `has_flag` says whether the command has a `--column` to recommend.
     """
     body = [cells for _, cells in sheet.head]
-    used = used_columns(body)
-    index = column_named(sheet, column) if column else text_column(sheet.header, body, language)
     filled = [cell.strip() for cells in body for cell in cells if cell.strip()]
     if not column and filled and all(map(NUMBER.fullmatch, filled)):
         raise NegprobeError(f"{sheet.name} holds only numbers; give a file with sentences")
+    index = column_named(sheet, column) if column else text_column(sheet.header, body, language)
     if index is None:
         cause = f"has no column {column!r}" if column else "has several columns"
         remedy = f"put the header {language!r} over one of"
         if has_flag:
             remedy = "give --column a header or a number from"
         raise NegprobeError(f"{sheet.name} {cause}; {remedy}: {listing(sheet)}")
-    # A guess holds only while the rows keep their shape: a stray tab would cut a sentence short.
-    alone = not column and used == [index]
-    width = None if column or not sheet.delimited else sheet.width
+    is_only_column, width = used_columns(body) == [index], sheet.width
     for number, cells in sheet.rows():
         cell = cells[index] if index < len(cells) else ""
-        others = cells[width:] if width else []
-        if alone and not (sheet.header and cell.strip()):
-            others = cells[:index] + cells[index + 1 :]
-        if others and any(map(str.strip, others)):
+        if is_only_column and not (sheet.header and cell.strip()):
+            strays = cells[:index] + cells[index + 1 :]
+        else:
+            strays = cells[width:] if sheet.delimited and width else []
+        # A guess holds only while the rows keep their shape: a stray tab would cut a sentence.
+        if not column and any(map(str.strip, strays)):
             raise NegprobeError(
                 f"{sheet.name}, line {number:,} has more cells than the other lines; mend it"
                 + (", or give --column" if has_flag else "")
@@ -56,7 +56,7 @@ def column_cells(
 
 
 def column_named(sheet: Sheet, column: str) -> int | None:
-    """The column of a header, or of a number from 1."""
+    """Return the index of the column that has this header, or this number counted from 1."""
     if not column.strip().isdecimal():
         return position(sheet.header, column)
     widest = max([len(sheet.header), *(len(cells) for _, cells in sheet.head)])
@@ -64,29 +64,30 @@ def column_named(sheet: Sheet, column: str) -> int | None:
 
 
 def text_column(header: Sequence[str], body: Table, language: str) -> int | None:
-    """The one column that can be meant for text in `language`, if there is one."""
+    """Return the index of the column that is meant for `language`, or None if several may be.
+
+    A header that names the language decides, then the cells' language, then a header like `text`.
+    """
     named = [i for i, name in enumerate(header) if names_language(name, language)]
     if len(named) == 1:
         return named[0]
     used = used_columns(body)
-    plain = [i for i, name in enumerate(header) if names_text(name)]
+    called_text = [i for i, name in enumerate(header) if names_text(name)]
     if len(used) <= 1:
-        return plain[0] if len(plain) == 1 else min(used, default=0)
+        return called_text[0] if len(called_text) == 1 else min(used, default=0)
     rows = [row for row in body if any(row)][:_SAMPLE_ROWS]
-    columns = {i: [row[i][:500] if i < len(row) else "" for row in rows] for i in named or used}
-    fitting = {
-        i: cells
-        for i, cells in columns.items()
-        if (i in plain or _is_prose(cells)) and written_in(cells, language)
-    }
-    if len(fitting) == 1:
-        return next(iter(fitting))
-    shares = {i: share_in(cells, language) for i, cells in fitting.items()}
-    likely = [i for i, share in shares.items() if 3 * share > max(shares.values())]
+    shares = {}
+    for index in named or used:
+        cells = [row[index][:500] if index < len(row) else "" for row in rows]
+        if (index in called_text or _is_prose(cells)) and written_in(cells, language):
+            shares[index] = share_in(cells, language)
+    if len(shares) == 1:
+        return next(iter(shares))
+    likely = [index for index, share in shares.items() if 3 * share > max(shares.values())]
     if len(likely) == 1 and shares[likely[0]] >= 0.5:
         return likely[0]
-    plain = [i for i in plain if i in (likely or fitting)]
-    return plain[0] if len(plain) == 1 else None
+    remaining = [index for index in likely or shares if index in called_text]
+    return remaining[0] if len(remaining) == 1 else None
 
 
 def used_columns(body: Table) -> list[int]:
@@ -94,12 +95,14 @@ def used_columns(body: Table) -> list[int]:
 
 
 def listing(sheet: Sheet) -> str:
+    """List the columns for a message, as in `1 'id', 2 'text'`."""
     top = [cells for _, cells in sheet.head[:TITLE_ROWS]]
     row = sheet.header or max(top, key=lambda cells: sum(map(bool, cells)), default=[])
     return ", ".join(f"{i} {cell[:25]!r}" for i, cell in enumerate(row[:12], 1))
 
 
 def _is_prose(cells: Sequence[str]) -> bool:
-    """False of numbers, identifiers, labels, addresses and Tatoeba's credits."""
+    """Tell sentences from numbers, identifiers, labels, addresses and Tatoeba's credits."""
     filled = [cell for cell in cells if cell.strip() and not cell.startswith("CC-BY")]
-    return 3 * sum(bool(_PROSE.search(c)) or ends_sentence(c) for c in filled) > len(filled)
+    prose = [cell for cell in filled if _PROSE.search(cell) or ends_sentence(cell)]
+    return len(prose) > len(filled) / 3

@@ -1,10 +1,11 @@
-"""TSV and CSV."""
+"""Splits the lines of TSV and CSV files into cells."""
 
 import csv
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from statistics import median_low
 
 from negprobe.errors import NegprobeError
@@ -16,16 +17,19 @@ _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _LINES_IN_A_CELL = 100
 
 
-def tsv_table(lines: Sequence[str]) -> Table:
-    """In corpora a quote is text and may never close, so only plain signs of quoting are undone.
+@dataclass(frozen=True)
+class _Layout:
+    """A layout is how the first lines of a CSV file read with one delimiter."""
 
-    Those are uneven rows that quoting evens out, a doubled quote inside a quoted cell, a quoted
-    cell in every line, and Excel's quotes around every cell that has a comma.
-    """
-    return _tsv_block(lines, always_quoted=True)[0]
+    delimiter: str
+    header: int | None
+    rows: Table
+    """These are the filled rows, from the header on."""
+    width: int
 
 
 def tsv_rows(lines: Iterator[str]) -> Iterator[Row]:
+    """Yield the numbered rows of a TSV file of any size."""
     start, always_quoted = 1, True
     while block := take_block(lines, len):
         # A block must not end inside a quoted cell.
@@ -40,11 +44,13 @@ def tsv_rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def csv_rows(head: list[str], rest: Iterator[str], column: str | None, name: str) -> Iterator[Row]:
+    """Yield the numbered rows of a CSV file, whose delimiter is told from the lines in `head`."""
     more = list(itertools.islice(rest, 1))
-    delimiter, start, width = _csv_layout(head, bool(more), column, name)
+    layout = _csv_layout(head, bool(more), column, name)
+    start, width = layout.header or 0, layout.width
     number = 1
     try:
-        for index, cells in enumerate(_parse(itertools.chain(head, more, rest), delimiter)):
+        for index, cells in enumerate(_parse(itertools.chain(head, more, rest), layout.delimiter)):
             if len(cells) > width and index >= start and any(map(str.strip, cells[width:])):
                 raise NegprobeError(
                     f"{name}, line {number:,} has more cells than its header; "
@@ -60,26 +66,32 @@ def csv_rows(head: list[str], rest: Iterator[str], column: str | None, name: str
 
 def looks_like_csv(head: Sequence[str], column: str | None) -> bool:
     """With no file name to go by, it takes a header and rows as wide as the header."""
-    for delimiter in ";,":
-        with suppress(csv.Error):
-            table = _parse_head(head[:200], delimiter, cut=len(head) > 200)
-            if (start := find_header(table, column)) is not None:
-                rows = [row for row in table[start:] if any(row)]
-                if len(rows) > 1 and len(rows[0]) > 1 and _is_even(rows) and not _is_prose(rows):
-                    return True
-    return False
+    return any(
+        layout.header is not None
+        and len(layout.rows) > 1
+        and layout.width > 1
+        and _is_even(layout.rows)
+        and not _is_prose(layout.rows)
+        for layout in _layouts(head[:200], ";,", len(head) > 200, column)
+    )
 
 
 def _tsv_block(lines: Sequence[str], always_quoted: bool) -> tuple[Table, bool]:
+    """Return the cells of some lines, and whether every line so far has had a quoted cell.
+
+    In corpora a quote is text and may never close, so only plain signs of quoting are undone.
+    Those are uneven rows that quoting evens out, a doubled quote inside a quoted cell, a quoted
+    cell in every line, and Excel's quotes around every cell that has a comma.
+    """
     table = [line.split("\t") for line in lines]
     if not any('"' in line for line in lines):
         return table, always_quoted and not any(map(any, table))
+    always_quoted = always_quoted and _quoted_in_every_row(table)
     if not _is_even(table):
         with suppress(csv.Error):
             quoted = list(_parse(lines, "\t"))
             if _is_even(quoted) or (_is_even(_untitled(quoted)) and not _is_even(_untitled(table))):
-                return quoted, always_quoted and _quoted_in_every_row(table)
-    always_quoted = always_quoted and _quoted_in_every_row(table)
+                return quoted, always_quoted
     with_commas = [cell for row in table for cell in row if "," in cell]
     commas_quoted = len(with_commas) > 1 and all(map(_QUOTED.fullmatch, with_commas))
 
@@ -97,40 +109,55 @@ def _quoted_in_every_row(table: Table) -> bool:
     return all(any(map(_QUOTED.fullmatch, row)) for row in _untitled(table) or table if any(row))
 
 
-def _csv_layout(
-    head: Sequence[str], cut: bool, column: str | None, name: str
-) -> tuple[str, int, int]:
-    """The delimiter, the header's row and the width.
-
-    Sentences hold commas and semicolons too, so the header is what shows the delimiter.
-    """
-    readings = []
-    for delimiter in "\t;,":
-        with suppress(csv.Error):
-            table = _parse_head(head, delimiter, cut)
-            header = find_header(table, column)
-            rows = [row for row in table[header or 0 :] if any(row)] or [[]]
-            widths = [len(row) for row in rows]
-            # With no header, the first row may be a title; the middle one is not.
-            width = max(widths[0], median_low(widths)) if header is None else widths[0]
-            if header is None and delimiter != "\t" and min(widths) == 1 and _is_prose(rows):
-                continue
-            rank = (header is not None, width, max(widths) <= width)
-            readings.append((rank, delimiter, header, rows))
-    if not readings:
+def _csv_layout(head: Sequence[str], cut: bool, column: str | None, name: str) -> _Layout:
+    """Choose the delimiter, and refuse a file whose commas may as well be punctuation."""
+    layouts = list(_layouts(head, "\t;,", cut, column))
+    if not layouts:
         raise NegprobeError(f"{name} is not valid CSV; check its quotes")
-    (_, width, _), delimiter, header, rows = max(readings, key=lambda reading: reading[0])
-    guessing = header is None and not column and width > 1 and delimiter != "\t"
-    if guessing and (_is_prose(rows) or not _is_even(_untitled(rows))):
+    best = max(layouts, key=_rank)
+    is_guess = best.header is None and not column and best.width > 1 and best.delimiter != "\t"
+    if is_guess and (_is_prose(best.rows) or not _is_even(_untitled(best.rows))):
         raise NegprobeError(
-            f"{name} has no header to show whether {delimiter!r} separates columns; "
+            f"{name} has no header to show whether {best.delimiter!r} separates columns; "
             "add one, give --column, or name the file .txt if each line is a sentence"
         )
-    return delimiter, header or 0, width
+    return best
+
+
+def _rank(layout: _Layout) -> tuple[bool, int, bool]:
+    """The best layout has a header, then the most columns, and then no row that sticks out."""
+    return layout.header is not None, layout.width, max(map(len, layout.rows)) <= layout.width
+
+
+def _layouts(
+    head: Sequence[str], delimiters: str, cut: bool, column: str | None
+) -> Iterator[_Layout]:
+    """Yield a layout for each delimiter with which the lines are valid CSV.
+
+    Lines that were `cut` from a longer file may end inside a quoted cell.
+    """
+    for delimiter in delimiters:
+        table: Table = []
+        unread = iter(head)
+        try:
+            for row in _parse(unread, delimiter):
+                table.append(row)
+        except csv.Error:
+            if not cut or next(unread, None) is not None:
+                continue
+        header = find_header(table, column)
+        rows = [row for row in table[header or 0 :] if any(row)] or [[]]
+        widths = [len(row) for row in rows]
+        if header is not None:
+            yield _Layout(delimiter, header, rows, widths[0])
+        # Prose that only some lines' commas would cut is no table.
+        elif delimiter == "\t" or min(widths) != 1 or not _is_prose(rows):
+            # The first row may be a title; the middle one is not.
+            yield _Layout(delimiter, None, rows, max(widths[0], median_low(widths)))
 
 
 def _is_prose(rows: Table) -> bool:
-    """Whether the delimiters look like punctuation: after a word and before a space."""
+    """Tell whether the delimiters look like punctuation: after a word and before a space."""
     cuts = [pair for row in rows for pair in itertools.pairwise(row)]
     spaced = sum(after[:1] == " " and not NUMBER.fullmatch(before) for before, after in cuts)
     return 2 * spaced > len(cuts)
@@ -143,20 +170,8 @@ def _parse(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(ended, delimiter=delimiter, strict=True)
 
 
-def _parse_head(lines: Sequence[str], delimiter: str, cut: bool) -> Table:
-    """If the lines were `cut` from a longer file, they may end inside a quoted cell."""
-    table: Table = []
-    unread = iter(lines)
-    try:
-        for row in _parse(unread, delimiter):
-            table.append(row)
-    except csv.Error:
-        if not cut or next(unread, None) is not None:
-            raise
-    return table
-
-
 def _untitled(table: Table) -> Table:
+    """Drop the rows of one cell at the top, which may be a title."""
     return list(itertools.dropwhile(lambda row: len(row) < 2, table))
 
 

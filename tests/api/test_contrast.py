@@ -1,6 +1,7 @@
 """Contrastive evaluation. Every sentence and score here is model-written."""
 
 import csv
+import gzip
 import io
 import json
 
@@ -14,11 +15,11 @@ from negprobe import NegprobeError, NegprobeWarning
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo
-from negprobe.reading.contrastive.suites import read_suite
+from negprobe.reading.contrastive import read_suite
 from negprobe.translators.abilities import Likelihood
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.options import ModelOptions
-from negprobe.translators.spelling import spelt_for_model
+from negprobe.translators.scoring import spelt_for_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
@@ -209,6 +210,53 @@ def test_a_header_orders_the_columns_and_unknown_ones_are_named(tmp_path):
         assert read(file) == [("del", *TEA)]
 
 
+SAVERS = {
+    "sets.csv": lambda frame, file: frame.to_csv(file),
+    "semicolons.csv": lambda frame, file: frame.to_csv(file, sep=";", index=False),
+    "legacy.csv": lambda frame, file: frame.to_csv(file, index=False, encoding="gb18030"),
+    "neg.add.csv": lambda frame, file: frame.to_csv(file, index=False),
+    "sets.tsv.xz": lambda frame, file: frame.to_csv(file, sep="\t", index=False),
+    "sets.xlsx": lambda frame, file: frame.to_excel(file, index=False),
+    "sets.parquet": lambda frame, file: frame.to_parquet(file),
+    "sets.jsonl.gz": lambda frame, file: frame.to_json(file, orient="records", lines=True),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_sets_are_read_from_any_kind_of_table(tmp_path, name):
+    names = ["category", "source", "correct", "wrong1", "wrong2"]
+    rows = [("del", "No, I do not like tea.", *TEA[1:]), ("add", *HOME)]
+    frame = pd.DataFrame([(*rows[0], None), rows[1]], columns=names)
+    SAVERS[name](frame, tmp_path / name)
+    assert read(tmp_path / name) == rows
+
+
+@pytest.mark.parametrize("name", ["sets.csv", "sets.xlsx"])
+@pytest.mark.parametrize("header", [("source", "correct", "wrong"), ("Src 1", "Good", "Bad")])
+def test_a_title_may_stand_above_the_header(tmp_path, name, header):
+    frame = pd.DataFrame([("Our sets, checked.", "", ""), ("", "", ""), header, TEA, HOME[:3]])
+    save = frame.to_csv if name.endswith("csv") else frame.to_excel
+    save(tmp_path / name, index=False, header=False)
+    assert read(tmp_path / name) == [("all", *TEA), ("all", *HOME[:3])]
+
+
+def test_compressed_csv_is_read_from_standard_input(monkeypatch):
+    text = f"source,correct,wrong\n{','.join(TEA)}\n"
+    piped = io.BufferedReader(io.BytesIO(gzip.compress(text.encode())))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    assert read("-") == [("all", *TEA)]
+
+
+def test_a_field_that_first_appears_far_down_is_read(tmp_path):
+    names = ["source", "correct", "wrong", "wrong2"]
+    records = [json.dumps(dict(zip(names, row, strict=False))) for row in [*[TEA] * 5001, HOME]]
+    assert read(write(tmp_path / "sets.jsonl", *records))[-1] == ("all", *HOME)
+
+
+def test_the_numbers_of_a_dataframes_columns_are_no_set():
+    assert read(pd.DataFrame([(*TEA, None), HOME])) == [("all", *TEA), ("all", *HOME)]
+
+
 def test_a_dataframe_may_have_missing_cells():
     frame = pd.DataFrame([(*TEA, None), HOME], columns=["source", "correct", "wrong1", "wrong2"])
     assert read(frame) == [("all", *TEA), ("all", *HOME)]
@@ -286,6 +334,13 @@ def test_tokens_are_joined_up_unless_the_model_takes_words():
     with pytest.warns(NegprobeWarning, match="tokenized"):
         assert spelt(tokens) == ("I don't like tea.", *TEA[1:], "source,target")
     assert spelt(tokens, preprocess="words") == (*tokens, None)
+    assert spelt(tokens, keep_tokens=True) == (*tokens, None)
+    assert spelt(tokens, preprocess="bpe:codes")[:2] == (
+        "I don &apos;t like tea .",
+        "我 不 喜欢 茶 。",
+    )
+    pieces = ("▁I ▁do ▁not ▁like ▁te a .", "▁ 我 不 喜欢 茶 。", "▁我 喜欢 茶 。")
+    assert spelt(pieces) == (*TEA, "source,target")
     mixed = spelt(tokens, preprocess="words", target_preprocess="chars")
     assert mixed == (tokens[0], *TEA[1:], "target")
     assert spelt(("I don’t like tea.", *TEA[1:])) == ("I don't like tea.", *TEA[1:], None)

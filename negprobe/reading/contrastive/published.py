@@ -1,4 +1,4 @@
-"""The folders in which contrastive sets are published: Tang et al.'s, and Distil-LingEval's."""
+"""Reads the folders in which Tang et al. and Distil-LingEval publish contrastive sets."""
 
 import re
 from collections.abc import Iterator
@@ -12,32 +12,35 @@ from negprobe.reading.text import read_lines
 
 TANG_CATEGORIES = {"add": "insertion", "del": "deletion"}
 
-_TANG_FILE = re.compile(r"(?:list\.group|score|neg)\.(add|del)(?:\.(?!tsv|txt)[a-z]{2,3})?")
+_TANG_FILE = re.compile(r"(?:list\.group|score|neg)\.(add|del)(?:\.(?![ct]sv|txt)[a-z]{2,3})?")
 _LINGEVAL_FILE = re.compile(r"(?:src|tgt\.correct|tgt\.incorrect)\.[a-z]{2,3}")
 
 _Found = tuple[str, list[str], str]
-"""A set's category, its source and translations, and where it is."""
+"""These are a set's category, its source and translations, and where it is."""
 
 
 def read_published(path: Path, pair: Pair | None, encoding: str | None) -> Suite | None:
-    """The sets of a folder, or those that one of its files belongs to. None for any other file."""
+    """Read a folder, or the category that one of its files belongs to. Other files give None."""
     folder = path if path.is_dir() else path.parent
     names = [file.name for file in path.iterdir()] if path.is_dir() else [path.name]
     kinds = sorted({match[1] for name in names if (match := _TANG_FILE.fullmatch(name))})
+    found: list[_Found] = []
     if kinds:
         pair = _agreed(pair, _tang_pair(folder, kinds[0]), folder)
-        found = [one for kind in kinds for one in _tang(folder, kind, pair, encoding)]
+        for kind in kinds:
+            found += _tang(folder, kind, pair, encoding)
     elif folders := _lingeval_folders(path):
         pair = _agreed(pair, _lingeval_pair(folders[0]), folder)
-        found = [one for each in folders for one in _lingeval(each, pair, encoding)]
+        for category in folders:
+            found += _lingeval(category, pair, encoding)
     elif path.is_dir():
         raise NegprobeError(
             f"{path} holds neither list.group.* nor tgt.correct.* files; "
-            "give the folder of a contrastive test set, or a TSV"
+            "give the folder of a contrastive test set, or a table"
         )
     else:
         return None
-    sets = [make_set(number, *one) for number, one in enumerate(found, 1)]
+    sets = [make_set(number, *fields) for number, fields in enumerate(found, 1)]
     return Suite(str(path), pair, sets, is_tang=bool(kinds))
 
 
@@ -62,7 +65,7 @@ def _tang(folder: Path, kind: str, pair: Pair, encoding: str | None) -> Iterator
 
 
 def _lingeval(folder: Path, pair: Pair, encoding: str | None) -> Iterator[_Found]:
-    """Three files, line for line. The folder's name is the category."""
+    """Three files match line for line, and the folder's name is the category."""
     sources = read_aligned(folder / f"src.{pair.source}", pair.source, encoding, trim=True)
     sides = [
         read_aligned(folder / f"tgt.{side}.{pair.target}", pair.target, encoding, sources).sentences
@@ -77,7 +80,7 @@ def _lingeval_folders(path: Path) -> list[Path]:
     if not path.is_dir():
         is_part = _LINGEVAL_FILE.fullmatch(path.name) and any(path.parent.glob("tgt.correct.*"))
         return [path.parent] if is_part else []
-    # By any of its files, so that a category that has lost one is an error and not left out.
+    # Any file marks a category, so that one that has lost a file is an error and not left out.
     for pattern in ["*", "*/*"]:
         files = [file for file in path.glob(pattern) if _LINGEVAL_FILE.fullmatch(file.name)]
         if files:
@@ -93,7 +96,7 @@ def _tang_pair(folder: Path, kind: str) -> Pair | None:
 
 def _lingeval_pair(folder: Path) -> Pair | None:
     sources, targets = _codes(folder, "src"), _codes(folder, "tgt.*")
-    return Pair(min(sources), min(targets)) if len(sources) == len(targets) == 1 else None
+    return Pair(min(sources), min(targets)) if len(sources) == 1 and len(targets) == 1 else None
 
 
 def _codes(folder: Path, stem: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""A contrastive set: one source, its correct translation, and wrong ones."""
+"""A contrastive set is one source, its correct translation, and wrong ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,17 +7,20 @@ from negprobe.errors import NegprobeError
 from negprobe.languages import Pair
 
 ALL = "all"
-"""The category of the total, and of sets whose input has no categories."""
+"""This is the category of the total, and of sets whose input has no categories."""
+
+Scores = list[float] | None
+"""A set has a score for each translation, or None if any of them is too long for the model."""
 
 
 @dataclass(frozen=True)
 class ContrastSet:
     number: int
-    """From 1, in the order of the input."""
+    """Sets are numbered from 1, in the order of the input."""
     category: str
     source: str
     targets: tuple[str, ...]
-    """The correct translation, then the wrong ones."""
+    """The correct translation comes first."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Suite:
     pair: Pair
     sets: list[ContrastSet]
     is_tang: bool = False
-    """Whether the files are laid out as Tang et al.'s, whose scores have rules of their own."""
+    """This is true of files laid out as Tang et al.'s, whose scores have rules of their own."""
 
 
 def make_set(number: int, category: str, texts: Sequence[str], place: str) -> ContrastSet:
@@ -37,7 +40,3 @@ def make_set(number: int, category: str, texts: Sequence[str], place: str) -> Co
             f"{place}: a set needs a source, a correct and a wrong translation; mend or remove it"
         )
     return ContrastSet(number, category, cells[0], tuple(cells[1:]))
-
-
-Scores = list[float] | None
-"""One for each translation of a set. None if any of them is too long for the model."""
