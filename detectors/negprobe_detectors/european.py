@@ -10,7 +10,8 @@ from itertools import compress, count, product
 from typing import Any
 
 from negprobe.protocols import Cue, CueKind, Detection
-from negprobe_detectors.wordlists import load_wordlists
+from negprobe.wordlists import WordLists
+from negprobe_detectors import DATA
 
 STOP = "."
 """The token for any mark that ends a sentence, and for what lies beyond the text."""
@@ -126,7 +127,7 @@ class Lexicon:
     """
 
     def __init__(self, language: str, fold: Callable[[str], str]) -> None:
-        data = load_wordlists(language)
+        data = WordLists(DATA / f"{language}.toml")
         self._fold = fold
         self._normalise = lru_cache(_CACHED_WORDS)(self._normalise_token)
         self._is_derived = lru_cache(_CACHED_WORDS)(self._has_negative_affix)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from negprobe.protocols import Metric, ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.affirmative import skip_unless_affirmative
 from negprobe_perturbations.english.insertion import find_slot
-from negprobe_perturbations.english.probes import DETECTOR
+from negprobe_perturbations.english.probes import DETECTOR, skip_unless_affirmative
 
 STAYED_AFFIRMATIVE = Metric(
     "stayed_affirmative",

@@ -37,14 +37,9 @@ def _removal(probe: Probe, npis: Sequence[str]) -> Variant | Skip:
 
 
 def _nearest_item(probe: Probe, npis: Sequence[str]) -> Occurrence | None:
-    """The first item after the cue, where items are licensed, or else the last one before it."""
-    cue = probe.cue
-    return min(
-        (
-            one
-            for one in find_items(probe.original, npis)
-            if one.end <= cue.start or one.start >= cue.end
-        ),
-        key=lambda one: (one.start < cue.start, abs(one.start - cue.start), -len(one.item)),
-        default=None,
-    )
+    """Find the first item after the cue, where items are licensed, or else the last before it."""
+    items = find_items(probe.original, npis)
+    if following := [item for item in items if item.start >= probe.cue.end]:
+        return following[0]
+    preceding = [item for item in items if item.end <= probe.cue.start]
+    return max(preceding, key=lambda item: (item.start, item.end), default=None)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from negprobe.protocols import Metric, ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.affirmative import skip_unless_affirmative
 from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import is_licensed, is_polarity_use, neutralise
+from negprobe_perturbations.english.probes import skip_unless_affirmative
 
 NEGATION_INVENTED = Metric(
     "negation_invented",
@@ -36,10 +36,10 @@ def _variant(sentence: str, npis: Sequence[str]) -> Variant | Skip:
         return Skip("no_npi")
     if skip := skip_unless_affirmative(sentence):
         return skip
-    uses = [one for one in found if is_polarity_use(sentence, one)]
+    uses = [occurrence for occurrence in found if is_polarity_use(sentence, occurrence)]
     if not uses:
         return Skip("not_polarity_use")
-    licensed = [one for one in uses if is_licensed(sentence, one)]
+    licensed = [occurrence for occurrence in uses if is_licensed(sentence, occurrence)]
     if not licensed:
         return Skip("no_licensor")
     baseline = neutralise(sentence, npis)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.lifting import lift
-from negprobe_perturbations.english.probes import Probe, find_probes
+from negprobe_perturbations.english.probes import Probe, find_probes, lift
 from negprobe_perturbations.english.removal import remove_cue
 
 

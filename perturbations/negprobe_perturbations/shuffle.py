@@ -1,10 +1,10 @@
 """Experiment 1 of Trinh (2021)."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 from negprobe.protocols import ProbeOptions, Skip, Span, Variant
-from negprobe_perturbations.english.lifting import lift
-from negprobe_perturbations.english.probes import Probe, find_probes
+from negprobe_perturbations.english.probes import Probe, find_probes, lift
 
 
 class Shuffle:
@@ -34,19 +34,20 @@ def _moves(probe: Probe) -> Iterator[Variant | Skip]:
     if isinstance(lifted, Skip):
         yield lifted
         return
-    places = _places(probe, lifted.words)
-    for position in range(len(lifted.words) + 1):
-        source = " ".join([*lifted.words[:position], probe.cue.text, *lifted.words[position:]])
+    words, places = lifted.words, _places(probe, lifted.words)
+    for position in range(len(words) + 1):
+        distance = position - lifted.position
+        source = " ".join([*words[:position], probe.cue.text, *words[position:]])
         # In "not not", stepping over the twin changes nothing.
-        if position != lifted.position and source != probe.original:
+        if distance and source != probe.original:
             # The cue has landed inside its scope if the last word that it passed is in it.
-            passed = places[position - (position > lifted.position)]
-            yield probe.variant(source, distance=position - lifted.position, anchor=passed)
+            passed = places[position - 1 if distance > 0 else position]
+            yield probe.variant(source, distance=distance, anchor=passed)
 
 
 def _places(probe: Probe, words: list[str]) -> list[Span]:
-    """Where the words stand in the original. They have its characters, but for cue and spaces."""
+    """Locate the words in the original, whose characters they have but for the cue and spaces."""
     cue = range(probe.cue.start, probe.cue.end)
-    kept = iter([at for at, char in enumerate(probe.original) if char != " " and at not in cue])
-    letters = ([next(kept) for char in word if char != " "] for word in words)
-    return [(own[0], own[-1] + 1) for own in letters]
+    kept = [at for at, char in enumerate(probe.original) if char != " " and at not in cue]
+    ends = accumulate([len(word) - word.count(" ") for word in words], initial=0)
+    return [(kept[first], kept[end - 1] + 1) for first, end in pairwise(ends)]

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.bystanders import draw, lift_word, split_words
-from negprobe_perturbations.english.lifting import Lifted
-from negprobe_perturbations.english.probes import Probe, find_probes
+from negprobe_perturbations.english.probes import Lifted, Probe, find_probes
 from negprobe_perturbations.shuffle import Shuffle
 
 
@@ -20,7 +19,7 @@ class ShuffleControl:
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
         outcomes = list(Shuffle().perturb(sentence, options))
-        taken = {one.source for one in outcomes if isinstance(one, Variant)}
+        taken = {outcome.source for outcome in outcomes if isinstance(outcome, Variant)}
         movers = {
             probe.index: _Mover(probe, options, taken)
             for probe in (find_probes(sentence, options.cues) if taken else ())
@@ -41,7 +40,7 @@ class _Mover:
     def __init__(self, probe: Probe, options: ProbeOptions, taken: Collection[str]) -> None:
         self._original, self._seed, self._taken = probe.original, options.seed, taken
         self._words = split_words(probe.original, options.npis)
-        self._own_cue = probe.original.count(" ", 0, probe.cue.start)
+        self._probed_cue = probe.original.count(" ", 0, probe.cue.start)
         self._cues = [index for index, word in enumerate(self._words) if word.is_cue]
         self._bystanders = [word.text if word.is_bystander else None for word in self._words]
         self._lifted: dict[int, Lifted] = {}
@@ -66,11 +65,11 @@ class _Mover:
         in_range = [index for index in self._lifted if 0 <= index + distance < len(self._words)]
         low, high = min(0, distance), max(0, distance)
         crossing = {index for cue in self._cues for index in range(cue - high, cue - low + 1)}
-        crossing_own = range(self._own_cue - high, self._own_cue - low + 1)
+        crossing_probed = range(self._probed_cue - high, self._probed_cue - low + 1)
         for tier in (
             [index for index in in_range if index not in crossing],
-            [index for index in in_range if index in crossing and index not in crossing_own],
-            [index for index in in_range if index in crossing_own],
+            [index for index in in_range if index in crossing and index not in crossing_probed],
+            [index for index in in_range if index in crossing_probed],
         ):
             if tier:
                 yield from draw(tier, self._seed, self._original, distance)

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from benchmarks.detection.english import Sentence, compare, find_cues
 from benchmarks.detection.scores import Confusion
+from negprobe.wordlists import WordLists
+from negprobe_detectors import DATA
 from negprobe_detectors.english import EnglishDetector
-from negprobe_detectors.wordlists import load_wordlists
 
 DETECTOR = EnglishDetector()
 
@@ -25,7 +26,9 @@ def check(marked, kind):
     return detection
 
 
-@pytest.mark.parametrize("rule", load_wordlists("english")["rule"], ids=lambda r: r["example"])
+@pytest.mark.parametrize(
+    "rule", WordLists(DATA / "english.toml")["rule"], ids=lambda r: r["example"]
+)
 def test_each_rule_does_what_its_example_says(rule):
     check(rule["example"], rule["kind"])
 

@@ -7,15 +7,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from negprobe.wordlists import WordLists
+from negprobe_detectors import DATA
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_detectors.trinh2021 import JapaneseRules
-from negprobe_detectors.wordlists import load_wordlists
 
 detect = JapaneseDetector().detect
 
 RULE_EXAMPLES = [
     (marked, rule.get("kind"))
-    for rule in load_wordlists("japanese")["rules"]
+    for rule in WordLists(DATA / "japanese.toml")["rules"]
     for marked in rule["patterns"].values()
 ]
 

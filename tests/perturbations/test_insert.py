@@ -4,11 +4,10 @@ from hypothesis import strategies as st
 
 from negprobe.defaults import NPIS
 from negprobe.protocols import ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.patterns import load_rules
+from negprobe_perturbations.english.insertion import RULES
 from negprobe_perturbations.insert import Insert
 from negprobe_perturbations.remove import Remove
 
-DATA = load_rules("insertion")
 OPTIONS = ProbeOptions("en", "contractions", NPIS)
 
 
@@ -20,7 +19,7 @@ def inserted(sentence):
 @pytest.mark.parametrize(
     ("sentence", "source"),
     [
-        *(rule["example"] for rule in DATA["reading"]),
+        *(rule["example"] for rule in RULES["reading"]),
         ("As you can see, he is tall.", "As you can see, he is not tall."),
         ("Kim's father has seen it.", "Kim's father has not seen it."),
         ("The price of rice will rise in May.", "The price of rice will not rise in May."),
@@ -31,7 +30,7 @@ def test_not_is_all_that_differs(sentence, source):
     assert inserted(sentence) == Variant(source.replace(" not", ""), source)
 
 
-@pytest.mark.parametrize("rule", DATA["obstacle"])
+@pytest.mark.parametrize("rule", RULES["obstacle"])
 def test_each_obstacle_stops_its_example(rule):
     assert inserted(rule["example"]) == Skip("no_safe_insertion")
 

@@ -9,31 +9,32 @@ from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import (
     _LICENSORS,
     _RULES,
+    RULES,
     _rule_for,
     neutralise,
 )
-from negprobe_perturbations.english.patterns import load_rules
 from negprobe_perturbations.english.removal.site import Site
 from negprobe_perturbations.npi import RemoveWithNpi
 from negprobe_perturbations.npi_ablate import AblateNpi
 from negprobe_perturbations.npi_licensed import LicensedNpi
 
-DATA = load_rules("neutralising")
-ALL_ITEMS = tuple(dict.fromkeys(item for rule in DATA["rule"] for item in rule["items"]))
+ALL_ITEMS = tuple(dict.fromkeys(item for rule in RULES["rule"] for item in rule["items"]))
 
 
 def outcomes(perturbation, sentence, npis=NPIS, cues="contractions"):
     return list(perturbation().perturb(sentence, ProbeOptions("en", cues, npis)))
 
 
-@pytest.mark.parametrize(("entry", "rule"), list(zip(DATA["rule"], _RULES, strict=True)))
+@pytest.mark.parametrize(("entry", "rule"), list(zip(RULES["rule"], _RULES, strict=True)))
 def test_each_rule_gives_its_example(entry, rule):
     sentence, *result = entry["example"]
     assert _rule_for(sentence, find_items(sentence, rule.items)[0]) is rule
     assert neutralise(sentence, rule.items) == (result[0] if result else Skip("no_safe_neutral"))
 
 
-@pytest.mark.parametrize(("entry", "context"), list(zip(DATA["licensor"], _LICENSORS, strict=True)))
+@pytest.mark.parametrize(
+    ("entry", "context"), list(zip(RULES["licensor"], _LICENSORS, strict=True))
+)
 def test_each_licensor_fits_its_example(entry, context):
     (one,) = find_items(entry["example"], NPIS)
     assert context.fits(Site(entry["example"], one.start, one.end))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from negprobe_detectors.english import EnglishDetector
 from negprobe_perturbations.english.removal import remove_cue
-from negprobe_perturbations.english.removal.lexicon import listed
+from negprobe_perturbations.english.removal.site import listed
 
 DETECTOR = EnglishDetector()
 

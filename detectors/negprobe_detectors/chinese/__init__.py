@@ -1,5 +1,5 @@
 """Negation in Mandarin Chinese, in simplified or traditional script."""
 
-from .detector import ChineseDetector
+from negprobe_detectors.chinese.detector import ChineseDetector
 
 __all__ = ["ChineseDetector"]

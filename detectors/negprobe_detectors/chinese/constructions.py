@@ -2,10 +2,18 @@
 
 import re
 
-from .lexicon import words
-from .questions import QUESTIONS
-from .rule import END, HAN, IN_CLAUSE, IN_SENTENCE, START, affixal, clausal, idiom
-from .sentence import Sentence
+from negprobe_detectors.chinese.questions import QUESTIONS
+from negprobe_detectors.chinese.rule import (
+    END,
+    HAN,
+    IN_CLAUSE,
+    IN_SENTENCE,
+    START,
+    affixal,
+    clausal,
+    idiom,
+)
+from negprobe_detectors.chinese.sentence import Sentence, listed
 
 _NUMERAL = "[0-9０-９一二两三四五六七八九十百千万半]"
 # What a conjunction like "no matter" needs after it: a question word or alternatives.
@@ -36,16 +44,16 @@ def _is_not_however(sentence: Sentence, match: re.Match[str]) -> bool:
 
 
 def _completes_verb(sentence: Sentence, match: re.Match[str]) -> bool:
-    return sentence.word_before(match.start()).text in words("context", "outdo_or_sever")
+    return sentence.word_before(match.start()).text in listed("context.outdo_or_sever")
 
 
 def _means_less_than(sentence: Sentence, match: re.Match[str]) -> bool:
     """Whether 不到 goes with the number after it, not with a verb before it as in 找不到."""
     before = sentence.word_before(match.start())
-    if not before.text or before.text in words("context", "takes_amount"):
+    if not before.text or before.text in listed("context.takes_amount"):
         return True
     short_verb = before.tag == "v" and len(before.text) == 1
-    return not short_verb and before.text[-1] not in words("context", "potential_verbs")
+    return not short_verb and before.text[-1] not in listed("context.potential_verbs")
 
 
 def _has_no_main_clause(sentence: Sentence, match: re.Match[str]) -> bool:

@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator
 
 from negprobe.protocols import Cue, Detection
-
-from .constructions import RULES
-from .lexicon import any_word
-from .morphemes import NEGATORS, classify
-from .script import fold
-from .sentence import Mark, Sentence
+from negprobe_detectors.chinese.constructions import RULES
+from negprobe_detectors.chinese.morphemes import NEGATORS, classify
+from negprobe_detectors.chinese.sentence import LISTS, Mark, Sentence, fold, listed
 
 _NEGATOR = re.compile(f"[{NEGATORS}]")
 # 既不吃也不喝 is one split negation, like "neither eats nor drinks".
@@ -20,8 +17,8 @@ class ChineseDetector:
     """Finds negation in Mandarin. Clausal, affixal and lexical cues count; idioms don't."""
 
     def __init__(self) -> None:
-        self._unmistakable = any_word("unmistakable")
-        self._look_alikes = any_word("look_alike")
+        self._unmistakable = _any_word("unmistakable")
+        self._look_alikes = _any_word("look_alike")
 
     def detect(self, text: str) -> Detection:
         folded, origins = fold(text)
@@ -60,6 +57,20 @@ class ChineseDetector:
         for match in self._look_alikes.finditer(sentence.text):
             if sentence.respects_words(*match.span(1)):
                 yield Mark(*match.span(1), "idiom")
+
+
+def _any_word(table: str) -> re.Pattern[str]:
+    """Build a pattern whose group 1 is the table's longest word that starts at each position.
+
+    Matches overlap, so that a word refused by one check doesn't hide the next: 是非 in 是非常.
+    """
+    found = listed(*(f"{table}.{name}" for name in LISTS[table]))
+    by_initial: dict[str, list[str]] = {}
+    for word in sorted(found, key=lambda word: (-len(word), word)):
+        by_initial.setdefault(word[0], []).append(word[1:])
+    # Grouping by first character spares the engine from trying every word at every position.
+    branches = "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in by_initial.items())
+    return re.compile(f"(?=[{''.join(by_initial)}])(?=({branches}))")
 
 
 def _count(text: str, marks: list[Mark]) -> int:

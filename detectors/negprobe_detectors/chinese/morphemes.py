@@ -1,9 +1,7 @@
 """What a negator is when no construction or listed word accounts for it."""
 
 from negprobe.protocols import CueKind
-
-from .lexicon import words
-from .sentence import Mark, Sentence, Word
+from negprobe_detectors.chinese.sentence import Mark, Sentence, Word, listed
 
 NEGATORS = "不没无非别未勿毋甭莫否"
 _RELIABLE = frozenset("不没无未勿毋甭")
@@ -23,7 +21,7 @@ def _kind(sentence: Sentence, word: Word, position: int) -> CueKind:
     # 一言不发, 一无所知, 无忧无虑: one negation, however many negators spell it.
     if len(word.text) == 4 and word.tag == "i" and not _RELIABLE.isdisjoint(word.text):
         return "lexical"
-    if word.text in words("negative", "lexical"):
+    if word.text in listed("negative.lexical"):
         return "lexical"
     match negator:
         case "不":
@@ -46,19 +44,19 @@ def _kind(sentence: Sentence, word: Word, position: int) -> CueKind:
 
 def _heads(sentence: Sentence, position: int, name: str) -> bool:
     """Whether a word of the named list starts here."""
-    listed = words("negative", name)
-    return any(sentence.text[position : position + size] in listed for size in (2, 3, 4))
+    words = listed(f"negative.{name}")
+    return any(sentence.text[position : position + size] in words for size in (2, 3, 4))
 
 
 def _fei(sentence: Sentence, word: Word, position: int) -> CueKind:
     before = sentence.text[position - 1 : position] if position else ""
     # 并非如此, 而非; in 合并|非营利组织 the 并 belongs to another word.
     if (
-        before + "非" in words("negative", "clausal")
+        before + "非" in listed("negative.clausal")
         and len(sentence.word_before(position).text) == 1
     ):
         return "clausal"
-    if sentence.text[position + 1 : position + 3] in words("context", "african_affairs"):
+    if sentence.text[position + 1 : position + 3] in listed("context.african_affairs"):
         return "idiom"
     # 南非, 是非, 索非亚, and 非 left over at the end of a name.
     if word.start < position or not sentence.clause_after(position + 1) or _in_name(sentence, word):
@@ -70,7 +68,7 @@ def _fei(sentence: Sentence, word: Word, position: int) -> CueKind:
 def _prohibits(sentence: Sentence, word: Word, position: int) -> bool:
     """别走 and 千万别动 forbid; 特别, 性别 and 别列佐夫斯基 don't."""
     lead = sentence.text[word.start : position]
-    if lead and lead not in words("context", "before_negator"):
+    if lead and lead not in listed("context.before_negator"):
         return False
     # The suffix "by kind" in a word that the dictionary lacks: 型别.
     before, after = sentence.word_at(position - 1), sentence.word_at(position + 1)
@@ -83,21 +81,21 @@ def _prohibits(sentence: Sentence, word: Word, position: int) -> bool:
 def _is_literary_dont(sentence: Sentence, word: Word, position: int) -> bool:
     """莫 is mostly a surname or a syllable of a name (莫迪); 切莫 and 莫要 are not."""
     # 莫生气 and 闲人莫入 forbid; in 吉列尔莫说 it ends the name of whoever speaks.
-    if sentence.text.startswith(tuple(words("context", "after_literary_dont")), position + 1):
+    if sentence.text.startswith(tuple(listed("context.after_literary_dont")), position + 1):
         before = sentence.word_before(position).text
-        return not before or before.endswith("人") or before in words("context", "before_negator")
+        return not before or before.endswith("人") or before in listed("context.before_negator")
     if _heads(sentence, position, "clausal"):
         return word.start == position and not _in_name(sentence, word)
-    return sentence.text[max(0, position - 1) : position + 1] in words("negative", "clausal")
+    return sentence.text[max(0, position - 1) : position + 1] in listed("negative.clausal")
 
 
 def _in_name(sentence: Sentence, word: Word) -> bool:
     """Whether a word starts a foreign name (别林斯基), or is a stray syllable of an unknown one."""
     if len(word.text) > 1:
-        return len(word.text) > 2 and word.text[1] in words("context", "name_syllables")
+        return len(word.text) > 2 and word.text[1] in listed("context.name_syllables")
     before, after = sentence.word_at(word.start - 1), sentence.word_at(word.end)
     return (
         "·" in (before.text, after.text)
-        or after.text in words("context", "name_syllables")
-        or (after.text[:1] in words("context", "name_syllables") and after.tag.startswith("nr"))
+        or after.text in listed("context.name_syllables")
+        or (after.text[:1] in listed("context.name_syllables") and after.tag.startswith("nr"))
     )

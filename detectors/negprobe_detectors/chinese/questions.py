@@ -2,9 +2,8 @@
 
 import re
 
-from .lexicon import words
-from .rule import END, HAN, IN_CLAUSE, START, idiom
-from .sentence import Sentence, segment
+from negprobe_detectors.chinese.rule import END, HAN, IN_CLAUSE, START, idiom
+from negprobe_detectors.chinese.sentence import Sentence, listed, segment
 
 _CHALLENGES = frozenset(["为什么", "怎么", "为何", "难道", "而", "但"])
 
@@ -19,7 +18,7 @@ def _asks_a_not_a(sentence: Sentence, match: re.Match[str]) -> bool:
         return False
     # In 机会不会再来 and 他现在不在家 the first A ends another word.
     before = sentence.word_before(match.end("a")).text
-    if len(before) <= len(repeated) or before[: -len(repeated)] in words("context", "before_verb"):
+    if len(before) <= len(repeated) or before[: -len(repeated)] in listed("context.before_verb"):
         return True
     # 但是不是真的？ is 但 + 是不是, and 但是不是真的。 is 但是 + 不是.
     stop = match.end() + len(sentence.clause_after(match.end()))
@@ -32,7 +31,7 @@ def _ends_question(sentence: Sentence, match: re.Match[str]) -> bool:
     clause = segment(sentence.clause_before(match.start()))
     return (
         any(word.tag[0] in "va" for word in clause)
-        and clause[-1].text not in words("context", "before_negator")
+        and clause[-1].text not in listed("context.before_negator")
         and _CHALLENGES.isdisjoint(word.text for word in clause)
     )
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from negprobe.protocols import CueKind
-
-from .sentence import PAUSES, Mark, Sentence
+from negprobe_detectors.chinese.sentence import PAUSES, Mark, Sentence
 
 Check = Callable[[Sentence, re.Match[str]], bool]
 

@@ -6,12 +6,14 @@ from functools import lru_cache
 from itertools import compress
 
 from negprobe.protocols import Cue, CueKind, Detection
+from negprobe.wordlists import WordLists
+from negprobe_detectors import DATA
 from negprobe_detectors.english.affixes import Affixes
 from negprobe_detectors.english.phrases import Phrases
-from negprobe_detectors.english.tokens import tokenize
-from negprobe_detectors.wordlists import load_wordlists
+from negprobe_detectors.english.tokens import may_continue_contraction, tokenize
 
 COUNTED_KINDS = ("clausal", "affixal")
+_NO_CUES = Detection((), 0)
 # A full stop ends the reach of neither, unless it is an abbreviation's: neither Mr. Li nor I.
 _SENTENCE_BREAK = re.compile(r"[;?!]|\.\s+$")
 
@@ -20,16 +22,27 @@ class EnglishDetector:
     """Clausal and affixal cues count as negations. Lexical cues and idioms are only listed."""
 
     def __init__(self) -> None:
-        lists = load_wordlists("english")
+        lists = WordLists(DATA / "english.toml")
         self._phrases = Phrases(lists)
         self._has_affix = Affixes(lists["affixes"]).is_negative
         self._may_be_cue = lru_cache(maxsize=50_000)(
             lambda word: self._phrases.may_begin(word) or self._kind_of_word(word)
         )
+        self._may_hold_cue = lru_cache(maxsize=100_000)(self._has_keyword_or_affix)
 
     def detect(self, text: str) -> Detection:
+        # Most sentences have no cue, and looking their words up costs far less than tokenizing.
+        if not any(map(self._may_hold_cue, text.split())):
+            return _NO_CUES
         cues = tuple(self._cues(text))
         return Detection(cues, _count(text, cues))
+
+    def _has_keyword_or_affix(self, chunk: str) -> bool:
+        """A chunk is what stands between two spaces, such as `(not`, and may be several tokens."""
+        words, _ = tokenize(chunk)
+        return may_continue_contraction(chunk) or any(
+            self._phrases.is_keyword(word) or self._kind_of_word(word) for word in words
+        )
 
     def _cues(self, text: str) -> Iterator[Cue]:
         words, spans = tokenize(text)

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ANY_APOSTROPHE = re.compile(_APOSTROPHE)
+_CONTRACTION_END = re.compile(rf"{_APOSTROPHE}(?:t|$)", re.IGNORECASE)
 _PLAIN_MARKS = {"—": "-", "–": "-", "--": "-", "---": "-", "…": ".", "？": "?", "，": ","}
 _QUOTES = {'"', "'", "''", "“", "”", "„", "«", "»", "&quot;"}
 # Cant and wont are words of their own.
@@ -42,6 +43,11 @@ def tokenize(text: str) -> tuple[list[str], list[tuple[int, int]]]:
 
 def is_contraction(word: str) -> bool:
     return word.endswith(("n't", "n't've", "n'tcha", "n't'cha")) or word == "cannot"
+
+
+def may_continue_contraction(chunk: str) -> bool:
+    """Only a contraction has spaces inside (don 't, don ' t), so only it can span two chunks."""
+    return _CONTRACTION_END.search(chunk) is not None
 
 
 def _plain(token: str, next_character: str) -> str:

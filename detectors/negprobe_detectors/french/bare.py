@@ -1,7 +1,7 @@
 """Whether a negative word negates with no `ne` before it, as in speech: je sais pas."""
 
 from negprobe_detectors.european import BREAKS, Sentence
-from negprobe_detectors.french.lexicon import BORDERS, LEXICON, NE
+from negprobe_detectors.french.clauses import BORDERS, LEXICON, NE
 from negprobe_detectors.french.partners import is_noun
 
 

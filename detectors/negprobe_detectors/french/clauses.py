@@ -1,7 +1,17 @@
-"""Landmarks around a `ne`: its verb, the `que` that opens its clause, the end of the sentence."""
+"""The French word classes, and the landmarks around a `ne`: its verb, its `que` and the stop."""
 
-from negprobe_detectors.european import STOP, Sentence
-from negprobe_detectors.french.lexicon import LEXICON, NE, QUE
+from negprobe_detectors.european import BREAKS, STOP, Lexicon, Sentence
+
+# Accents stay, for they alone tell `né` from `ne`.
+LEXICON = Lexicon("french", str.casefold)
+
+NE = frozenset({"ne", "n"})
+QUE = frozenset({"que", "qu"})
+PARTNERS = LEXICON["quantifiers"] | {"pas", "point", "plus", "guère", "guere"}
+"""The words that negate together with `ne`."""
+BORDERS = LEXICON["conjunctions"] | QUE | BREAKS
+"""What ends a clause."""
+
 
 REACH = 30
 """How many tokens from `ne` the rules look. It keeps the time linear in the length of the text."""

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 from negprobe.protocols import Detection
 from negprobe_detectors.european import BREAKS, STOP, Sentence
 from negprobe_detectors.french.bare import means_ever, negates_alone
-from negprobe_detectors.french.clauses import ends_sentence, find_verb
+from negprobe_detectors.french.clauses import (
+    BORDERS,
+    LEXICON,
+    NE,
+    PARTNERS,
+    QUE,
+    ends_sentence,
+    find_verb,
+)
 from negprobe_detectors.french.idioms import find_idiom, undoes_pas
-from negprobe_detectors.french.lexicon import BORDERS, LEXICON, NE, PARTNERS, QUE
 from negprobe_detectors.french.partners import find_partners, mark_partner
 
 _TRIGGERS = PARTNERS | BORDERS | NE | {"sans", "non"}

@@ -1,8 +1,15 @@
 """A `ne` that denies nothing: restrictive, expletive, or after a comparative."""
 
 from negprobe_detectors.european import BREAKS, PAUSE, Sentence
-from negprobe_detectors.french.clauses import ASIDE, REACH, ends_sentence, find_que_before
-from negprobe_detectors.french.lexicon import LEXICON, NE, QUE
+from negprobe_detectors.french.clauses import (
+    ASIDE,
+    LEXICON,
+    NE,
+    QUE,
+    REACH,
+    ends_sentence,
+    find_que_before,
+)
 
 
 def find_idiom(sentence: Sentence, ne: int, verb: int, partners: list[int]) -> list[int] | None:

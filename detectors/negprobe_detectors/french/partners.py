@@ -1,8 +1,15 @@
 """The negative words that follow a `ne` in its clause: pas, plus, jamais, rien."""
 
 from negprobe_detectors.european import PAUSE, STOP, Sentence
-from negprobe_detectors.french.clauses import ASIDE, REACH, ends_sentence
-from negprobe_detectors.french.lexicon import BORDERS, LEXICON, NE, PARTNERS
+from negprobe_detectors.french.clauses import (
+    ASIDE,
+    BORDERS,
+    LEXICON,
+    NE,
+    PARTNERS,
+    REACH,
+    ends_sentence,
+)
 
 
 def find_partners(sentence: Sentence, ne: int, verb: int) -> list[int]:

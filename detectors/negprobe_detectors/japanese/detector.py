@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from negprobe.protocols import Cue, CueKind, Detection
+from negprobe.wordlists import WordLists
+from negprobe_detectors import DATA
 from negprobe_detectors.japanese.morphemes import Morpheme, analyse
 from negprobe_detectors.japanese.patterns import Pattern
-from negprobe_detectors.wordlists import load_wordlists
 
+_LISTS = WordLists(DATA / "japanese.toml")
 # A kana with a separate voicing mark, or any other character.
 _CHARACTER = re.compile(".[\u3099\u309a]?", re.DOTALL)
 # Tokenized output (行 か な い) has spaces where MeCab must be free to join.
@@ -69,16 +71,15 @@ def _find_cues(morphemes: Sequence[Morpheme]) -> Iterator[tuple[int, int, CueKin
 
 @cache
 def _hints() -> re.Pattern[str]:
-    return re.compile("|".join(load_wordlists("japanese")["hints"].split()))
+    return re.compile("|".join(_LISTS["hints"].split()))
 
 
 @cache
 def _rules() -> tuple[Rule, ...]:
-    table = load_wordlists("japanese")
-    classes = {name: words.split() for name, words in table["classes"].items()}
+    classes = {name: words.split() for name, words in _LISTS["classes"].items()}
     return tuple(
         Rule(Pattern.parse(pattern, classes), rule.get("kind"))
-        for rule in table["rules"]
+        for rule in _LISTS["rules"]
         for pattern in rule["patterns"]
     )
 

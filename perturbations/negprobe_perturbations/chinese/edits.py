@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from negprobe_detectors.chinese.sentence import segment
-from negprobe_perturbations.chinese.lexicon import listed, table
+from negprobe_perturbations.chinese import listed, table
 from negprobe_perturbations.chinese.probes import Probe
 from negprobe_perturbations.chinese.senses import is_potential, sense_of_mei
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from negprobe.languages import has_words
 from negprobe.protocols import Skip, Variant
-from negprobe_detectors.chinese.script import fold
-from negprobe_detectors.chinese.sentence import segment
+from negprobe_detectors.chinese.sentence import fold, segment
 from negprobe_perturbations.chinese.probes import Probe, find_probes
 from negprobe_perturbations.chinese.senses import is_potential, sense_of_mei
 

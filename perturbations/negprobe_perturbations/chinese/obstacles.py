@@ -2,7 +2,7 @@
 
 import re
 
-from negprobe_perturbations.chinese.lexicon import listed
+from negprobe_perturbations.chinese import listed
 from negprobe_perturbations.chinese.probes import Probe
 from negprobe_perturbations.chinese.senses import is_potential
 

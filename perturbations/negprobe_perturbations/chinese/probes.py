@@ -8,8 +8,7 @@ from negprobe.defaults import MAX_WORDS
 from negprobe.languages import has_words
 from negprobe.protocols import Cue, Skip, Span, Variant
 from negprobe_detectors.chinese import ChineseDetector
-from negprobe_detectors.chinese.script import fold
-from negprobe_detectors.chinese.sentence import Sentence, Word, segment
+from negprobe_detectors.chinese.sentence import Sentence, Word, fold, segment
 
 DETECTOR = ChineseDetector()
 _PLAIN = ("不", "没", "没有", "别")

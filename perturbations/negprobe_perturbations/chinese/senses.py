@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from negprobe_perturbations.chinese.lexicon import listed
+from negprobe_perturbations.chinese import listed
 from negprobe_perturbations.chinese.probes import Probe
 
 

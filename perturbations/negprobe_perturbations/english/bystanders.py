@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from negprobe.languages import has_words
 from negprobe.protocols import Cue, Skip
 from negprobe_perturbations.english.items import find_items
-from negprobe_perturbations.english.lifting import Lifted, lift
-from negprobe_perturbations.english.probes import DETECTOR, Probe
+from negprobe_perturbations.english.probes import DETECTOR, Lifted, Probe, lift
 
 _PUNCTUATION = """.,;:!?…"'“”‘’„«»()[]{}—–-"""
 # Left behind, the stop of "Mr." would end a sentence in the middle.
@@ -42,7 +41,7 @@ def split_words(sentence: str, npis: Sequence[str]) -> list[Word]:
         if abbreviation and len(abbreviation[0]) > len(text):
             text = abbreviation[0]
         is_cue = any(cue.start < token.end() and token.start() < cue.end for cue in cues)
-        is_item = any(one.start < token.end() and token.start() < one.end for one in items)
+        is_item = any(item.start < token.end() and token.start() < item.end for item in items)
         words.append(Word(text, start, start + len(text), is_cue, is_item))
     return words
 

@@ -1,13 +1,14 @@
 """Writing a contraction out, so that its "not" is a word that can be moved or deleted."""
 
 import re
-import tomllib
 from pathlib import Path
 
 from negprobe.protocols import Cue, Skip
+from negprobe.wordlists import WordLists
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_AUXILIARIES: dict[str, str] = _DATA["auxiliaries"]
+_DATA = WordLists(Path(__file__).with_suffix(".toml"))
+_AUXILIARIES = _DATA.table("auxiliaries")
+_STEMS = {*_AUXILIARIES, "ai"}
 _WORDS = {name: frozenset(words) for name, words in _DATA["words"].items()}
 _PRONOUNS = _WORDS["nominative"] | _WORDS["pronouns"]
 
@@ -24,7 +25,7 @@ _WH_PHRASE = re.compile(r"\b(?:what|who|whom|which|whose|how many|how much)\b")
 
 def is_contraction(cue: Cue) -> bool:
     match = _CONTRACTION.fullmatch(cue.text)
-    return match is not None and (match["stem"] or "ca").lower() in {*_AUXILIARIES, "ai"}
+    return match is not None and (match["stem"] or "ca").lower() in _STEMS
 
 
 def expand(sentence: str, cue: Cue) -> str | Skip:

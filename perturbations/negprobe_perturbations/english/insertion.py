@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from negprobe.protocols import Skip
-from negprobe_perturbations.english.patterns import Context, expand, load_rules
+from negprobe.wordlists import WordLists
+from negprobe_detectors.english.phrases import expand_classes
+from negprobe_perturbations.english.patterns import Context
 from negprobe_perturbations.english.removal.site import Site
 
-_DATA = load_rules("insertion")
-_CLASSES: dict[str, str] = _DATA["classes"]
-_MAIN_CLAUSE = re.compile(expand(_DATA["main_clause"], _CLASSES))
-_AUXILIARY = re.compile(expand(r"\b{aux}\b|\w{clitic}\b", _CLASSES), re.IGNORECASE)
-_POSITIVE_ITEM = re.compile(expand(r"\b{positive_item}(?![\w-])", _CLASSES), re.IGNORECASE)
-_OBSTACLES = [Context.of(rule, _CLASSES) for rule in _DATA["obstacle"]]
+RULES = WordLists(Path(__file__).with_suffix(".toml"))
+_CLASSES = RULES.table("classes")
+_MAIN_CLAUSE = re.compile(expand_classes(RULES["main_clause"], _CLASSES))
+_AUXILIARY = re.compile(expand_classes(r"\b{aux}\b|\w{clitic}\b", _CLASSES), re.IGNORECASE)
+_POSITIVE_ITEM = re.compile(expand_classes(r"\b{positive_item}(?![\w-])", _CLASSES), re.IGNORECASE)
+_OBSTACLES = [Context.of(rule, _CLASSES) for rule in RULES["obstacle"]]
 _READINGS = [
-    (rule["forms"], Context.of(rule, _CLASSES), rule.get("written")) for rule in _DATA["reading"]
+    (rule["forms"], Context.of(rule, _CLASSES), rule.get("written")) for rule in RULES["reading"]
 ]
 
 

@@ -18,7 +18,7 @@ def find_items(text: str, items: Sequence[str]) -> list[Occurrence]:
     found = [
         Occurrence(item, *match.span()) for item in items for match in _pattern(item).finditer(text)
     ]
-    return sorted(found, key=lambda one: (one.start, -one.end))
+    return sorted(found, key=lambda occurrence: (occurrence.start, -occurrence.end))
 
 
 @lru_cache(maxsize=1024)

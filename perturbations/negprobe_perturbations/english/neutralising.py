@@ -3,16 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from negprobe.protocols import Cue, Skip
+from negprobe.wordlists import WordLists
+from negprobe_detectors.english.phrases import expand_classes
 from negprobe_perturbations.english.items import Occurrence, find_items
-from negprobe_perturbations.english.patterns import Context, expand, load_rules
+from negprobe_perturbations.english.patterns import Context
 from negprobe_perturbations.english.removal import remove_cue
 from negprobe_perturbations.english.removal.site import Site, is_stop
 
-_DATA = load_rules("neutralising")
-_CLASSES: dict[str, str] = _DATA["classes"]
+RULES = WordLists(Path(__file__).with_suffix(".toml"))
+_CLASSES = RULES.table("classes")
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,18 @@ def _compile(rule: dict[str, Any]) -> _Rule:
         rule.get("action", "replace"),
         rule.get("becomes", ""),
         re.compile(f"(?:{rule.get('takes_before', '')})?$", re.IGNORECASE),
-        re.compile(expand(rule.get("takes_after", ""), _CLASSES), re.IGNORECASE),
+        re.compile(expand_classes(rule.get("takes_after", ""), _CLASSES), re.IGNORECASE),
     )
 
 
-_RULES = [_compile(rule) for rule in _DATA["rule"]]
-_LICENSORS = [Context.of(rule, _CLASSES) for rule in _DATA["licensor"]]
+_REWRITES = [_compile(rule) for rule in RULES["rule"]]
+_LICENSORS = [Context.of(rule, _CLASSES) for rule in RULES["licensor"]]
 
 
 def neutralise(sentence: str, npis: Sequence[str]) -> str | Skip:
     """The sentence with each polarity use of the items made neutral. Other uses stay."""
     position = 0
-    while found := [one for one in find_items(sentence, npis) if one.start >= position]:
+    while found := [use for use in find_items(sentence, npis) if use.start >= position]:
         rule = _rule_for(sentence, found[0])
         if rule and rule.action == "keep":
             position = found[0].end
@@ -71,7 +74,7 @@ def is_licensed(sentence: str, occurrence: Occurrence) -> bool:
 
 def _rule_for(sentence: str, occurrence: Occurrence) -> _Rule | None:
     site = Site(sentence, occurrence.start, occurrence.end)
-    for rule in _RULES:
+    for rule in _REWRITES:
         if occurrence.item in rule.items and rule.context.fits(site):
             return rule
     return None

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from negprobe_perturbations.japanese.lexicon import listed
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.site import Site
 
 Form = Literal["plain", "past", "te", "ba", "stem", "polite", "polite_past"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from negprobe_perturbations.japanese.lexicon import listed
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.predicates import copula_before
 from negprobe_perturbations.japanese.site import Site, Token
 

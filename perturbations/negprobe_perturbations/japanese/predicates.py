@@ -1,8 +1,8 @@
 """The affirmative of a negated verb, adjective, copula or statement of existence."""
 
 from negprobe_detectors.japanese.mecab import tokenize
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.endings import Ending, read_ending
-from negprobe_perturbations.japanese.lexicon import listed
 from negprobe_perturbations.japanese.site import Site, Token
 from negprobe_perturbations.japanese.verbs import Forms, aru, ichidan, imperative, verb_forms
 

@@ -7,7 +7,7 @@ from negprobe.languages import has_words
 from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_detectors.japanese.mecab import tokenize
-from negprobe_perturbations.japanese.lexicon import table
+from negprobe_perturbations.japanese import table
 from negprobe_perturbations.japanese.obstacles import find_obstacle
 from negprobe_perturbations.japanese.predicates import affirm
 from negprobe_perturbations.japanese.site import locate

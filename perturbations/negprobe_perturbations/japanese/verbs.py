@@ -1,7 +1,7 @@
 """The affirmative forms of a verb, from the stem that it has before ない or ず."""
 
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.endings import Form
-from negprobe_perturbations.japanese.lexicon import listed
 from negprobe_perturbations.japanese.site import Token
 
 # A godan verb's last kana before ない; then before ます, at the end, before ば, and in the past.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from negprobe.protocols import Cue
-from negprobe_perturbations.english.removal import affixes, determiners, words
+from negprobe_perturbations.english.removal import determiners, words
 from negprobe_perturbations.english.removal.site import Site
 
 __all__ = ["remove_cue"]
@@ -30,5 +30,5 @@ def remove_cue(sentence: str, cue: Cue, *, keep_npis: bool = False) -> str | Non
     if cue.kind == "idiom" or site.is_in_title() or (site.licenses_npi() and not keep_npis):
         return None
     if cue.kind == "affixal":
-        return affixes.remove_affix(site)
+        return words.remove_affix(site)
     return _REMOVALS.get(site.word, words.antonym)(site)

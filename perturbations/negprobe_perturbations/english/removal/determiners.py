@@ -2,8 +2,7 @@
 
 import re
 
-from negprobe_perturbations.english.removal.lexicon import is_plural, listed
-from negprobe_perturbations.english.removal.site import Site, article, is_stop
+from negprobe_perturbations.english.removal.site import Site, article, is_stop, listed
 
 _NOR = re.compile(r"(?<![\w-])nor(?![\w-])", re.IGNORECASE)
 _ABSTRACT = ("ness", "ity", "ence", "ance", "ism", "tion", "sion", "ment")
@@ -96,13 +95,22 @@ def _neither_nor(site: Site) -> str | None:
     # Either … or agrees as neither … nor does, so it is the one to use in a possible subject.
     verbs = listed("auxiliaries", "singular_auxiliaries")
     follows_subject = len(site.before) > 1 and site.previous in verbs | listed("copulas")
-    verb_may_follow = any(word in verbs or is_plural(word) for word in second[1:])
+    verb_may_follow = any(word in verbs or _is_plural(word) for word in second[1:])
     is_predicate = (follows_subject or site.previous in listed("subjects")) and not verb_may_follow
     ends_sentence = len(second) == 2 and is_stop(second[1])
     is_existential = "there" in site.before[-2:]
     both = (is_predicate or ends_sentence) and not is_existential and "nor" not in second
     first, joiner = ("both", "and") if both and not site.opens_clause() else ("either", "or")
     return site.replace(first, _NOR.sub(joiner, site.right))
+
+
+def _is_plural(word: str) -> bool:
+    """The shape of the word decides, so a verb such as likes passes too."""
+    if word in listed("irregular_plurals"):
+        return True
+    if word in listed("function_words", "singular_auxiliaries", "mass_nouns", "count_nouns"):
+        return False
+    return word.endswith("s") and not word.endswith(("ss", "us", "is", "'s"))
 
 
 def _is_inverted(words: list[str]) -> bool:
@@ -114,7 +122,7 @@ def _partitive(site: Site, plural: str) -> str | None:
     phrase = site.phrase()[1:]
     singular_verbs = listed("singular_auxiliaries")
     for index, word in enumerate(phrase):
-        if word in ("us", "them", "you") or is_plural(word):
+        if word in ("us", "them", "you") or _is_plural(word):
             rest = phrase[index + 1 :]
             break
         # none of the money is; none of it matters
@@ -122,11 +130,11 @@ def _partitive(site: Site, plural: str) -> str | None:
             return "some" if plural == "some" else None
     else:
         return None
-    if rest and (rest[0] in singular_verbs or is_plural(rest[0])):
+    if rest and (rest[0] in singular_verbs or _is_plural(rest[0])):
         return "one"
     if rest and rest[0] in listed("auxiliaries"):
         return plural
-    return None if any(word in singular_verbs or is_plural(word) for word in rest) else plural
+    return None if any(word in singular_verbs or _is_plural(word) for word in rest) else plural
 
 
 def _noun(phrase: list[str]) -> str | None:
@@ -135,7 +143,7 @@ def _noun(phrase: list[str]) -> str | None:
         if word in listed("function_words", "auxiliaries", "singular_auxiliaries"):
             return None
         if _is_noun(word):
-            if is_plural(word) or _ends_noun_phrase(following):
+            if _is_plural(word) or _ends_noun_phrase(following):
                 return word
         elif word not in listed("adjectives") and not word.endswith(_ADJECTIVAL):
             return None
@@ -144,7 +152,7 @@ def _noun(phrase: list[str]) -> str | None:
 
 def _is_noun(word: str) -> bool:
     return (
-        word in listed("count_nouns", "mass_nouns") or is_plural(word) or word.endswith(_ABSTRACT)
+        word in listed("count_nouns", "mass_nouns") or _is_plural(word) or word.endswith(_ABSTRACT)
     )
 
 
@@ -170,6 +178,6 @@ def _with_determiner(site: Site, noun: str) -> str | None:
         new = article(site.right.lstrip())
         return site.replace(new) if new else None
     # They are no fools → They are fools.
-    if is_plural(noun) and site.previous in ("are", "were") and "there" not in site.before[-3:]:
+    if _is_plural(noun) and site.previous in ("are", "were") and "there" not in site.before[-3:]:
         return site.delete()
     return site.replace("some")

@@ -2,8 +2,12 @@
 
 import re
 from itertools import takewhile
+from pathlib import Path
 
-from negprobe_perturbations.english.removal.lexicon import listed
+from negprobe.wordlists import WordLists
+
+_LISTS = WordLists(Path(__file__).parents[1] / "removal.toml", "lists")
+listed, replacements = _LISTS.listed, _LISTS.table
 
 _TOKEN = re.compile(r"\w+(?:(?:[-']|(?<=\d)[.,](?=\d))\w+)*|\S")
 _ARTICLE = re.compile(r"""(?<![\w'-])(an?)( ["“']?)$""", re.IGNORECASE)

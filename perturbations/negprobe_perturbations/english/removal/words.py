@@ -1,10 +1,12 @@
-"""Cues that go, or give way to one other word."""
+"""Cues that are deleted, give way to one other word, or lose their negative affix."""
 
-from negprobe_perturbations.english.removal.lexicon import listed, replacements
-from negprobe_perturbations.english.removal.site import Site, is_stop
+import re
+
+from negprobe_perturbations.english.removal.site import Site, is_stop, listed, replacements
 
 PRONOUNS = replacements("pronouns")
 ADVERBS = replacements("adverbs")
+_PREFIX = re.compile(r"^(?:un|in|im|il|ir|dis|mis|non|ab(?=normal)|a)")
 
 
 def pronoun(site: Site) -> str | None:
@@ -92,3 +94,34 @@ def _is_before_plain_verb(site: Site) -> bool:
 
 def _has_exception(site: Site) -> bool:
     return not listed("exceptives").isdisjoint(site.phrase())
+
+
+def remove_affix(site: Site) -> str | None:
+    """An impossible task → a possible task. Fearless → fearful.
+
+    Only listed words lose their affix, since unkempt and ruthless have no positive.
+    """
+    new = _positive(site.text)
+    # legal or illegal
+    if new is None or new.lower() in [*site.before[-3:], *site.after[:3]]:
+        return None
+    # a dislike of cats; his disregard for rules
+    is_noun = site.previous in listed("determiners") or site.next in ("of", "for")
+    if site.word in listed("verbs_only") and (is_noun or site.previous in listed("adjectives")):
+        return None
+    return site.replace(new)
+
+
+def _positive(text: str) -> str | None:
+    word = text.lower()
+    if word in replacements("antonyms"):
+        return replacements("antonyms")[word] or None
+    if word in listed("prefixed", "verbs_only"):
+        return _PREFIX.sub("", word)
+    stem, less, ending = word.rpartition("less")
+    if less and ending in ("", "ly", "ness") and stem in listed("less_to_ful"):
+        return f"{stem}ful{ending}"
+    # After a hyphen the stem is a word: non-smoker, non-European.
+    if word.startswith("non-") and word not in listed("fixed_compounds"):
+        return text[len("non-") :]
+    return None
