@@ -62,8 +62,8 @@ def _from_raw_text(gold: Sequence[Sentence], resolver: Resolver) -> tuple[list[S
     found = []
     for sentence, (text, words), negations in zip(gold, joined, results, strict=True):
         marked = (
-            Negation(_marks(one.cue, text, words), _marks(one.scope, text, words))
-            for one in negations
+            Negation(_marks(negation.cue, text, words), _marks(negation.scope, text, words))
+            for negation in negations
         )
         found.append(replace(sentence, negations=tuple(marked)))
     return found, seconds

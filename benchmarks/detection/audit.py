@@ -46,7 +46,8 @@ def verdicts(data: Path) -> list[tuple[Judged, str]]:
         list(read_tang(folder / "eval.zhen.txt", "zh-en")),
         list(read_hossain(folder / "wmt19.de-en.tsv")),
     ]:
-        sources, translations = [one.source for one in lines], [one.translation for one in lines]
+        sources = [line.source for line in lines]
+        translations = [line.translation for line in lines]
         result = negprobe.audit(sources, translations, pair=lines[0].pair)
         found += zip(lines, result.lines.verdict, strict=True)
     return found
@@ -55,9 +56,11 @@ def verdicts(data: Path) -> list[tuple[Judged, str]]:
 def measure(data: Path) -> Iterator[Score]:
     found = verdicts(data)
     parts = {
-        pair: [one for one in found if one[0].pair == pair] for pair in ["en-de", "zh-en", "de-en"]
+        pair: [(line, verdict) for line, verdict in found if line.pair == pair]
+        for pair in ["en-de", "zh-en", "de-en"]
     }
-    parts |= {"all": found, "all, even half": [one for one in found if one[0].number % 2 == 0]}
+    even_half = [(line, verdict) for line, verdict in found if line.number % 2 == 0]
+    parts |= {"all": found, "all, even half": even_half}
     for part, judged in parts.items():
         for measure_name, label, flags in [
             ("dropped negations found", "dropped", {"dropped"}),

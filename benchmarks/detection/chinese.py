@@ -79,7 +79,7 @@ def read_negpar(path: Path) -> Iterator[Gold]:
 def read_learners(path: Path) -> Iterator[Gold]:
     for number, sentence in enumerate(read_annotations(path), 1):
         spans = _spans(sentence.words)
-        cues = [[spans[at] for at in one.cue] for one in sentence.negations if one.cue]
+        cues = [[spans[at] for at in negation.cue] for negation in sentence.cued_negations]
         yield Gold(number, "".join(sentence.words), cues)
 
 

@@ -48,8 +48,8 @@ def measure_part(data: Path, part: str) -> Iterator[Score]:
 
 def read(path: Path) -> list[Sentence]:
     return [
-        Sentence(list(one.words), [frozenset(negation.cue) for negation in one.negations])
-        for one in scope.read_annotations(path)
+        Sentence(list(sentence.words), [frozenset(negation.cue) for negation in sentence.negations])
+        for sentence in scope.read_annotations(path)
     ]
 
 

@@ -193,7 +193,7 @@ class Lexicon:
                     )
 
     def _readings(self, pattern: str) -> list[tuple[frozenset[str], ...]]:
-        """The pattern with and without each optional slot, longest first."""
+        """List the pattern with and without each optional slot, longest first."""
         readings: list[tuple[frozenset[str], ...]] = [()]
         for slot in pattern.split():
             words = frozenset().union(*map(self._choices, slot.removesuffix("?").split("|")))

@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Any
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,7 +18,7 @@ from negprobe.plugins import detect_all, load_detector
 from negprobe.protocols import Detector, Span
 from negprobe.runs.variants import SPAN_COLUMNS
 from negprobe.scope.resolver import RULE, Resolver, ScopedNegation, is_resolvable, load_resolver
-from negprobe.scope.wordlists import read_languages
+from negprobe.scope.rule import LANGUAGES
 
 Choice = str | os.PathLike[str]
 
@@ -26,14 +28,16 @@ _LEAST_MOVED = 2
 
 @dataclass(frozen=True)
 class Side:
+    """The source or the target of a run, with what finds its cues and their scopes."""
+
     resolver: Resolver
     detector: Detector
 
     def negations(self, texts: Iterable[str]) -> dict[str, list[ScopedNegation]]:
-        """A text that is too long to resolve is left out."""
+        """Find each text's negations. A text that is too long to resolve is left out."""
         distinct = list(dict.fromkeys(texts))
-        found = zip(distinct, detect_all(self.detector, distinct), strict=True)
-        cues = {text: one.cues for text, one in found if is_resolvable(text, one.cues)}
+        detections = zip(distinct, detect_all(self.detector, distinct), strict=True)
+        cues = {text: found.cues for text, found in detections if is_resolvable(text, found.cues)}
         return dict(zip(cues, self.resolver.resolve(list(cues), list(cues.values())), strict=True))
 
 
@@ -54,6 +58,7 @@ class Scoping:
             added["in_scope"] = _in_scope(rows, self.source)
         if self.target:
             added |= _negated_spans(rows, self.target)
+        # A row that a column lacks gets a null.
         return rows.drop(columns=list(SPAN_COLUMNS)).assign(**added)
 
 
@@ -61,107 +66,130 @@ def load_scoping(
     choices: Choice | Iterable[Choice], pair: Pair, detector: Detector, device: str
 ) -> Scoping:
     """A model serves the side in its language, and the rule serves any side without one."""
-    languages = [pair.source] * (pair.source in read_languages()) + [SCOPED_TARGET] * (
-        pair.target == SCOPED_TARGET
-    )
+    has_source, has_target = pair.source in LANGUAGES.entries, pair.target == SCOPED_TARGET
+    sides = [(pair.source, has_source), (pair.target, has_target)]
+    languages = [language for language, is_resolved in sides if is_resolved]
     if not languages:
         raise NegprobeError(f"--scope knows neither side of {pair}; it needs English or Chinese")
-    chosen: dict[str, Choice] = {}
+    models = _models_by_language(choices, pair, languages)
+
+    def side(language: str, cue_detector: Detector) -> Side:
+        resolver = load_resolver(models.get(language, RULE), language, device=device)
+        resolver.require_raw_text()
+        return Side(resolver, cue_detector)
+
+    return Scoping(
+        source=side(pair.source, load_detector("default", pair.source)) if has_source else None,
+        target=side(pair.target, detector) if has_target else None,
+    )
+
+
+def _models_by_language(
+    choices: Choice | Iterable[Choice], pair: Pair, languages: Sequence[str]
+) -> dict[str, Choice]:
+    models: dict[str, Choice] = {}
     for choice in [choices] if isinstance(choices, str | os.PathLike) else choices:
         if choice == RULE:
             continue
         from negprobe.scope.neural.model import read_description
 
         language = read_description(user_path(choice)).get("language", "")
-        if language not in languages or language in chosen:
+        if language not in languages or language in models:
             raise NegprobeError(
                 f"the scope model in {choice} is for {language!r}; "
                 f"for {pair}, give at most one for {' and one for '.join(languages)}"
             )
-        chosen[language] = choice
-
-    def side(language: str, finder: Detector) -> Side:
-        resolver = load_resolver(chosen.get(language, RULE), language, device=device)
-        resolver.require_raw_text()
-        return Side(resolver, finder)
-
-    has_source = pair.source in languages
-    return Scoping(
-        side(pair.source, load_detector("default", pair.source)) if has_source else None,
-        side(SCOPED_TARGET, detector) if pair.target == SCOPED_TARGET else None,
-    )
+        models[language] = choice
+    return models
 
 
-def _in_scope(rows: pd.DataFrame, side: Side) -> "pd.Series[bool]":
+def _in_scope(rows: pd.DataFrame, source: Side) -> "pd.Series[bool]":
+    """Say for each row whether its anchor is in the scope that its cue has in the original."""
     anchored = rows.dropna(subset=list(SPAN_COLUMNS))
-    negations = side.negations(anchored.original)
+    negations = source.negations(anchored.original)
 
     def is_inside(original: str, cue: Span, anchor: Span) -> bool | None:
-        own = [one for one in negations.get(original, []) if _overlaps(one.cue, cue)]
-        return _overlaps(own[0].scope, anchor) if own else None
+        for negation in negations.get(original, []):
+            if _overlaps(negation.cue, cue):
+                return _overlaps(negation.scope, anchor)
+        return None
 
-    columns = (anchored[name].tolist() for name in ["original", *SPAN_COLUMNS])
-    found = [is_inside(text, (a, b), (c, d)) for text, a, b, c, d in zip(*columns, strict=True)]
-    return pd.Series(found, index=anchored.index, dtype="boolean").reindex(rows.index)
+    cues = zip(anchored.cue_start, anchored.cue_end, strict=True)
+    anchors = zip(anchored.anchor_start, anchored.anchor_end, strict=True)
+    inside = list(map(is_inside, anchored.original, cues, anchors))
+    return pd.Series(inside, index=anchored.index, dtype="boolean")
 
 
-def _overlaps(spans: Iterable[Span], other: Span) -> bool:
-    return any(start < other[1] and other[0] < end for start, end in spans)
+def _overlaps(spans: Iterable[Span], span: Span) -> bool:
+    start, end = span
+    return any(left < end and start < right for left, right in spans)
 
 
-def _negated_spans(rows: pd.DataFrame, side: Side) -> dict[str, pd.Series]:
+def _negated_spans(rows: pd.DataFrame, target: Side) -> dict[str, pd.Series]:
+    """Compare what the two translations negate, in the rows where both are negated."""
     both = rows[(rows.original_negated & rows.negated).fillna(False)]
-    negations = side.negations([*both.original_translation, *both.translation])
+    negations = target.negations([*both.original_translation, *both.translation])
     both = both[both.original_translation.isin(negations) & both.translation.isin(negations)]
-    pairs = list(zip(both.original_translation.tolist(), both.translation.tolist(), strict=True))
-    changed = {pair: span_changed(*pair, *map(negations.__getitem__, pair)) for pair in set(pairs)}
+    excerpts = {
+        text: " | ".join(_excerpt(text, negation) for negation in found)
+        for text, found in negations.items()
+    }
 
-    def column(values: list[Any], kind: str) -> pd.Series:
-        return pd.Series(values, index=both.index, dtype=kind).reindex(rows.index)
+    @cache
+    def has_changed(first: str, second: str) -> bool:
+        return _scope_changed(
+            _content(first, negations[first]), _content(second, negations[second])
+        )
 
-    def shown(text: str) -> str:
-        return " | ".join(_excerpt(text, one) for one in negations[text])
-
+    changed = list(map(has_changed, both.original_translation, both.translation))
     return {
-        "original_negated_span": column([shown(first) for first, _ in pairs], "str"),
-        "negated_span": column([shown(second) for _, second in pairs], "str"),
-        "scope_changed": column([changed[pair] for pair in pairs], "boolean"),
+        "original_negated_span": both.original_translation.map(excerpts).astype("str"),
+        "negated_span": both.translation.map(excerpts).astype("str"),
+        "scope_changed": pd.Series(changed, index=both.index, dtype="boolean"),
     }
 
 
 def _excerpt(text: str, negation: ScopedNegation) -> str:
-    spans = sorted([*negation.cue, *negation.scope])
-    ends = [spans[0][0], *(end for _, end in spans)]
-    return "".join(
-        "…" * (start > last) + text[start:end]
-        for last, (start, end) in zip(ends, spans, strict=False)
-    )
+    """Join the cue and the scope in their order, with … for any text between them."""
+    excerpt, previous_end = "", len(text)
+    for start, end in sorted([*negation.cue, *negation.scope]):
+        if start > previous_end:
+            excerpt += "…"
+        excerpt += text[start:end]
+        previous_end = end
+    return excerpt
 
 
-def span_changed(
-    first: str, second: str, before: Sequence[ScopedNegation], after: Sequence[ScopedNegation]
-) -> bool:
-    """Whether something else is negated, as opposed to the same thing in other words.
+class _Content(NamedTuple):
+    """A translation without its cues and punctuation."""
+
+    text: str
+    is_negated: list[bool]
+    """Whether each character of `text` is in a scope."""
+
+
+def _content(text: str, negations: Sequence[ScopedNegation]) -> _Content:
+    cues = {at for negation in negations for span in negation.cue for at in range(*span)}
+    scopes = {at for negation in negations for span in negation.scope for at in range(*span)}
+    kept = [at for at, char in enumerate(text) if char.isalnum() and at not in cues]
+    return _Content("".join(text[at] for at in kept), [at in scopes for at in kept])
+
+
+def _scope_changed(first: _Content, second: _Content) -> bool:
+    """Say whether something else is negated, as opposed to the same thing in other words.
 
     That is so when text that both translations have is negated in only one of them, or when
     what they negate has no character in common.
     """
-    (one, was), (other, now) = _content(first, before), _content(second, after)
-    moved = sum(
-        was[i + step] != now[j + step]
-        for i, j, size in SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
+    shared = SequenceMatcher(None, first.text, second.text, autojunk=False).get_matching_blocks()
+    moved = [
+        step
+        for first_start, second_start, size in shared
         for step in range(size)
-    )
-    negated = [
-        {char for char, inside in zip(text, marks, strict=True) if inside}
-        for text, marks in [(one, was), (other, now)]
+        if first.is_negated[first_start + step] != second.is_negated[second_start + step]
     ]
-    return moved >= _LEAST_MOVED or (any(negated) and negated[0].isdisjoint(negated[1]))
-
-
-def _content(text: str, negations: Sequence[ScopedNegation]) -> tuple[str, list[bool]]:
-    """The text without cues and punctuation, and whether each character of that is negated."""
-    cues = {place for one in negations for span in one.cue for place in range(*span)}
-    scopes = {place for one in negations for span in one.scope for place in range(*span)}
-    places = [place for place, char in enumerate(text) if char.isalnum() and place not in cues]
-    return "".join(text[place] for place in places), [place in scopes for place in places]
+    if len(moved) >= _LEAST_MOVED:
+        return True
+    before = set(compress(first.text, first.is_negated))
+    after = set(compress(second.text, second.is_negated))
+    return bool(before or after) and before.isdisjoint(after)

@@ -2,10 +2,18 @@
 
 from negprobe.scope.annotations import Negation, Sentence
 from negprobe.scope.columns import read_annotations, write_annotations
-from negprobe.scope.comparison import Agreement, CorpusCounts, agreement, corpus_counts, evaluate
 from negprobe.scope.crossvalidation import CrossvalSettings, crossval
 from negprobe.scope.resolver import Resolver, ScopedNegation, load_resolver
-from negprobe.scope.scoring import Counts, Scores, score
+from negprobe.scope.scoring import (
+    Agreement,
+    CorpusCounts,
+    Counts,
+    Scores,
+    agreement,
+    corpus_counts,
+    evaluate,
+    score,
+)
 from negprobe.scope.settings import ModelSettings
 from negprobe.scope.training import train
 from negprobe.scope.transfer import Transfer

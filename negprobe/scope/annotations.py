@@ -9,7 +9,7 @@ from negprobe.languages import has_words
 from negprobe.protocols import Progress, silent
 
 Marks = Mapping[int, str]
-"""By a word's position from 0, the part of it that is marked: all of it, an affix or a stem."""
+"""Maps a word's position, from 0, to its marked part: the whole word, an affix or a stem."""
 
 NO_TAG = "_"
 # The *SEM scorer also leaves out every tag with no letter. PU is the Chinese Treebank's.
@@ -33,9 +33,14 @@ class Sentence:
     """Each word's first seven columns in the file that it came from, to be written back."""
     line: int = field(default=0, compare=False)
 
+    @property
+    def cued_negations(self) -> list[Negation]:
+        """A corpus may hold a negation with no cue, which is in no training, score or count."""
+        return [negation for negation in self.negations if negation.cue]
+
     @cached_property
     def punctuation(self) -> frozenset[int]:
-        """The positions that no score counts, told by the tag where there is one."""
+        """No score counts these positions. A word's tag decides, where it has one."""
         if self.tags is None:
             return frozenset(i for i, word in enumerate(self.words) if not has_words(word))
         return frozenset(
@@ -45,7 +50,7 @@ class Sentence:
         )
 
     def is_open(self, position: int, cue: Marks) -> bool:
-        """Whether a word could be in the scope: it is no punctuation, and not all cue."""
+        """A word can be in the scope unless it is punctuation or is the cue as a whole."""
         return position not in self.punctuation and cue.get(position) != self.words[position]
 
 
@@ -54,25 +59,24 @@ Instance = tuple[Sentence, Marks]
 
 
 class Tagger(Protocol):
-    """The rule, or a trained model."""
+    """A tagger finds the scope of a given cue. It is the clause rule or a trained model."""
 
     def tag(
         self, instances: Sequence[Instance], progress: Progress = silent
     ) -> Sequence[Iterable[int]]:
-        """For each instance, the positions of the words in its scope."""
+        """Return the positions of the words in each instance's scope."""
 
 
 def with_scopes(
     sentences: Sequence[Sentence], tagger: Tagger, progress: Progress = silent
 ) -> list[Sentence]:
-    """The sentences with their own cues and the tagger's scopes. It is shown no gold scope."""
+    """Give each cue the scope that the tagger finds. The tagger is shown no gold scope."""
     # One copy for all of a sentence's cues, so that its punctuation is found once.
     unmarked = [replace(sentence, negations=()) for sentence in sentences]
     instances = [
         (copy, negation.cue)
         for sentence, copy in zip(sentences, unmarked, strict=True)
-        for negation in sentence.negations
-        if negation.cue
+        for negation in sentence.cued_negations
     ]
     found = (
         Negation(cue, _scope(sentence, cue, positions))
@@ -81,7 +85,7 @@ def with_scopes(
         )
     )
     return [
-        replace(sentence, negations=tuple(next(found) for one in sentence.negations if one.cue))
+        replace(sentence, negations=tuple(next(found) for _ in sentence.cued_negations))
         for sentence in sentences
     ]
 
@@ -95,6 +99,6 @@ def _scope(sentence: Sentence, cue: Marks, positions: Iterable[int]) -> Marks:
 
 
 def _stem(word: str, affix: str) -> str:
-    """What follows a prefix (un|happy), or precedes a suffix (care|less|ly)."""
+    """The stem is what follows a prefix (un|happy), or precedes a suffix (care|less|ly)."""
     before, _, after = word.partition(affix)
     return before or after

@@ -24,7 +24,7 @@ _UNMARKED = "_"
 
 @dataclass(frozen=True)
 class _Layout:
-    """Which columns hold the word's number and the word."""
+    """A layout says which columns hold the word's number and the word."""
 
     number: int
     word: int
@@ -46,14 +46,15 @@ class _LineError(Exception):
 
 
 def read_annotations(path: FilePath, encoding: str | None = None) -> list[Sentence]:
-    """The sentences of a file in either layout, or of standard input for `-`."""
+    """Read the sentences of a file in either layout, or of standard input for `-`."""
     file = user_path(path)
     return parse_annotations(read_lines(file, ["en", "zh"], encoding), describe(file))
 
 
 def parse_annotations(lines: Iterable[str], name: str) -> list[Sentence]:
     rows = (_Row(number, _cells(line)) for number, line in enumerate(lines, 1))
-    blocks = [list(run) for full, run in itertools.groupby(rows, lambda r: bool(r.cells)) if full]
+    runs = itertools.groupby(rows, lambda row: bool(row.cells))
+    blocks = [list(run) for has_cells, run in runs if has_cells]
     try:
         return [_sentence(block, _layout(blocks[0][0])) for block in blocks]
     except _LineError as error:
@@ -65,7 +66,7 @@ def write_annotations(path: FilePath, sentences: Iterable[Sentence]) -> None:
 
 
 def format_annotations(sentences: Iterable[Sentence]) -> str:
-    """Each sentence in the layout that it was read in, or else in *SEM's."""
+    """Write each sentence in the layout that it was read in, or else in *SEM's."""
     return "".join(
         "".join("\t".join(row) + "\n" for row in _rows(sentence, number)) + "\n"
         for number, sentence in enumerate(sentences)

@@ -18,6 +18,7 @@ from negprobe.scope.columns import format_annotations
 from negprobe.scope.folds import FOLDS, TRAINING_SETS, read_parts, split
 from negprobe.scope.scoring import Scores, score
 from negprobe.scope.settings import ModelSettings, require_device
+from negprobe.scope.training import TrainingData, train_model
 from negprobe.scope.transfer import Transfer
 
 FORMAT_VERSION = 1
@@ -92,24 +93,23 @@ def _train_and_test(
     progress: Progress,
 ) -> None:
     from negprobe.scope.neural.model import load_model
-    from negprobe.scope.neural.training import TrainingData, train_model
 
-    def named(task: str, done: float, total: float) -> None:
+    def fold_progress(task: str, done: float, total: float) -> None:
         progress(f"Fold {fold}, {name}. {task}", done, total)
 
     result = _result_file(settings.out, fold, name)
-    home, sets = result.with_suffix(""), split(parts, name, fold, settings.model.seed)
+    folder, sets = result.with_suffix(""), split(parts, name, fold, settings.model.seed)
     data = TrainingData(sets.train, sets.dev, "zh")
-    trained = train_model(data, home, settings.model, settings.device, named)
-    model = load_model(home, settings.device)
+    trained = train_model(data, folder, settings.model, settings.device, fold_progress)
+    model = load_model(folder, settings.device)
     scores = {
-        part: score(gold, with_scopes(gold, model, named)).to_dict()
+        part: score(gold, with_scopes(gold, model, fold_progress)).to_dict()
         for part, gold in sets.tests.items()
     }
     record = {"format_version": FORMAT_VERSION, "training": asdict(trained), "scores": scores}
     write_text(result, json.dumps(record, indent=2) + "\n")
     if not settings.keep_models:
-        shutil.rmtree(home)
+        shutil.rmtree(folder)
 
 
 def _result_file(out: Path, fold: int, name: str) -> Path:
@@ -125,7 +125,7 @@ def _finished(out: Path) -> Iterator[tuple[tuple[str, int], dict[str, Scores]]]:
                 record = json.loads(file.read_bytes())
                 if record["format_version"] != FORMAT_VERSION:
                     raise ValueError(f"format version {record['format_version']}")
-                scores = {part: Scores.from_dict(one) for part, one in record["scores"].items()}
+                scores = {part: Scores.from_dict(saved) for part, saved in record["scores"].items()}
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise NegprobeError(
                     f"can't read {file} ({first_line(error)}); remove it to do that fold again"

@@ -63,35 +63,37 @@ def split(
 
     def among(pairs: set[_Pair], name: str) -> list[Sentence]:
         language = name.partition("_")[0]
-        return [one for place, one in enumerate(parts[name]) if (language, place) in pairs]
+        return [
+            sentence for place, sentence in enumerate(parts[name]) if (language, place) in pairs
+        ]
 
     names = [name for name in PARTS if training_set == "all" or name.endswith(training_set)]
     return Split(
-        train=[one for name in names for one in among(train, name)],
-        dev=[one for name in names for one in among(dev, name)],
+        train=[sentence for name in names for sentence in among(train, name)],
+        dev=[sentence for name in names for sentence in among(dev, name)],
         tests={name: among(tested, name) for name in PARTS},
     )
 
 
 def _groups(parts: Mapping[str, Sequence[Sentence]]) -> list[list[_Pair]]:
-    """The pairs that must share a fold: mostly one, but more where a sentence is repeated."""
+    """Group the pairs that must share a fold, because they have a sentence in common."""
     group_of: dict[_Pair, list[_Pair]] = {}
     first_with: dict[str, _Pair] = {}
     for name in PARTS:
         for place, sentence in enumerate(parts[name]):
             pair = (name.partition("_")[0], place)
-            mine = group_of.setdefault(pair, [pair])
-            other = group_of[first_with.setdefault("".join(sentence.words), pair)]
-            if other is not mine:
-                other.extend(mine)
-                group_of.update(dict.fromkeys(mine, other))
+            group = group_of.setdefault(pair, [pair])
+            earlier = group_of[first_with.setdefault("".join(sentence.words), pair)]
+            if earlier is not group:
+                earlier.extend(group)
+                group_of.update(dict.fromkeys(group, earlier))
     return [group for pair, group in group_of.items() if group[0] == pair]
 
 
 def _require_parallel(
     language: str, originals: Sequence[Sentence], corrections: Sequence[Sentence]
 ) -> None:
-    """Out of step, a test sentence's correction would be trained on, and nothing would show it."""
+    """If the files were out of step, a test sentence's correction would silently be trained on."""
     files = f"{language}_orig_conll.txt and {language}_corr_conll.txt"
     remedy = "give each sentence's correction at the same place"
     if len(originals) != len(corrections):
@@ -103,8 +105,9 @@ def _require_parallel(
             f"{files} are too short for {FOLDS} folds; give {2 * FOLDS} sentences or more"
         )
     unlike = sum(
-        SequenceMatcher(None, "".join(one.words), "".join(other.words)).quick_ratio() < 0.3
-        for one, other in zip(originals, corrections, strict=True)
+        SequenceMatcher(None, "".join(original.words), "".join(correction.words)).quick_ratio()
+        < 0.3
+        for original, correction in zip(originals, corrections, strict=True)
     )
     if unlike > len(originals) / 10:
         raise NegprobeError(f"{files} have {unlike:,} pairs with little in common; {remedy}")

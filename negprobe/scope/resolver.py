@@ -1,4 +1,4 @@
-"""Raw sentences in, cues and scopes out, by the rule or by a trained model."""
+"""Finding the cues and scopes of raw sentences, by the rule or by a trained model."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -11,10 +11,9 @@ from negprobe.languages import language_code
 from negprobe.plugins import load_detector
 from negprobe.protocols import Cue, Detector, Progress, Span, silent
 from negprobe.scope.annotations import Sentence, Tagger, with_scopes
-from negprobe.scope.rule import ClauseRule
+from negprobe.scope.rule import ClauseRule, language_lists
+from negprobe.scope.segmentation import segment
 from negprobe.scope.settings import require_device
-from negprobe.scope.text import segment
-from negprobe.scope.wordlists import load_wordlists
 
 RULE = "rule"
 # Each negation is resolved and shown with its whole sentence, so the cost is the product of these.
@@ -32,11 +31,11 @@ class ScopedNegation:
     """Empty where nothing is negated, as by the answer "No"."""
 
     def covers(self, start: int, end: int) -> bool:
-        """Whether a stretch of the sentence lies wholly inside one span of the scope."""
+        """Say whether a stretch of the sentence lies wholly inside one span of the scope."""
         return any(left <= start and end <= right for left, right in self.scope)
 
     def bracketed(self, text: str) -> str:
-        """The sentence with {braces} around the cue and [brackets] around the scope."""
+        """Return the sentence with {braces} around the cue and [brackets] around the scope."""
         marked = [(span, "{}") for span in self.cue] + [(span, "[]") for span in self.scope]
         for (start, end), pair in sorted(marked, reverse=True):
             text = f"{text[:start]}{pair[0]}{text[start:end]}{pair[1]}{text[end:]}"
@@ -58,7 +57,7 @@ class Resolver:
         cues: Iterable[Iterable[Cue]] | None = None,
         progress: Progress = silent,
     ) -> list[list[ScopedNegation]]:
-        """Each sentence's negations, in the order of their cues.
+        """Return each sentence's negations, in the order of their cues.
 
         With no `cues`, these are the detector's cues of the kinds that it counts. Given `cues`, a
         list for each sentence, they are all of those but the idioms. A sentence with more than
@@ -68,8 +67,11 @@ class Resolver:
         texts = [sentences] if isinstance(sentences, str) else list(sentences)
         _require_at_most(MAX_CHARACTERS, "characters", map(len, texts))
         if cues is None:
-            kinds = load_wordlists(self.language).kinds
-            found = [[c for c in self._detector.detect(t).cues if c.kind in kinds] for t in texts]
+            kinds = language_lists(self.language).kinds
+            detections = map(self._detector.detect, texts)
+            found = [
+                [cue for cue in detection.cues if cue.kind in kinds] for detection in detections
+            ]
         else:
             found = [[cue for cue in given if cue.kind != "idiom"] for given in cues]
         if len(found) != len(texts):
@@ -77,8 +79,10 @@ class Resolver:
                 f"{len(texts):,} sentences but {len(found):,} lists of cues; give one for each"
             )
         _require_at_most(MAX_CUES, "cues", map(len, found))
-        negated = {i: segment(texts[i], one, self.language) for i, one in enumerate(found) if one}
-        tagged = self.annotate([one.sentence for one in negated.values()], progress)
+        negated = {
+            i: segment(texts[i], found[i], self.language) for i in range(len(texts)) if found[i]
+        }
+        tagged = self.annotate([segmented.sentence for segmented in negated.values()], progress)
         results: list[list[ScopedNegation]] = [[] for _ in texts]
         for (index, segmented), sentence in zip(negated.items(), tagged, strict=True):
             for cue, negation in zip(segmented.cues, sentence.negations, strict=True):
@@ -89,13 +93,13 @@ class Resolver:
     def annotate(
         self, sentences: Sequence[Sentence], progress: Progress = silent
     ) -> list[Sentence]:
-        """A corpus's sentences, with its own words and cues and this resolver's scopes."""
-        _require_at_most(MAX_CUES, "cues", (len(one.negations) for one in sentences))
+        """Give a corpus's sentences this resolver's scopes, keeping their words and cues."""
+        _require_at_most(MAX_CUES, "cues", (len(sentence.negations) for sentence in sentences))
         return with_scopes(sentences, self.tagger, progress)
 
     def require_raw_text(self) -> None:
-        """Refuse now, and not after other work, a resolver that `resolve` can't use."""
-        load_wordlists(self.language)
+        """Raise an error if this resolver can't read raw text, before any other work is done."""
+        language_lists(self.language)
         if self.needs_tags:
             raise NegprobeError(
                 f"the scope model {self.name} needs parts of speech, which raw text lacks; "
@@ -108,7 +112,7 @@ class Resolver:
 
 
 def is_resolvable(text: str, cues: Iterable[Cue]) -> bool:
-    """Whether `Resolver.resolve` takes the sentence with these cues, or refuses it as too long."""
+    """Say whether the sentence and its cues are within the limits of `Resolver.resolve`."""
     return len(text) <= MAX_CHARACTERS and sum(cue.kind != "idiom" for cue in cues) <= MAX_CUES
 
 

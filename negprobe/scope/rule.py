@@ -1,15 +1,60 @@
 """Scope with no model: the clause around the cue, as punctuation and conjunctions bound it."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
+from negprobe.errors import NegprobeError
 from negprobe.protocols import Progress, silent
 from negprobe.scope.annotations import Instance, Marks, Sentence
-from negprobe.scope.wordlists import load_wordlists
+from negprobe.wordlists import WordLists
+
+LANGUAGES = WordLists(Path(__file__).with_name("languages.toml"))
+Words = frozenset[str]
+
+
+@dataclass(frozen=True)
+class LanguageLists:
+    """languages.toml explains each of these, with an example."""
+
+    kinds: Words
+    cue_parts: tuple[tuple[str, re.Pattern[str]], ...]
+    split_cue: tuple[str, ...]
+    pauses: Words
+    openers: Words
+    closers: Words
+    subjects: Words = frozenset()
+    relatives: Words = frozenset()
+    joiners: Words = frozenset()
+    pronouns: Words = frozenset()
+    forward: Words = frozenset()
+    answers: Words = frozenset()
+    determiners: Words = frozenset()
+    phrase_ends: Words = frozenset()
+
+
+@cache
+def language_lists(language: str) -> LanguageLists:
+    if language not in LANGUAGES.entries:
+        raise NegprobeError(
+            f"no scope rule or word splitter for the language {language!r}; "
+            f"choose from {', '.join(LANGUAGES.entries)}"
+        )
+    entries = dict(LANGUAGES[language])
+    parts = entries.pop("cue_parts", [])
+    return LanguageLists(
+        kinds=frozenset(entries.pop("kinds")),
+        cue_parts=tuple((part["kind"], re.compile(part["pattern"], re.I)) for part in parts),
+        split_cue=tuple(entries.pop("split_cue", {"words": ""})["words"].split()),
+        **{name: LANGUAGES.listed(f"{language}.{name}.words") for name in entries},
+    )
 
 
 class ClauseRule:
     def __init__(self, language: str) -> None:
-        self._lists = load_wordlists(language)
+        self._lists = language_lists(language)
 
     def tag(self, instances: Sequence[Instance], progress: Progress = silent) -> list[range]:
         return [self._scope(sentence, cue) for sentence, cue in instances]
@@ -44,7 +89,7 @@ class ClauseRule:
         return len(words)
 
     def _noun_phrase(self, words: Sequence[str], cue: int) -> range | None:
-        """The phrase in which a word with a negative affix stands, if a determiner opens it."""
+        """Find the phrase around a word with a negative affix, if a determiner opens it."""
         ends = self._lists.phrase_ends | self._lists.pauses
         for start in reversed(range(max(0, cue - 2), cue)):
             if words[start] in self._lists.determiners:

@@ -63,9 +63,9 @@ class ModelSettings:
 
     @property
     def label(self) -> str:
-        words = f"{'frozen ' * self.frozen}{self.encoder or 'random'}"
-        extras = [("PoS", self.pos), ("marked cues", self.mark_cues), ("BiLSTM", True)]
-        return " + ".join([words, *(name for name, used in [*extras, ("CRF", self.crf)] if used)])
+        words = f"frozen {self.encoder}" if self.frozen else self.encoder or "random"
+        parts = {"PoS": self.pos, "marked cues": self.mark_cues, "BiLSTM": True, "CRF": self.crf}
+        return " + ".join([words, *(name for name, is_used in parts.items() if is_used)])
 
     def by_flag(self) -> dict[str, Any]:
         flags = {name.replace("_", "-"): value for name, value in asdict(self).items()}

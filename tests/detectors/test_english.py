@@ -33,6 +33,15 @@ def test_each_rule_does_what_its_example_says(rule):
     check(rule["example"], rule["kind"])
 
 
+def test_the_quick_look_up_passes_over_no_cue_of_any_rule():
+    """Without a keyword in it, a phrase would be taken for text with no cue."""
+    for rule in WordLists(DATA / "english.toml")["rule"]:
+        if "before" not in rule and "after" not in rule:
+            for phrase in rule["cues"]:
+                found = DETECTOR.detect(f"Well ({phrase}) then").cues
+                assert [cue.text for cue in found] == [phrase]
+
+
 @pytest.mark.parametrize(
     "spelling",
     [

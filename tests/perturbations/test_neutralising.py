@@ -8,7 +8,7 @@ from negprobe.reading.text import normalise
 from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import (
     _LICENSORS,
-    _RULES,
+    _REWRITES,
     RULES,
     _rule_for,
     neutralise,
@@ -25,7 +25,7 @@ def outcomes(perturbation, sentence, npis=NPIS, cues="contractions"):
     return list(perturbation().perturb(sentence, ProbeOptions("en", cues, npis)))
 
 
-@pytest.mark.parametrize(("entry", "rule"), list(zip(RULES["rule"], _RULES, strict=True)))
+@pytest.mark.parametrize(("entry", "rule"), list(zip(RULES["rule"], _REWRITES, strict=True)))
 def test_each_rule_gives_its_example(entry, rule):
     sentence, *result = entry["example"]
     assert _rule_for(sentence, find_items(sentence, rule.items)[0]) is rule

@@ -6,7 +6,7 @@ from filelock import FileLock
 from negprobe import NegprobeError, scope
 from negprobe.scope import Counts, Scores, Transfer
 from negprobe.scope.folds import FOLDS, PARTS, read_parts, split
-from negprobe.scope.heatmap import make_heatmap
+from negprobe.scope.transfer import make_heatmap
 
 
 def stems(sentences):

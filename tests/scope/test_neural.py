@@ -15,7 +15,7 @@ from negprobe.protocols import Cue
 from negprobe.scope import ModelSettings
 from negprobe.scope.neural.encoder import WordEncoder, windows
 from negprobe.scope.neural.model import load_model
-from negprobe.scope.neural.outputs import Crf
+from negprobe.scope.neural.network import Crf
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 QUICK = ModelSettings(epochs=2, batch_size=8)

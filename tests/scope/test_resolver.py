@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from negprobe import NegprobeError
 from negprobe.protocols import Cue
 from negprobe.scope import load_resolver
-from negprobe.scope.text import segment
-from negprobe.scope.wordlists import read_languages
+from negprobe.scope.rule import LANGUAGES
+from negprobe.scope.segmentation import segment
 
 EXAMPLES = [
     (language, entry["example"])
-    for language, lists in read_languages().items()
+    for language, lists in LANGUAGES.entries.items()
     for value in lists.values()
     for entry in (value if isinstance(value, list) else [value])
     if isinstance(entry, dict)

@@ -48,7 +48,7 @@ def _completes_verb(sentence: Sentence, match: re.Match[str]) -> bool:
 
 
 def _means_less_than(sentence: Sentence, match: re.Match[str]) -> bool:
-    """Whether 不到 goes with the number after it, not with a verb before it as in 找不到."""
+    """Say whether 不到 goes with the number after it, not with a verb before it as in 找不到."""
     before = sentence.word_before(match.start())
     if not before.text or before.text in listed("context.takes_amount"):
         return True

@@ -43,7 +43,7 @@ def _kind(sentence: Sentence, word: Word, position: int) -> CueKind:
 
 
 def _heads(sentence: Sentence, position: int, name: str) -> bool:
-    """Whether a word of the named list starts here."""
+    """Say whether a word of the named list starts here."""
     words = listed(f"negative.{name}")
     return any(sentence.text[position : position + size] in words for size in (2, 3, 4))
 

@@ -60,7 +60,7 @@ class Sentence:
         return self._word_at[position] if 0 <= position < len(self.text) else _NOTHING
 
     def respects_words(self, start: int, end: int) -> bool:
-        """Whether a span is whole words or inside one. 不过 in 从不|过问 is neither."""
+        """Say whether a span is whole words or inside one. 不过 in 从不|过问 is neither."""
         first, last = self.word_at(start), self.word_at(end - 1)
         return first is last or (first.start == start and last.end == end)
 
@@ -71,12 +71,12 @@ class Sentence:
         return _PAUSE.split(self.text[position : position + _REACH])[0]
 
     def word_before(self, position: int) -> Word:
-        """Segmented afresh, so that what follows can't steal from it: 但是|不是, not 但|是不是."""
+        """The text before is segmented on its own, which gives 但是|不是 and not 但|是不是."""
         words = segment(self.clause_before(position))
         return words[-1] if words else _NOTHING
 
     def word_after(self, position: int) -> Word:
-        """Segmented afresh, like `word_before`. Its offsets count from `position`."""
+        """The text after is segmented on its own, so the word's offsets count from `position`."""
         words = segment(self.clause_after(position))
         return words[0] if words else _NOTHING
 
@@ -89,7 +89,7 @@ _VARIANTS = str.maketrans("著妳牠祂麽,?!;:\n\r", "着你它他么，？！�
 
 
 def fold(text: str) -> tuple[str, Sequence[int]]:
-    """Simplified text without spaces, and the position in `text` of each of its characters."""
+    """Return the text in simplified script without spaces, and where each character came from."""
     kept = "".join(_KEPT.findall(text))
     origins: Sequence[int] = range(len(text))
     if len(kept) < len(text):

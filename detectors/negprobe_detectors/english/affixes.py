@@ -61,7 +61,7 @@ class Affixes:
 
 
 def _bases(word: str) -> Iterator[str]:
-    """The word, and the adjectives that it could be derived from."""
+    """Yield the word, and the adjectives that it could be derived from."""
     yield word
     singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
     if not word.endswith("ss") and singular != word:

@@ -77,7 +77,7 @@ class EnglishDetector:
 
 
 def _is_name(word: str, previous: str) -> bool:
-    """As in "told the Independent". In a headline, the word before has a capital too."""
+    """A capital marks a name ("told the Independent"), unless the word before has one too."""
     return word.istitle() and previous.islower()
 
 

@@ -1,6 +1,7 @@
 """Words and punctuation marks, with every spelling of a contraction as one word."""
 
 import re
+from functools import lru_cache
 
 _HOSTS = (
     "ai|are|ca|could|dare|did|does|do|had|has|have|is|may|might|must|need|ought|sha|should|was"
@@ -30,15 +31,10 @@ _BARE_CONTRACTIONS = {f"{h}nt": f"{h}n't" for h in _HOSTS.split("|") if h not in
 
 
 def tokenize(text: str) -> tuple[list[str], list[tuple[int, int]]]:
-    """The tokens in the plain lower-case spelling that rules are written in, and their spans."""
-    words, spans = [], []
-    for match in _TOKEN.finditer(text):
-        word = match[0].lower()
-        if not (word.isascii() and word.isalnum()):
-            word = _plain(word, text[match.end() : match.end() + 1])
-        words.append(_BARE_CONTRACTIONS.get(word, word))
-        spans.append(match.span())
-    return words, spans
+    """Return the tokens in the lower-case spelling that rules are written in, and their spans."""
+    matches = list(_TOKEN.finditer(text))
+    words = [_plain(match[0]) or _quotation_mark(match) for match in matches]
+    return words, [match.span() for match in matches]
 
 
 def is_contraction(word: str) -> bool:
@@ -50,9 +46,19 @@ def may_continue_contraction(chunk: str) -> bool:
     return _CONTRACTION_END.search(chunk) is not None
 
 
-def _plain(token: str, next_character: str) -> str:
-    plain = _ANY_APOSTROPHE.sub("'", token).replace(" ", "")
-    if plain in _QUOTES:
-        # Rules need the direction: no “real” reason, but a firm “no”.
-        return "“" if next_character.isalnum() or token in ("“", "``") else "”"
-    return _PLAIN_MARKS.get(plain, plain).replace("‐", "-").replace("‑", "-")
+@lru_cache(maxsize=50_000)
+def _plain(token: str) -> str | None:
+    """A quotation mark gives None, because its spelling depends on what follows it."""
+    word = token.lower()
+    if not (word.isascii() and word.isalnum()):
+        word = _ANY_APOSTROPHE.sub("'", word).replace(" ", "")
+        if word in _QUOTES:
+            return None
+        word = _PLAIN_MARKS.get(word, word).replace("‐", "-").replace("‑", "-")
+    return _BARE_CONTRACTIONS.get(word, word)
+
+
+def _quotation_mark(match: re.Match[str]) -> str:
+    """Rules need the direction: no “real” reason, but a firm “no”."""
+    following = match.string[match.end() : match.end() + 1]
+    return "“" if following.isalnum() or match[0] in ("“", "``") else "”"

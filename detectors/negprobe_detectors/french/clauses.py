@@ -20,7 +20,7 @@ ASIDE = 10
 
 
 def ends_sentence(sentence: Sentence, at: int) -> bool:
-    """A stop, but not that of an abbreviation: M. Dupont."""
+    """A stop ends the sentence unless it is an abbreviation's: M. Dupont."""
     if sentence[at] != STOP:
         return False
     word = sentence[at - 1]

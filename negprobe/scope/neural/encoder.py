@@ -87,7 +87,7 @@ class WordEncoder(nn.Module):
 
     @classmethod
     def unfilled(cls, folder: Path, settings: ModelSettings) -> "WordEncoder":
-        """The encoder that `describe_in` wrote, with its weights still to be loaded."""
+        """Build the encoder that `describe_in` wrote, with its weights still to be loaded."""
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         local = {"local_files_only": True, "trust_remote_code": False}
@@ -118,7 +118,7 @@ class WordEncoder(nn.Module):
         self._known = (self._known or {}) if held else None
 
     def forward(self, sentences: Sequence[Pieces], cues: Sequence[Sequence[int]]) -> Tensor:
-        """Sentences by words by `size`. `cues` is nonzero for the words of the cue."""
+        """Return a vector for each word of each sentence. `cues` is nonzero at the cue's words."""
         if self._known is None:
             return nn.utils.rnn.pad_sequence(self._read(sentences, cues), batch_first=True)
         # Unless cues are marked, all the negations of a sentence share its vectors.
@@ -165,9 +165,9 @@ class WordEncoder(nn.Module):
 
 
 def windows(length: int, width: int) -> list[tuple[range, range]]:
-    """What each window sees, and what it answers for: the part that it has most context for.
+    """Return what each window reads, and the central part whose vectors are kept.
 
-    Windows overlap by half. The parts that they answer for cover every position once.
+    Windows overlap by half. The kept parts cover every position once.
     """
     last = max(0, length - width)
     starts = [*range(0, last, max(1, width // 2)), last]

@@ -47,8 +47,7 @@ class Trainer:
         examples = [
             network.example(sentence, negation.cue, negation.scope)
             for sentence in self.train
-            for negation in sentence.negations
-            if negation.cue
+            for negation in sentence.cued_negations
         ]
         per_epoch = math.ceil(len(examples) / settings.batch_size)
         thaw, total = per_epoch * settings.frozen_epochs, per_epoch * settings.epochs
@@ -89,9 +88,11 @@ class Trainer:
 
 
 def best_validation(state: State) -> dict[str, float] | None:
-    """By the sum of the two F1 scores, which is steadier than either on a small dev set."""
+    """The sum of the two F1 scores decides, as it is steadier than either on a small dev set."""
     return max(
-        reversed(state.validations), key=lambda one: one["scope_f1"] + one["token_f1"], default=None
+        reversed(state.validations),
+        key=lambda scores: scores["scope_f1"] + scores["token_f1"],
+        default=None,
     )
 
 
@@ -115,7 +116,7 @@ def _batches(examples: Sequence[Example], size: int, seed: str) -> list[list[Exa
 
 
 def _rate(step: int, thaw: int, total: int) -> float:
-    """The share of the peak rates. It rises and falls before `thaw`, and again after it."""
+    """Return the share of the peak rates, which rises and falls before `thaw` and after it."""
     start, stop = (0, thaw) if step < thaw else (thaw, total)
     done = (step - start + 0.5) / (stop - start)
     return min(done / _WARMUP, 1, (1 - done) / _DECAY)

@@ -53,7 +53,7 @@ def _moves(probe: Probe) -> Iterator[Variant | Skip]:
 
 
 def _words(text: str) -> list[tuple[int, int]]:
-    """Where each word starts and ends. Punctuation is no word."""
+    """Find where each word starts and ends. Punctuation is no word."""
     folded, origins = fold(text)
     spans: list[tuple[int, int]] = []
     for word in segment(folded):

@@ -17,7 +17,7 @@ _CORRECTION = re.compile(
 
 
 def find_obstacle(probe: Probe) -> str | None:
-    """The reason to skip this cue, if there is one."""
+    """Give the reason to skip this cue, if there is one."""
     if _is_fixed(probe):
         return "fixed_expression"
     if _has_concord_item(probe):

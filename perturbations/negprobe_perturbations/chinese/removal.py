@@ -26,7 +26,7 @@ def _without(probe: Probe) -> Variant | Skip:
 
 
 def _apply(probe: Probe, edits: Sequence[Edit]) -> str:
-    """On the original, so that its script and spacing stay."""
+    """Apply the edits to the original, so that its script and spacing stay."""
     text = probe.original
     for edit in reversed(edits):
         end = probe.origins[edit.end - 1] + 1

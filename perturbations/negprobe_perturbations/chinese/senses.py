@@ -7,7 +7,7 @@ from negprobe_perturbations.chinese.probes import Probe
 
 
 def is_potential(probe: Probe) -> bool:
-    """Whether 不 stands between a verb and its complement, as in 听不懂."""
+    """Say whether 不 stands between a verb and its complement, as in 听不懂."""
     verb = probe.folded.word_before(probe.start)
     if probe.negator != "不" or not verb.text or not probe.words_after:
         return False

@@ -47,12 +47,12 @@ def split_words(sentence: str, npis: Sequence[str]) -> list[Word]:
 
 
 def lift_word(sentence: str, word: Word) -> Lifted | Skip:
-    """By the code that lifts a cue, so that a control differs in nothing but the word."""
+    """Lift the word as a cue is lifted, so that a control differs in nothing but the word."""
     return lift(Probe(sentence, Cue(word.text, word.start, word.end, "clausal"), 0, 0))
 
 
 def draw(choices: Sequence[int], *key: int | str) -> Iterator[int]:
-    """The choices in a random order that depends on `key` alone, in any process."""
+    """Yield the choices in a random order that depends on `key` alone, in any process."""
     generator = random.Random("\n".join(map(str, key)).encode(errors="surrogatepass"))
     remaining = list(choices)
     while remaining:

@@ -29,7 +29,7 @@ def is_contraction(cue: Cue) -> bool:
 
 
 def expand(sentence: str, cue: Cue) -> str | Skip:
-    """The sentence with this contraction written out, and "not" after an inverted subject."""
+    """Write this contraction out. "Not" goes after an inverted subject: "Do you not know?" """
     match = _CONTRACTION.fullmatch(cue.text)
     auxiliary = match and _AUXILIARIES.get((match["stem"] or "ca").lower())
     if not match or not auxiliary:

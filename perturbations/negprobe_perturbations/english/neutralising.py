@@ -67,7 +67,7 @@ def is_polarity_use(sentence: str, occurrence: Occurrence) -> bool:
 
 
 def is_licensed(sentence: str, occurrence: Occurrence) -> bool:
-    """Whether a question, a condition, a superlative or the like accounts for the item."""
+    """Say whether a question, a condition, a superlative or the like accounts for the item."""
     site = Site(sentence, occurrence.start, occurrence.end)
     return any(licensor.fits(site) for licensor in _LICENSORS)
 

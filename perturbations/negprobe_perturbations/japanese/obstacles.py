@@ -8,7 +8,7 @@ from negprobe_perturbations.japanese.site import Site, Token
 
 
 def find_obstacle(site: Site) -> str | None:
-    """The reason to skip this cue, if there is one."""
+    """Give the reason to skip this cue, if there is one."""
     if _is_fixed(site):
         return "fixed_expression"
     if _has_concord_item(site):

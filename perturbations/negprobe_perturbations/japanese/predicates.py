@@ -69,7 +69,7 @@ def _predicate(site: Site, ending: Ending) -> tuple[int, Forms | None]:
 
 
 def _takes_de(token: Token) -> bool:
-    """Whether a following で is the て of a verb, as in 読んで and 泳いで."""
+    """Say whether a following で is the て of a verb, as in 読んで and 泳いで."""
     return token.is_a("動詞") and token.form.endswith("音便")
 
 

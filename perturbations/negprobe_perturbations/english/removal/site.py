@@ -42,7 +42,7 @@ class Site:
         return is_stop(self.previous) or self.previous in listed("conjunctions")
 
     def is_graded(self) -> bool:
-        """As in almost nothing or little or no, which have no affirmative."""
+        """A graded cue, as in "almost nothing" or "little or no", has no affirmative."""
         pair = " ".join(self.before[-2:])
         return self.previous in listed("approximators") or pair in (
             "next to",

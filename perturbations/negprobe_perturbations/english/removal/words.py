@@ -84,7 +84,7 @@ def antonym(site: Site) -> str | None:
 
 
 def _is_before_plain_verb(site: Site) -> bool:
-    """As in Never lie, unlike Never have I lied, Never in my life or Hardly a day passes."""
+    """This holds for "Never lie", but not for "Never have I lied" or "Hardly a day passes"."""
     if site.next == "be":
         return True
     if site.next in listed("function_words", "auxiliaries", "singular_auxiliaries"):

@@ -1,4 +1,4 @@
-"""Raw text and a detector's cues in the terms of the corpora: words, and marks on them."""
+"""Cutting raw text into words as the scope corpora do, with a detector's cues marked on them."""
 
 import itertools
 import re
@@ -10,7 +10,7 @@ from negprobe.errors import NegprobeError
 from negprobe.languages import UNSPACED
 from negprobe.protocols import Cue, Span
 from negprobe.scope.annotations import Marks, Negation, Sentence
-from negprobe.scope.wordlists import WordLists, load_wordlists
+from negprobe.scope.rule import LanguageLists, language_lists
 
 # Words as the Penn Treebank cuts them: do|n't, I|'m, Mr., well-known, 3.5.
 _LETTER = r"(?:(?!n't\b)[\w\u0300-\u036f\u00ad])"
@@ -35,7 +35,7 @@ class Segmented:
     """Where the parts of each negation's cue are."""
 
     def locate(self, scope: Marks, cue: Marks) -> tuple[Span, ...]:
-        """A scope as stretches of the text, which run on over punctuation but not over words."""
+        """Turn a scope into stretches of the text, which run over punctuation but not words."""
         words, stretches = self.sentence.words, list[Span]()
         for previous, position in itertools.pairwise([None, *sorted(scope)]):
             assert position is not None
@@ -55,7 +55,7 @@ class Segmented:
 
 
 def segment(text: str, cues: Sequence[Cue], language: str) -> Segmented:
-    lists = load_wordlists(language)
+    lists = language_lists(language)
     for cue in cues:
         if not (0 <= cue.start < cue.end <= len(text) and text[cue.start : cue.end].strip()):
             raise NegprobeError(f"{cue} marks nothing in {text!r}; give its start and end there")
@@ -79,8 +79,8 @@ def segment(text: str, cues: Sequence[Cue], language: str) -> Segmented:
     return Segmented(Sentence(words, negations), spans, parts)
 
 
-def _negations(text: str, cues: Sequence[Cue], lists: WordLists) -> list[list[Cue]]:
-    """The cues that make up each negation: one, or a neither with each nor after it."""
+def _negations(text: str, cues: Sequence[Cue], lists: LanguageLists) -> list[list[Cue]]:
+    """Group the cues by negation. A neither and each nor after it are one negation."""
     groups: list[list[Cue]] = []
     waiting: list[Cue] = []
     for cue in cues:
@@ -95,7 +95,7 @@ def _negations(text: str, cues: Sequence[Cue], lists: WordLists) -> list[list[Cu
     return groups
 
 
-def _marked_part(cue: Cue, lists: WordLists) -> Span:
+def _marked_part(cue: Cue, lists: LanguageLists) -> Span:
     for kind, pattern in lists.cue_parts:
         if kind == cue.kind and (match := pattern.search(cue.text)):
             return cue.start + match.start(1), cue.start + match.end(1)
