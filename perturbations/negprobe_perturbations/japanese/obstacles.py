@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from negprobe_perturbations.japanese.lexicon import listed
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.predicates import copula_before
 from negprobe_perturbations.japanese.site import Site, Token
 
 
 def find_obstacle(site: Site) -> str | None:
-    """The reason to skip this cue, if there is one."""
+    """Give the reason to skip this cue, if there is one."""
     if _is_fixed(site):
         return "fixed_expression"
     if _has_concord_item(site):

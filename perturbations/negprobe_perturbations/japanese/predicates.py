@@ -1,8 +1,8 @@
 """The affirmative of a negated verb, adjective, copula or statement of existence."""
 
 from negprobe_detectors.japanese.mecab import tokenize
+from negprobe_perturbations.japanese import listed
 from negprobe_perturbations.japanese.endings import Ending, read_ending
-from negprobe_perturbations.japanese.lexicon import listed
 from negprobe_perturbations.japanese.site import Site, Token
 from negprobe_perturbations.japanese.verbs import Forms, aru, ichidan, imperative, verb_forms
 
@@ -69,7 +69,7 @@ def _predicate(site: Site, ending: Ending) -> tuple[int, Forms | None]:
 
 
 def _takes_de(token: Token) -> bool:
-    """Whether a following で is the て of a verb, as in 読んで and 泳いで."""
+    """Say whether a following で is the て of a verb, as in 読んで and 泳いで."""
     return token.is_a("動詞") and token.form.endswith("音便")
 
 

@@ -2,8 +2,12 @@
 
 import re
 from itertools import takewhile
+from pathlib import Path
 
-from negprobe_perturbations.english.removal.lexicon import listed
+from negprobe.wordlists import WordLists
+
+_LISTS = WordLists(Path(__file__).parents[1] / "removal.toml", "lists")
+listed, replacements = _LISTS.listed, _LISTS.table
 
 _TOKEN = re.compile(r"\w+(?:(?:[-']|(?<=\d)[.,](?=\d))\w+)*|\S")
 _ARTICLE = re.compile(r"""(?<![\w'-])(an?)( ["“']?)$""", re.IGNORECASE)
@@ -38,7 +42,7 @@ class Site:
         return is_stop(self.previous) or self.previous in listed("conjunctions")
 
     def is_graded(self) -> bool:
-        """As in almost nothing or little or no, which have no affirmative."""
+        """A graded cue, as in "almost nothing" or "little or no", has no affirmative."""
         pair = " ".join(self.before[-2:])
         return self.previous in listed("approximators") or pair in (
             "next to",
