@@ -28,7 +28,10 @@ _OTHER_NAMES = {
     "zh": ["zho", "cmn", "chi", "中文", "中国語"],
 }
 UNSPACED = {"ja", "zh"}
-"""Languages that are written without spaces between words."""
+"""These languages are written without spaces between words."""
+
+HAN_AND_KANA = "\u3041-\u30ff\u3400-\u9fff"
+"""These are ranges for a character class."""
 
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
@@ -61,9 +64,9 @@ def language_code(name: str) -> str:
 
 
 def language_named(name: str) -> str:
-    """The code for a code or a name, such as `eng` or `English`."""
+    """Give the code for a code or a name, such as `eng` or `English`."""
     code = language_code(name)
-    named = (one for one in NAMES if code in [NAMES[one].lower(), *_OTHER_NAMES[one]])
+    named = (known for known in NAMES if code in [NAMES[known].lower(), *_OTHER_NAMES[known]])
     return next(named, code)
 
 
@@ -88,7 +91,7 @@ def has_words(text: str) -> bool:
 
 
 def written_in(texts: Iterable[str], language: str) -> bool:
-    """False when most of `texts` are in a script that `language` doesn't use."""
+    """This is false when most of `texts` are in a script that `language` doesn't use."""
     script = _SCRIPTS.get(language)
     if script is None:
         return True
@@ -97,25 +100,25 @@ def written_in(texts: Iterable[str], language: str) -> bool:
 
 
 def share_in(texts: Sequence[str], language: str) -> float:
-    """The share of `texts` with a common word of `language`; 0 if its words aren't listed."""
+    """Give the share of `texts` with a common word of `language`, or 0 if none are listed."""
     words = set(_COMMON_WORDS.get(language, "").split())
     hits = sum(not words.isdisjoint(re.findall(r"\w+", text.lower())) for text in texts)
     return hits / max(1, len(texts))
 
 
 def are_sides_of(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:
-    """False when a side is in the wrong script, or the sides are plainly the other way round."""
+    """This is false when a side is in the wrong script, or the sides are plainly swapped."""
     if not (written_in(sources, pair.source) and written_in(targets, pair.target)):
         return False
     if are_swapped(sources, targets, pair):
         return False
-    english, other = (sources, targets) if pair.source == "en" else (targets, sources)
-    here, there = (sum(bool(_ENGLISH.search(text)) for text in side) for side in [english, other])
+    english, foreign = (sources, targets) if pair.source == "en" else (targets, sources)
+    here, there = (sum(bool(_ENGLISH.search(text)) for text in side) for side in [english, foreign])
     return "en" not in (pair.source, pair.target) or there < 10 + 3 * here
 
 
 def are_swapped(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> bool:
-    """Whether the sources are in the target's language and the targets in the source's.
+    """Tell whether the sources are in the target's language and the targets in the source's.
 
     A line counts only if both of its sides say so, which copies and error messages don't.
     """
@@ -131,7 +134,7 @@ def are_swapped(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> b
 
 
 def _likelier(text: str, pair: Pair) -> str | None:
-    """Which of the two languages `text` is in, by its script and its common words."""
+    """Tell which of the two languages `text` is in, by its script and its common words."""
     source, target = _signs(text, pair.source), _signs(text, pair.target)
     if source == target or not has_words(text):
         return None
@@ -139,7 +142,7 @@ def _likelier(text: str, pair: Pair) -> str | None:
 
 
 def _signs(text: str, language: str) -> int:
-    """0 for another script. Otherwise 1, and 1 more for each of the language's common words."""
+    """The right script counts as one sign, and each of the language's common words as another."""
     if not _SCRIPTS[language](text):
         return 0
     words = set(re.findall(r"\w+", text.lower()))

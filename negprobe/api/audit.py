@@ -1,6 +1,8 @@
 """Finding dropped and added negation in any system's output, with no perturbation."""
 
+import os
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -10,8 +12,9 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair, has_words
 from negprobe.plugins import detect_all, load_detector
 from negprobe.protocols import Detection, Detector, Judge
-from negprobe.reading.inputs import Sentences, read_parallel
-from negprobe.reading.text import empty
+from negprobe.reading.inputs import Corpus, Sentences, read_parallel
+from negprobe.reading.parallel import parallel_text
+from negprobe.reading.text import cleaned, empty
 from negprobe.reading.tokenised import detokenised
 from negprobe.screening import Screen
 
@@ -43,10 +46,12 @@ class Audit:
 
 
 def audit(
-    source: Sentences,
-    translation: Sentences,
+    source: Sentences | None = None,
+    translation: Sentences | None = None,
     *,
     pair: str,
+    table: str | os.PathLike[str] | None = None,
+    columns: str | None = None,
     reference: Sentences | None = None,
     detector: str | Detector = "default",
     judge: Judge | None = None,
@@ -55,21 +60,17 @@ def audit(
     """Compare the negations of each source line and its translation.
 
     Each text is a list, a DataFrame or the `Path` of a file; the source and the reference may also
-    name a sacreBLEU test set. `detector` reads the side that is not English, or the translation if
-    neither is. `judge` gives the verdicts in place of counting cues.
+    name a sacreBLEU test set. `table` is a table or a bilingual file that holds both the source
+    and the translation, in the `columns` named. `detector` reads the side that is not English, or
+    the translation if neither is. `judge` gives the verdicts in place of counting cues.
     Texts that are swapped or out of step are refused.
     """
     languages = Pair.parse(pair)
     into_english = languages.target == "en"
     read_source = load_detector(detector if into_english else "default", languages.source)
     read_target = load_detector("default" if into_english else detector, languages.target)
-    given = [translation] if reference is None else [translation, reference]
-    sources, translations, *references = read_parallel(source, given, languages, encoding)
-    if references and not any(map(str.strip, references[0].sentences)):
-        raise empty(references[0].name)
-
-    source_texts = list(detokenised(sources.sentences, languages.source))
-    target_texts = list(detokenised(translations.sentences, languages.target))
+    texts = _read_texts(source, translation, reference, table, columns, languages, encoding)
+    source_texts, target_texts = texts.source.tolist(), texts.translation.tolist()
     before = list(detect_all(read_source, source_texts))
     after = list(detect_all(read_target, target_texts))
     pairs = list(zip(source_texts, target_texts, strict=True))
@@ -79,7 +80,7 @@ def audit(
     statuses = Screen(languages).statuses(pairs)
     lines = pd.DataFrame(
         {
-            "line": range(1, len(pairs) + 1),
+            "line": texts.line.tolist(),
             "verdict": [
                 verdict if status == "ok" else "unusable"
                 for verdict, status in zip(verdicts, statuses, strict=True)
@@ -96,10 +97,48 @@ def audit(
         warn(f"{blank:,} lines have an empty translation; their negations are called dropped")
     if unusable := sum(status != "ok" for status in statuses):
         warn(f"{unusable:,} lines are no translation, such as an error message, a copy or a loop")
-    if not references:
+    if reference is None:
         return Audit(lines, None)
-    wanted = list(detokenised(references[0].sentences, languages.target))
-    return Audit(lines, _quality(lines.assign(reference=wanted), languages.target))
+    return Audit(lines, _quality(lines.assign(reference=texts.reference), languages.target))
+
+
+def _read_texts(
+    source: Sentences | None,
+    translation: Sentences | None,
+    reference: Sentences | None,
+    table: str | os.PathLike[str] | None,
+    columns: str | None,
+    pair: Pair,
+    encoding: str | None,
+) -> pd.DataFrame:
+    """Give the columns `line`, `source`, `translation` and perhaps `reference`, all cleaned."""
+    given: list[Sentences | Corpus] = [text for text in [source, translation] if text is not None]
+    if len(given) != (2 if table is None else 0):
+        raise NegprobeError("give --source and --translation, or else --input with both in it")
+    if columns and table is None:
+        raise NegprobeError("--columns describes a table; give one with --input, or drop it")
+    counted = None
+    if table is not None:
+        text = parallel_text(Path(table), [], pair, columns, encoding)
+        given = list(text.files)
+        if len(text.files) == 1:
+            sources, translations, counted = text.system_output()
+            if not any(map(str.strip, sources)):
+                raise empty(text.name)
+            given = [
+                Corpus(f"the source in {text.name}", sources),
+                Corpus(f"the translation in {text.name}", translations),
+            ]
+    if reference is not None:
+        given.append(reference)
+    sides = read_parallel(given[0], given[1:], pair, encoding)
+    if reference is not None and not any(map(str.strip, sides[-1].sentences)):
+        raise empty(sides[-1].name)
+    texts = pd.DataFrame({"line": range(1, len(sides[0].sentences) + 1)})
+    for name, side in zip(["source", "translation", "reference"], sides, strict=False):
+        language = pair.source if name == "source" else pair.target
+        texts[name] = list(map(cleaned, detokenised(side.sentences, language)))
+    return texts if counted is None else texts.iloc[counted].reset_index(drop=True)
 
 
 def _cue_texts(detection: Detection) -> list[str]:
@@ -107,7 +146,7 @@ def _cue_texts(detection: Detection) -> list[str]:
 
 
 def _quality(lines: pd.DataFrame, language: str) -> pd.DataFrame:
-    """The comparison of Hossain et al. (2020). A group with no line has no row."""
+    """Compare as Hossain et al. (2020) did. A group with no line has no row."""
     negated = lines.source_count > 0
     return pd.DataFrame(
         {

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from negprobe.languages import Pair, language_code
 from negprobe.plugins import detect_all, load_detector
 from negprobe.protocols import Detection, Detector
-from negprobe.reading.inputs import (
-    Sentences,
-    read_corpus,
-    warn_if_other_script,
-)
+from negprobe.reading.inputs import Sentences, read_corpus, warn_if_other_script
 
 _OFFSETS_MOVED = (
     "the input is tokenised, and was joined up again; the cues' offsets refer to the joined text, "
@@ -37,8 +33,8 @@ def detect(
 ) -> list[DetectedSentence]:
     """Find the negation cues of each sentence.
 
-    Tokenised English is joined up again unless `keep_tokens` is set, so take a cue's offsets in
-    the result's `text`. `pair` says which text of a test set is meant.
+    The text is cleaned, and tokens are joined up unless `keep_tokens` is set, so take a cue's
+    offsets in the result's `text`. `pair` says which text of a test set is meant.
     """
     return list(
         detect_lazily(

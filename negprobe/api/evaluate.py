@@ -13,10 +13,10 @@ from negprobe.errors import NegprobeError, describe_counts, unknown, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Translator, silent
-from negprobe.reading.inputs import Sentences, read_parallel
+from negprobe.reading.inputs import Sentences, is_users_file, read_parallel
+from negprobe.reading.limits import SentenceSpool
 from negprobe.reading.parallel import Example, examples_of, parallel_text
-from negprobe.reading.spool import SentenceSpool
-from negprobe.reading.testsets import named_set
+from negprobe.reading.text import cleaned_translations
 from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.runs.sampling import draw_up_to
 from negprobe.screening import Screen, screened
@@ -51,8 +51,8 @@ def evaluate(
 ) -> Evaluation:
     """Translate `source` and score the result against `reference`.
 
-    Each is a list or a `Path`. `table` is a TSV of both, in their place. With none of them, a
-    model that `negprobe train` made is scored on its validation set.
+    Each is a list or a `Path`. `table` is a table or a bilingual file, in their place. With none
+    of them, a model that `negprobe train` made is scored on its validation set.
     """
     languages, options = Pair.parse(pair), ModelOptions(**model, encoding=encoding)
     require_positive("--limit", limit)
@@ -63,7 +63,8 @@ def evaluate(
     texts = [example.source for example in examples]
     with open_translator(languages, options, texts) as translator:
         perplexity, scored = _perplexity(examples, translator.backend, progress)
-        translations = screened(translator.translate_all(texts, progress), Screen(languages))
+        output = cleaned_translations(translator.translate_all(texts, progress))
+    translations = screened(output, Screen(languages))
     statuses = dict(Counter(str(translations[text].status) for text in texts).most_common())
     if statuses.get("too_long"):
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")
@@ -109,8 +110,8 @@ def _read_pairs(
     if columns and table is None:
         raise NegprobeError("--columns describes a table; give one with --input, or drop it")
     file = None if table is None else Path(table)
-    has_files = any(map(_is_users_file, [file, source, reference]))
-    has_translated_files = any(map(_is_users_file, [options.sources, options.translations]))
+    has_files = any(map(is_users_file, [file, source, reference]))
+    has_translated_files = any(map(is_users_file, [options.sources, options.translations]))
     if options.encoding and not (has_files or has_translated_files):
         raise NegprobeError("--encoding describes your own files, and none is given; drop it")
     # Test sets and a model's validation set are always in UTF-8.
@@ -121,7 +122,7 @@ def _read_pairs(
     if isinstance(source, os.PathLike) and isinstance(reference, os.PathLike):
         files = [Path(source), Path(reference)]
         return parallel_text(None, files, pair, None, encoding, detokenise)
-    sources, references = read_parallel(source, [reference], pair, encoding)
+    sources, references = read_parallel(source, [reference], pair, encoding, roles=["reference"])
     lines = sources.sentences
     spelt = detokenised(lines, pair.source, JOINED) if detokenise else lines
     return examples_of(zip(spelt, references.sentences, strict=True), "the input")
@@ -131,10 +132,6 @@ def _drawn(pairs: Iterable[Example], limit: int, seed: int) -> list[Example]:
     """The pairs wait on disk, since a corpus may not fit in memory. Neither side has a tab."""
     lines = SentenceSpool(map("\t".join, pairs))
     return [Example(*lines[place].split("\t")) for place in draw_up_to(limit, len(lines), seed)]
-
-
-def _is_users_file(text: Sentences | None) -> bool:
-    return isinstance(text, os.PathLike) and not named_set(user_path(text))
 
 
 def _validation_set(options: ModelOptions) -> Path:
@@ -151,8 +148,9 @@ def _perplexity(
         return None, 0
     progress("Scoring", 0, 1)
     sources, targets = zip(*examples, strict=True)
-    scored = [one for one in translator.score(sources, targets) if one]
+    scored = [score for score in translator.score(sources, targets) if score]
     if not scored:
         return None, 0
-    loss = -math.fsum(one.log_probability for one in scored) / sum(one.tokens for one in scored)
+    tokens = sum(score.tokens for score in scored)
+    loss = -math.fsum(score.log_probability for score in scored) / tokens
     return math.exp(loss), len(scored)

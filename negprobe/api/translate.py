@@ -11,7 +11,7 @@ from negprobe.reading.inputs import (
     warn_if_other_script,
     warn_if_paragraphs,
 )
-from negprobe.reading.text import normalise
+from negprobe.reading.text import cleaned_translations, normalise
 from negprobe.reading.tokenised import JOINED
 from negprobe.screening import Screen, screened
 from negprobe.translators.loading import open_translator
@@ -28,14 +28,15 @@ def translate(
     progress: Progress = silent,
     **model: Unpack[ModelKeywords],
 ) -> list[Translation]:
-    """One translation for each sentence, made as `run` makes them."""
+    """Translate each sentence as `run` would."""
     languages = Pair.parse(pair)
     options = ModelOptions(**model, encoding=encoding)
     corpus = source_text(sentences, languages, options, column, encoding, split_sentences)
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
     with open_translator(languages, options, texts) as translator:
-        translations = screened(translator.translate_all(texts, progress), Screen(languages))
+        answers = cleaned_translations(translator.translate_all(texts, progress))
+    translations = screened(answers, Screen(languages))
     return [translations[text] for text in texts]
 
 

@@ -10,11 +10,17 @@ from negprobe.cli.terminal import console, print_json_lines, printable
 if TYPE_CHECKING:
     from negprobe.api.audit import Audit
 
+_INPUT = "Sources with their translations: a table, TMX, XLIFF, PO or WMT XML."
+
 
 def audit(
     pair: options.Pair,
-    source: Annotated[Path, Option(metavar="FILE", help="The source, one sentence a line.")],
-    translation: Annotated[Path, Option(metavar="FILE", help="Its translation, line for line.")],
+    file: Annotated[Path | None, Option("--input", metavar="FILE", help=_INPUT)] = None,
+    source: options.Source = None,
+    translation: Annotated[
+        Path | None, Option(metavar="FILE", help="The translation of --source, line for line.")
+    ] = None,
+    columns: options.Columns = None,
     reference: Annotated[
         Path | None, Option(metavar="FILE", help="Also score negated against other sentences.")
     ] = None,
@@ -24,7 +30,14 @@ def audit(
 ) -> None:
     """Say for each line of any system's output whether negation was kept, dropped or added."""
     result = negprobe.audit(
-        source, translation, pair=pair, reference=reference, detector=detector, encoding=encoding
+        source,
+        translation,
+        pair=pair,
+        table=file,
+        columns=columns,
+        reference=reference,
+        detector=detector,
+        encoding=encoding,
     )
     print_json_lines(result.lines.to_dict("records"))
     console(stderr=True).print("\n".join(_summary(result, worst)))

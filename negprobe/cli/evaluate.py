@@ -8,12 +8,13 @@ import negprobe
 from negprobe.cli import options
 from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import print_json_lines, printable, progress_bar
+from negprobe.errors import describe_counts
 from negprobe.translators.options import ModelKeywords
 
 if TYPE_CHECKING:
     from negprobe.api.evaluate import Evaluation
 
-_INPUT = "Lines of: source, tab, reference. Default: a trained model's own validation set."
+_INPUT = "A table or a bilingual file. Default: a trained model's own validation set."
 
 
 @with_model_flags
@@ -56,8 +57,6 @@ def evaluate(
 
 
 def print_scores(result: "Evaluation") -> None:
-    from negprobe.errors import describe_counts
-
     print(f"BLEU        {result.bleu:6.1f}  {result.bleu_signature}")
     print(f"chrF        {result.chrf:6.1f}  {result.chrf_signature}")
     if result.perplexity is None:

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 _INPUT = (
-    "Text with one sentence a line, TSV, CSV, JSON Lines, Parquet or xlsx; "
-    "a sacreBLEU test set's name; or - for standard input."
+    "Text with one sentence a line, TSV, CSV, JSON, Parquet, xlsx, WMT SGML or XML, TMX, XLIFF, "
+    "PO, SRT or WebVTT; a sacreBLEU test set's name; or - for standard input."
 )
 
 Input = Annotated[Path, Option("--input", metavar="FILE", help=_INPUT)]

@@ -1,1 +1,1 @@
-"""The parts of the one reader; `negprobe.inputs` and `negprobe.parallel` put them together."""
+"""Users' files become sentences (`inputs`) or sentence pairs (`parallel`) here."""

@@ -1,4 +1,4 @@
-"""Refusing two texts that should correspond line for line and don't.
+"""Two texts that should correspond line for line are refused here if they don't.
 
 Every refusal rests on positive evidence that the translations belong to other sources. Output
 that is merely bad fits no source, and passes.
@@ -23,7 +23,7 @@ from negprobe.reading.resemblance import MARKS, OFFSETS, REACH, Floats, Resembla
 
 RISK = 1e-5
 NOISE_SHARE = 0.05
-"""How much of a training corpus may be out of step."""
+"""This much of a training corpus may be out of step."""
 
 # A stretch that crosses the end of a block is seen whole, or long enough, in the next.
 _OVERLAP = 200
@@ -41,16 +41,16 @@ _KEPT_MARKS = 0.8
 _VARIANT_SHARE = 0.3
 
 Line = tuple[int, str, str]
-"""A line's number in its file, its source and its translation."""
+"""A line is its number in the file, its source and its translation."""
 
 
 @dataclass(frozen=True)
 class Misalignment:
     first: int
     last: int
-    """Lines of the translations."""
+    """The first and the last are lines of the translations."""
     offset: int | None
-    """How many lines below its source a translation stands. None if they are in another order."""
+    """A translation stands this many lines below its source. None means another order."""
 
 
 def require_aligned(
@@ -67,7 +67,7 @@ def require_aligned(
 
 
 def first_misalignment(sources: Sequence[str], translations: Sequence[str]) -> Misalignment | None:
-    """The first stretch that is out of step, with its lines counted from 1."""
+    """Find the first stretch that is out of step, with its lines counted from 1."""
     lines = zip(range(1, len(sources) + 1), sources, translations, strict=True)
     faults: list[Misalignment] = []
     for window, _ in _windows(lines):
@@ -128,7 +128,7 @@ def _refusal(fault: Misalignment, end: int, subject: str) -> NegprobeError:
 
 
 def _windows(lines: Iterator[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
-    """Each block with the end of the block before it, and the block alone."""
+    """Yield each block with the end of the block before it, and the block alone."""
     window: list[Line] = []
     while block := take_block(lines, lambda line: len(line[1]) + len(line[2])):
         window = window[-_OVERLAP:] + block
@@ -155,19 +155,21 @@ def _length_correlation(lines: Sequence[Line]) -> float:
 
 
 def _misalignments(window: Sequence[Line]) -> list[Misalignment]:
-    """The stretches of a window that are out of step, in order."""
+    """Find the stretches of a window that are out of step, in order."""
     numbers, sources, translations = zip(*window, strict=True)
     texts = Resemblance.of(sources, translations)
     evidence = texts.evidence()
-    own = evidence[:, REACH]
+    in_place = evidence[:, REACH]
     # Another source must beat both chance and the line's own source. The lines of a repeated
     # source are not independent, so together they count as one.
-    gains = (evidence - np.maximum(own, 0)[:, None]) / texts.repeats[:, None]
+    gains = (evidence - np.maximum(in_place, 0)[:, None]) / texts.repeats[:, None]
     needed = math.log(evidence.size / RISK)
     faults = _shifts(gains, 0, len(gains), needed)
-    if not faults and (fault := _strays(texts, own, needed) or _unrelated(texts, evidence)):
+    if not faults and (fault := _strays(texts, in_place, needed) or _unrelated(texts, evidence)):
         faults = [fault]
-    return [replace(one, first=numbers[one.first], last=numbers[one.last]) for one in faults]
+    return [
+        replace(fault, first=numbers[fault.first], last=numbers[fault.last]) for fault in faults
+    ]
 
 
 def _shifts(gains: Floats, start: int, stop: int, needed: float) -> list[Misalignment]:
@@ -190,7 +192,7 @@ def _shifts(gains: Floats, start: int, stop: int, needed: float) -> list[Misalig
 
 
 def _best_stretch(gains: Floats) -> tuple[float, int, int, int]:
-    """The largest sum of consecutive rows in one column: the sum, both its ends and the column."""
+    """Give the largest sum of consecutive rows in a column, both its ends and the column."""
     sums = np.vstack([np.zeros(gains.shape[1]), gains.cumsum(axis=0)])
     rises = sums - np.minimum.accumulate(sums)
     # Of equal stretches the longest is taken, since lines with no evidence may be shifted too.
@@ -200,8 +202,8 @@ def _best_stretch(gains: Floats) -> tuple[float, int, int, int]:
     return float(rises[stop, column]), first, stop - 1, int(column)
 
 
-def _strays(texts: Resemblance, own: Floats, needed: float) -> Misalignment | None:
-    """Translations that are out of reach of their sources.
+def _strays(texts: Resemblance, in_place: Floats, needed: float) -> Misalignment | None:
+    """Find translations that are out of reach of their sources.
 
     A name or number that one source and one translation have pairs them up, wherever they are.
     Their lengths, which played no part in that, then show whether they belong together.
@@ -213,21 +215,21 @@ def _strays(texts: Resemblance, own: Floats, needed: float) -> Misalignment | No
     sources = sources[firsts]
     if not len(sources):
         return None
-    gains = texts.length_evidence(sources, translations) - np.maximum(own[translations], 0)
+    gains = texts.length_evidence(sources, translations) - np.maximum(in_place[translations], 0)
     # A pair on one line is evidence for the files, however well its lengths fit.
-    gains = np.where(sources == translations, -np.abs(own[translations]), gains)
+    gains = np.where(sources == translations, -np.abs(in_place[translations]), gains)
     total, first, last, _ = _best_stretch(gains[:, None])
     if total < needed:
         return None
     offsets, counts = np.unique((translations - sources)[first : last + 1], return_counts=True)
     offset = int(offsets[counts.argmax()]) if 2 * counts.max() > counts.sum() else None
     # Such pairs are sparse, so the edges are where the lines stop fitting their own sources.
-    _, start, stop, _ = _best_stretch(-own[:, None])
+    _, start, stop, _ = _best_stretch(-in_place[:, None])
     return Misalignment(start, stop, offset)
 
 
 def _unrelated(texts: Resemblance, evidence: Floats) -> Misalignment | None:
-    """Texts without names or numbers that are in different orders.
+    """Find texts without names or numbers that are in different orders.
 
     The translations fit their sources no better than they fit any others, which is true of rubbish
     too. Unlike rubbish, they are alike as a whole: in their questions, or in their twins.
@@ -242,7 +244,7 @@ def _unrelated(texts: Resemblance, evidence: Floats) -> Misalignment | None:
 
 
 def _have_like_marks(texts: Resemblance) -> bool:
-    """Whether the sides have about as many of some marks, but on unrelated lines."""
+    """Tell whether the sides have about as many of some marks, but on unrelated lines."""
     odds = 0.0
     for mark in set(MARKS).intersection(texts.anchors):
         column = texts.anchors.index(mark)
@@ -259,7 +261,7 @@ def _have_like_marks(texts: Resemblance) -> bool:
 
 
 def _have_like_twins(texts: Resemblance) -> bool:
-    """Whether both sides are full of variants of sentences, whose lengths vary as much."""
+    """Tell whether both sides are full of variants of sentences, whose lengths vary as much."""
     spreads = [
         side[texts.usable].std() for side in [texts.source_lengths, texts.translation_lengths]
     ]

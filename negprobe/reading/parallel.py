@@ -1,7 +1,8 @@
-"""Reading parallel text of any size, from a table or from two files."""
+"""Parallel text of any size is read here, from a table, a bilingual file or two files."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,15 +10,18 @@ from typing import NamedTuple
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair, are_sides_of
-from negprobe.reading.alignment import Line, aligned_stream
 from negprobe.reading.columns import column_named, listing, text_column, used_columns
-from negprobe.reading.formats import open_text, sentences_of
+from negprobe.reading.formats import open_sides, open_text, warn_of_untranslated
 from negprobe.reading.headers import NUMBER, SIDES, Table, names_language
 from negprobe.reading.limits import take_block
+from negprobe.reading.segments import Bitext, Role
 from negprobe.reading.sheets import Sheet
 from negprobe.reading.testsets import named_set, set_files
-from negprobe.reading.text import describe, normalise
+from negprobe.reading.text import cleaned, describe, normalise
 from negprobe.reading.tokenised import JOINED, detokenised
+
+Line = tuple[int, str, str]
+"""A line is its number in the file, its source and its translation."""
 
 
 class Example(NamedTuple):
@@ -27,7 +31,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class ParallelText:
-    """A table, or the source's file and the target's."""
+    """The files are one table or bilingual file, or else the source's and the target's."""
 
     files: tuple[Path, ...]
     pair: Pair
@@ -35,74 +39,104 @@ class ParallelText:
     encoding: str | None = None
     detokenise: bool = True
     noisy: bool = False
-    """Whether a few stretches may be out of step, as they are in most training corpora."""
+    """In a noisy text a few stretches may be out of step, as in most training corpora."""
 
     def __iter__(self) -> Iterator[Example]:
-        lines = self._table(self.files[0]) if len(self.files) == 1 else self._two_files()
+        # SciPy is slow to load, and every command imports this module.
+        from negprobe.reading.alignment import aligned_stream
+
+        lines = self._table_lines() if len(self.files) == 1 else self._two_files()
         pairs = aligned_stream(lines, self.name, self.noisy)
         if self.detokenise:
             # A model must be trained and scored on sources as a run will give them.
-            one, other = itertools.tee(pairs)
-            sources = detokenised((source for source, _ in one), self.pair.source, JOINED)
-            pairs = zip(sources, (target for _, target in other), strict=True)
+            for_sources, for_targets = itertools.tee(pairs)
+            sources = detokenised((source for source, _ in for_sources), self.pair.source, JOINED)
+            pairs = zip(sources, (target for _, target in for_targets), strict=True)
         yield from examples_of(pairs, self.name)
 
     @property
     def name(self) -> str:
         return " and ".join(map(describe, self.files))
 
+    def system_output(self) -> tuple[list[str], list[str], list[int]]:
+        """Read a table's sources and translations as they stand, and which of its rows count.
+
+        A blank cell is a system's answer, but a bilingual file's untranslated unit is not.
+        """
+        with self._open_table() as sheet:
+            lines = list(self._rows(sheet, "translation"))
+        sources, translations = [line[1] for line in lines], [line[2] for line in lines]
+        counted = list(range(len(lines)))
+        if isinstance(sheet, Bitext):
+            counted = [i for i in counted if sources[i] and translations[i]]
+            warn_of_untranslated(self.name, len(counted), len(lines))
+        return sources, translations, counted
+
     def _two_files(self) -> Iterator[Line]:
-        languages = [self.pair.source, self.pair.target]
-        sides = (
-            sentences_of(file, language, encoding=self.encoding, aligned=True)
-            for file, language in zip(self.files, languages, strict=True)
-        )
-        lines = itertools.zip_longest(*sides, fillvalue="")
-        head = take_block(lines, _size)
-        if not are_sides_of([one[0] for one in head], [one[1] for one in head], self.pair):
-            raise NegprobeError(f"{self.name} are not {self.pair}; check --pair and their order")
-        # Blank lines at the end neither spoil a match nor make up for a lost line.
-        ends = [0, 0]
-        for number, (source, target) in enumerate(itertools.chain(head, lines), 1):
-            ends = [number if source.strip() else ends[0], number if target.strip() else ends[1]]
-            yield number, source, target
-        if ends[0] != ends[1]:
+        sides: list[tuple[Path, str, Role]] = [
+            (self.files[0], self.pair.source, "source"),
+            (self.files[1], self.pair.target, "reference"),
+        ]
+        with open_sides(sides, self.encoding) as (sources, targets):
+            lines = itertools.zip_longest(sources, targets, fillvalue="")
+            head = take_block(lines, lambda line: len(line[0]) + len(line[1]))
+            if not are_sides_of([line[0] for line in head], [line[1] for line in head], self.pair):
+                raise NegprobeError(
+                    f"{self.name} are not {self.pair}; check --pair and their order"
+                )
+            # Blank lines at the end neither spoil a match nor make up for a lost line.
+            source_end = target_end = 0
+            for number, (source, target) in enumerate(itertools.chain(head, lines), 1):
+                source_end = number if source.strip() else source_end
+                target_end = number if target.strip() else target_end
+                yield number, source, target
+        if source_end != target_end:
             raise NegprobeError(
-                f"{self.name} end at lines {ends[0]:,} and {ends[1]:,}; "
+                f"{self.name} end at lines {source_end:,} and {target_end:,}; "
                 "give one line for each source line"
             )
 
-    def _table(self, file: Path) -> Iterator[Line]:
+    def _table_lines(self) -> Iterator[Line]:
+        with self._open_table() as sheet:
+            lines = self._rows(sheet, "reference")
+            yield from (line for line in lines if line[1].strip() or line[2].strip())
+
+    @contextmanager
+    def _open_table(self) -> Iterator[Sheet]:
         languages = [self.pair.target, self.pair.source]
         name = self.columns.split(",")[0].strip() if self.columns else None
-        with open_text(file, languages, name, self.encoding, "table") as sheet:
+        with open_text(self.files[0], languages, name, self.encoding, "table") as sheet:
             assert isinstance(sheet, Sheet)
-            body = [cells for _, cells in sheet.head if any(map(str.strip, cells))]
-            if not body:
-                return
-            widths = list(map(len, body))
-            usual = max(set(widths), key=widths.count) if sheet.delimited else max(widths)
-            width = max(2, usual)
-            full = [_padded(row, width) for row in body if len(row) == width or not sheet.delimited]
-            first, second = self._layout(sheet, full or [[""] * width])
-            for number, cells in sheet.rows():
-                if not any(map(str.strip, cells)):
-                    continue
-                if sheet.delimited and (len(cells) < width or any(map(str.strip, cells[width:]))):
-                    raise NegprobeError(
-                        f"{sheet.name}, line {number}: expected {width} cells "
-                        f"(split at tabs, unless it is CSV) but found {len(cells)}; "
-                        "mend or remove the line"
-                    )
-                cells = _padded(cells, max(first, second) + 1)
-                yield number, cells[first], cells[second]
+            yield sheet
 
-    def _layout(self, sheet: Sheet, body: Table) -> tuple[int, int]:
-        """The columns of source and target."""
+    def _rows(self, sheet: Sheet, role: Role) -> Iterator[Line]:
+        body = [cells for _, cells in sheet.head if any(map(str.strip, cells))]
+        if not body:
+            return
+        widths = list(map(len, body))
+        width = max(2, max(set(widths), key=widths.count) if sheet.delimited else max(widths))
+        full = [_padded(row, width) for row in body if len(row) == width or not sheet.delimited]
+        first, second = self._layout(sheet, full or [[""] * width], role)
+        for number, cells in sheet.rows():
+            is_uneven = len(cells) < width or any(map(str.strip, cells[width:]))
+            if sheet.delimited and is_uneven and any(map(str.strip, cells)):
+                raise NegprobeError(
+                    f"{sheet.name}, line {number}: expected {width} cells "
+                    f"(split at tabs, unless it is CSV) but found {len(cells)}; "
+                    "mend or remove the line"
+                )
+            cells = _padded(cells, max(first, second) + 1)
+            yield number, cells[first], cells[second]
+
+    def _layout(self, sheet: Sheet, body: Table, role: Role) -> tuple[int, int]:
+        """Find the columns of the source and the target."""
         sides = [_side_named(cell, self.pair) for cell in sheet.header]
+        is_named = sides.count(0) == sides.count(1) == 1
         if self.columns:
             first, second = _chosen(self.columns, sheet, len(body[0]))
-        elif sides.count(0) == sides.count(1) == 1:
+        elif isinstance(sheet, Bitext):
+            return sheet.column(self.pair.source, "source"), sheet.column(self.pair.target, role)
+        elif is_named:
             first, second = sides.index(0), sides.index(1)
         else:
             first, second = _usual_columns(sheet, body, self.pair)
@@ -112,6 +146,9 @@ class ParallelText:
             return first, second
         if not self.columns and are_sides_of(targets, sources, self.pair):
             return second, first
+        # A system's output may be rubbish, which is for the audit to report.
+        if role == "translation" and (self.columns or is_named):
+            return first, second
         raise NegprobeError(
             f"{self.name}: columns {first + 1} and {second + 1} are not {self.pair}; "
             "check --pair and --columns"
@@ -141,10 +178,10 @@ def parallel_text(
 
 
 def examples_of(pairs: Iterable[tuple[str, str]], name: str) -> Iterator[Example]:
-    """The pairs that have both sides, with the sources spelt as a run will spell them."""
+    """Clean the pairs that have both sides, and spell their sources as a run will."""
     kept = halves = 0
     for source, target in pairs:
-        example = Example(normalise(source), " ".join(target.split()))
+        example = Example(normalise(source), " ".join(cleaned(target).split()))
         if all(example):
             kept += 1
             yield example
@@ -154,10 +191,6 @@ def examples_of(pairs: Iterable[tuple[str, str]], name: str) -> Iterator[Example
         raise NegprobeError(f"{name} is empty; give sentences and their translations")
     if halves:
         warn(f"{name}: {halves:,} of {kept + halves:,} pairs have a blank side and are left out")
-
-
-def _size(pair: tuple[str, ...]) -> int:
-    return len(pair[0]) + len(pair[1])
 
 
 def _padded(cells: list[str], width: int) -> list[str]:

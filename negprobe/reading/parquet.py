@@ -1,4 +1,4 @@
-"""Parquet."""
+"""A Parquet file is read as a sheet, a few hundred rows at a time."""
 
 from collections.abc import Iterator
 from typing import IO, Any
@@ -9,8 +9,7 @@ import pyarrow.parquet as pq
 
 from negprobe.errors import NegprobeError
 from negprobe.reading.limits import MAX_LINE_BYTES, too_long
-from negprobe.reading.records import NESTED
-from negprobe.reading.sheets import Row, Sheet
+from negprobe.reading.sheets import NESTED, Row, Sheet
 from negprobe.reading.streams import damaged
 
 # A page is unpacked whole, and the index gives only the size of a row group's pages together.
@@ -59,7 +58,7 @@ def _is_text(kind: Any) -> bool:
 def _check_sizes(metadata: Any, texts: list[str], name: str) -> None:
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
         chunks = map(group.column, range(group.num_columns))
-        size = sum(one.total_uncompressed_size for one in chunks if one.path_in_schema in texts)
+        size = sum(part.total_uncompressed_size for part in chunks if part.path_in_schema in texts)
         if size > MAX_GROUP_BYTES:
             raise NegprobeError(
                 f"{name} has a row group with over {MAX_GROUP_BYTES:,} bytes of text; "

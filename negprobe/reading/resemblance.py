@@ -1,4 +1,4 @@
-"""How well a translation fits the source lines around it, judged with no model or dictionary."""
+"""A translation is compared with the source lines around it here, with no model or dictionary."""
 
 import re
 import unicodedata
@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from negprobe.languages import HAN_AND_KANA
+
 Floats = NDArray[np.float64]
 Lines = NDArray[np.intp]
 
 REACH = 30
-"""How many source lines on each side of its own a translation is compared with."""
+"""A translation is compared with this many source lines on each side of its own."""
 OFFSETS = np.arange(-REACH, REACH + 1)
 MARKS = '?!"(:'
-"""The punctuation that translations tend to keep."""
+"""Translations tend to keep this punctuation."""
 
 # The weights decide only how few lines show a fault. The test holds with any, because each score
 # is measured against those of the other sources within reach.
@@ -33,9 +35,8 @@ _ODD_SHARE = 0.15
 
 _READ_CHARACTERS = 400
 _CHUNK_LINES = 250
-_HAN_AND_KANA = "\u3041-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W{_HAN_AND_KANA}]+")
-_PAIR = re.compile(rf"(?=([{_HAN_AND_KANA}]{{2}}))")
+_WORD = re.compile(rf"[{HAN_AND_KANA}]|[^\W{HAN_AND_KANA}]+")
+_PAIR = re.compile(rf"(?=([{HAN_AND_KANA}]{{2}}))")
 # Five letters are enough for a name, and let "Australia" meet "Australien".
 _ANCHOR = re.compile(rf"([0-9]+|[a-z]{{3,5}}|[{MARKS}])(?:(?<=[a-z])[a-z]+)?")
 _QUOTES = re.compile("[“”„«»「」『』]")
@@ -43,7 +44,7 @@ _QUOTES = re.compile("[“”„«»「」『』]")
 
 @dataclass(frozen=True)
 class Resemblance:
-    """The evidence in some thousand lines of two texts."""
+    """This holds the evidence in some thousand lines of two texts."""
 
     usable: NDArray[np.bool_]
     """False of a translation that is blank, a copy of its source, a loop or a stock answer, and
@@ -89,7 +90,7 @@ class Resemblance:
         )
 
     def evidence(self) -> Floats:
-        """The log odds, against chance, that translation `j` is that of source `j - offset`.
+        """Give the log odds, against chance, that translation `j` is that of source `j - offset`.
 
         There is a row for each translation and a column for each of `OFFSETS`. The odds of a row
         average 1, so those of a source that is no likelier than its neighbours are an e-value.
@@ -108,13 +109,13 @@ class Resemblance:
         return np.where(inside & self.usable[:, None], odds, 0.0)
 
     def length_evidence(self, sources: Lines, translations: Lines) -> Floats:
-        """The log odds by length alone that each translation is that of the source beside it."""
+        """Give the log odds, by length alone, that each translation belongs to its source."""
         anyone = np.linspace(0, len(self.usable) - 1, 200).astype(np.intp)
         chance = np.exp(self._length_scores(anyone[None, :], translations[:, None])).mean(axis=1)
         return _softened(np.exp(self._length_scores(sources, translations)) / chance)
 
     def variant_shares(self) -> tuple[float, float]:
-        """The shares of the sources, and of the distinct translations, that have a close twin."""
+        """Give the shares of the sources and the distinct translations that have a close twin."""
         sides = [self.source_words, self.translation_words[self.distinct]]
         sources, translations = (_nearest(side)[1][:, 0] > _CLOSE_COSINE for side in sides)
         return float(sources.mean()), float(translations.mean())
@@ -194,7 +195,7 @@ def _incidence(lines: Sequence[set[str]], tokens: Sequence[str]) -> sparse.csr_a
 
 
 def _word_vectors(lines: Sequence[str]) -> sparse.csr_array:
-    """TF-IDF vectors of length 1. Characters and their pairs are the words of unspaced text."""
+    """Make unit TF-IDF vectors. Characters and their pairs are the words of unspaced text."""
     found = [{*_WORD.findall(line), *_PAIR.findall(line)} for line in lines]
     counts = Counter(word for line in found for word in line)
     # The commonest words say little, and comparing them would take most of the time.
@@ -206,7 +207,7 @@ def _word_vectors(lines: Sequence[str]) -> sparse.csr_array:
 
 
 def _chunks(left: sparse.csr_array, right: sparse.csr_array) -> Iterator[tuple[Lines, Floats]]:
-    """The rows of `left @ right.T`, a few at a time."""
+    """Yield the rows of `left @ right.T`, a few at a time."""
     transposed = right.T.tocsr()
     for start in range(0, left.shape[0], _CHUNK_LINES):
         rows = np.arange(start, min(start + _CHUNK_LINES, left.shape[0]))
@@ -214,14 +215,14 @@ def _chunks(left: sparse.csr_array, right: sparse.csr_array) -> Iterator[tuple[L
 
 
 def _products(left: sparse.csr_array, right: sparse.csr_array, places: Lines) -> Floats:
-    """The product of each row `j` of `left` with the rows `places[j]` of `right`."""
+    """Give the product of each row `j` of `left` with the rows `places[j]` of `right`."""
     flat = places.reshape(len(places), -1)
     parts = [np.take_along_axis(part, flat[rows], axis=1) for rows, part in _chunks(left, right)]
     return np.concatenate(parts).reshape(places.shape)
 
 
 def _nearest(vectors: sparse.csr_array) -> tuple[Lines, Floats]:
-    """For each line, the other lines that are most like it, and their cosines."""
+    """For each line, give the other lines that are most like it, and their cosines."""
     lines = np.zeros((vectors.shape[0], _TWINS), dtype=np.intp)
     cosines = np.zeros(lines.shape)
     for rows, part in _chunks(vectors, vectors):

@@ -1,4 +1,4 @@
-"""sacreBLEU's test sets, by name."""
+"""One of sacreBLEU's test sets may be named in place of a file."""
 
 import os
 import socket
@@ -11,7 +11,7 @@ _TIMEOUT_SECONDS = 30
 
 
 def named_set(path: Path) -> str | None:
-    """The test set that `path` names. A file of that name comes first."""
+    """Give the test set that `path` names. A file of that name comes first."""
     # pathlib's exists() raises on a name that is too long.
     if str(path) == "-" or (os.path.exists(path) and not os.path.isdir(path)):  # noqa: PTH110, PTH112
         return None
@@ -22,7 +22,7 @@ def named_set(path: Path) -> str | None:
 
 
 def set_files(name: str, pair: Pair | None) -> tuple[Path, Path]:
-    """The source and the first reference, downloaded to sacreBLEU's folder if need be."""
+    """Give the source and the first reference, downloaded to sacreBLEU's folder if need be."""
     from sacrebleu.dataset import DATASETS
 
     dataset = DATASETS[name]

@@ -1,58 +1,54 @@
-"""Reading users' text: from bytes to lines."""
+"""Decoded text is cut into lines here, and the characters of a line are cleaned."""
 
-import codecs
-import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
-
-from negprobe.errors import NegprobeError, warn
+from negprobe.errors import NegprobeError
+from negprobe.languages import HAN_AND_KANA, has_words
+from negprobe.protocols import Translation
 from negprobe.reading.limits import MAX_LINE_BYTES, is_too_long, too_long
-from negprobe.reading.streams import Stream, describe, open_stream
+from negprobe.reading.streams import decoded, open_stream
+from negprobe.reading.streams import describe as describe
 
-__all__ = ["describe", "empty", "lines_of", "normalise", "read_lines", "read_text"]
-
-# What Windows saves each language as. Offering only these keeps a short file from being misread.
-_LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ro": "cp1250"}
-
-# UTF-16 and ISO-2022-JP can be all ASCII bytes. Zero bytes and these escapes give them away.
-_NOT_ASCII_TEXT = re.compile(rb"\x00|\x1b\$")
-
-_CHUNK_BYTES = 1 << 20
-# A JSON document may be all on one line.
-_MAX_DOCUMENT_LINE_BYTES = 64 * MAX_LINE_BYTES
-
-_APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)|&(?:apos|rsquo|#39|#x27|#8217);")
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-
-
-def read_text(path: Path, languages: Iterable[str], encoding: str | None = None) -> str:
-    """A whole document, or standard input for `-`, with a newline after each line."""
-    return "\n".join([*read_lines(path, languages, encoding, _MAX_DOCUMENT_LINE_BYTES), ""])
+# A soft hyphen, zero-width spaces, marks of direction and a stray byte-order mark are invisible.
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
+# These are radicals (⽆), ligatures (ﬁ), half-width kana (ﾅｲ) and mathematical letters (𝐧𝐨𝐭).
+# NFKC is kept to them, because it also changes ordinary text such as ，？１…², and with it chrF.
+_LOOK_ALIKES = "\u2e80-\u2fdf\ufb00-\ufb06\uff66-\uff9f\U0001d400-\U0001d6a3"
+_FOLDED = re.compile(f"[{_LOOK_ALIKES}]+")
+_FULL_WIDTH_LETTERS = re.compile("[Ａ-Ｚａ-ｚ]+")
+# Joiners spell Persian and emoji, but mean nothing beside a Latin letter, Han or kana.
+_DROPPED = re.compile(f"[{_INVISIBLE}]|(?<=[A-Za-z{HAN_AND_KANA}])[\u200c\u200d]+")
+# ftfy is slow, so it gets only the lines with one of those characters, an entity or a sign of
+# mojibake: a C1 control, or two neighbours that are neither ASCII nor East Asian (â€™).
+_MAY_BE_DIRTY = re.compile(
+    f"[{_INVISIBLE}{_LOOK_ALIKES}\u200c\u200dａ-ｚ\x80-\x9fÂÃ]|&#?\\w{{1,24}};|[\x80-\u2fff]{{2}}"
+)
+# Sorting combining marks takes quadratic time, so a long line is cleaned in pieces, which end at
+# a space where they can.
+_PIECE = re.compile(r"[^\t\n\r]{1,500}(?:(?<= )|(?![^\t\n\r]))|[^\t\n\r]{500}")
+_APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)")
 
 
 def read_lines(
-    path: Path, languages: Iterable[str], encoding: str | None = None, limit: int = MAX_LINE_BYTES
+    path: Path, languages: Collection[str], encoding: str | None = None, limit: int = MAX_LINE_BYTES
 ) -> list[str]:
+    """Read the lines of a file as they stand, whatever its format."""
     with open_stream(path) as stream:
-        lines = list(lines_of(stream, languages, encoding, limit))
+        lines = list(lines_of(decoded(stream, languages, encoding), stream.name, limit))
     if not any(map(str.strip, lines)):
         raise empty(describe(path))
     return lines
 
 
-def lines_of(
-    stream: Stream, languages: Iterable[str], encoding: str | None, limit: int = MAX_LINE_BYTES
-) -> Iterator[str]:
-    """The lines of a text of any size."""
+def lines_of(chunks: Iterable[str], name: str, limit: int = MAX_LINE_BYTES) -> Iterator[str]:
+    """Cut a text of any size into lines."""
     rest, done, old_mac = "", 0, None
-    for text in _decoded(stream, languages, encoding):
-        if "\0" in text:
-            raise _binary(stream.name)
-        text = rest + text
+    for chunk in chunks:
+        text = rest + chunk
         # The newline that follows a last carriage return may be in the next chunk.
         body = text.rstrip("\r")
         ending = text[len(body) :]
@@ -67,7 +63,7 @@ def lines_of(
         if 4 * max(map(len, [*lines, rest])) > limit:
             for number, line in enumerate([*lines, rest], done + 1):
                 if is_too_long(line, limit):
-                    raise too_long(f"{stream.name}, line {number:,}", limit)
+                    raise too_long(f"{name}, line {number:,}", limit)
         # Files that were joined end to end keep their byte-order marks.
         yield from [line.removeprefix("\ufeff") for line in lines] if "\ufeff" in body else lines
         done += len(lines)
@@ -75,91 +71,58 @@ def lines_of(
         yield from rest.removesuffix("\r").split("\r") if old_mac else [rest.rstrip("\r")]
 
 
+def cleaned(text: str) -> str:
+    """Mend the entities, mojibake, invisible characters and look-alikes that would hide a cue.
+
+    `don&rsquo;t` becomes `don’t`. Ordinary text is left as it was written, and no line break or
+    tab is added or removed.
+    """
+    if text.isascii() and "&" not in text:
+        return text
+    if not _MAY_BE_DIRTY.search(text) and unicodedata.is_normalized("NFC", text):
+        return text
+    # Full-width letters are ordinary in Japanese and Chinese only.
+    if not re.search(f"[、。{HAN_AND_KANA}{_LOOK_ALIKES}]", text):
+        text = _FULL_WIDTH_LETTERS.sub(_folded, text)
+    return _PIECE.sub(_cleaned_piece, text)
+
+
+def cleaned_translations(translations: Mapping[str, Translation]) -> dict[str, Translation]:
+    """Clean a translator's answers. They are then both what detectors read and what users see."""
+    results = dict(translations)
+    for source, translation in translations.items():
+        if (text := cleaned(translation.text)) != translation.text:
+            is_emptied = translation.status == "ok" and not has_words(text)
+            status = "empty" if is_emptied else translation.status
+            results[source] = replace(translation, text=text, status=status)
+    return results
+
+
 def normalise(sentence: str) -> str:
-    """One spelling for what typing and typesetting vary. Marian's tokenizer doesn't do this."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", sentence))
-    return " ".join(_APOSTROPHES.sub("'", text).split())
+    """Clean a source and give it plain apostrophes and spaces, as Marian's tokenizer does not."""
+    return " ".join(_APOSTROPHES.sub("'", cleaned(sentence)).split())
 
 
 def empty(name: str) -> NegprobeError:
     return NegprobeError(f"{name} is empty; give text with one sentence a line")
 
 
-def _decoded(stream: Stream, languages: Iterable[str], encoding: str | None) -> Iterator[str]:
-    chunks = iter(lambda: stream.read(_CHUNK_BYTES), b"")
-    named = encoding and _codec(encoding)
-    # ASCII reads the same in every candidate, so it says nothing about the encoding.
-    while (first := next(chunks, b"")).isascii() and not _NOT_ASCII_TEXT.search(first):
-        if not first:
-            return
-        yield first.decode("ascii")
-    sample = first + next(chunks, b"")
-    if named:
-        # One --encoding serves all of a command's files, and describes those that aren't UTF-8.
-        codec = "utf-8" if _is_utf8(sample) else named
-    else:
-        codec = _detect(sample, stream.name, languages)
-    try:
-        yield from codecs.iterdecode(itertools.chain([sample], chunks), codec)
-    except UnicodeError as error:
-        raise _not_text(stream.name, codec if codec == named else f"all {codec}") from error
+def _cleaned_piece(piece: re.Match[str]) -> str:
+    import ftfy
 
-
-def _is_utf8(sample: bytes) -> bool:
-    """Text in another encoding is almost never valid UTF-8 beyond ASCII."""
-    try:
-        text, _ = codecs.utf_8_decode(sample, "strict", len(sample) < 2 * _CHUNK_BYTES)
-    except UnicodeError:
-        return False
-    return not text.isascii() and "\0" not in text
-
-
-def _detect(sample: bytes, name: str, languages: Iterable[str]) -> str:
-    if len(sample) == 2 * _CHUNK_BYTES:
-        # The last character may be cut in two. Only UTF-16 has zero bytes.
-        wide = b"\0" in sample
-        end = max(map(sample.rfind, [b"\n\0", b"\0\n", b"\r\0"] if wide else [b"\n", b"\r"]))
-        if end < _CHUNK_BYTES and not wide:
-            # With no line end at hand, cut before a byte that starts a character in UTF-8.
-            end = len(sample.rstrip(bytes(range(0x80, 0xC0)))) - 1
-        sample = sample[: end - end % 2 if wide else end] if end > 0 else sample
-    readings = charset_normalizer.from_bytes(
-        sample,
-        cp_isolation=["utf_8", "utf_16", *(_LEGACY_ENCODINGS.get(c, "cp1252") for c in languages)],
-        threshold=1.0,
-        preemptive_behaviour=False,
+    text = ftfy.fix_text(
+        piece[0],
+        unescape_html=True,
+        uncurl_quotes=False,
+        fix_character_width=False,
+        fix_latin_ligatures=False,
+        fix_line_breaks=False,
+        remove_control_chars=False,
+        remove_terminal_escapes=False,
     )
-    # The library's own ranking puts Windows-1252 above UTF-8 for many short files with a ’.
-    reading = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
-    if reading is None or "\0" in str(reading):
-        raise _binary(name) if b"\0" in sample else _not_text(name, "plain")
-    if "utf_8" in reading.could_be_from_charset:
-        return "utf-8"
-    if not reading.bom:
-        warn(
-            f"{name} is not UTF-8 and was read as {reading.encoding}; "
-            "if that is wrong, save it as UTF-8 or see --encoding"
-        )
-    return reading.encoding
+    # An entity may have spelt a line break.
+    return _FOLDED.sub(_folded, _DROPPED.sub("", re.sub(r"[\t\n\r]", " ", text)))
 
 
-def _not_text(name: str, kind: str) -> NegprobeError:
-    return NegprobeError(
-        f"{name} is not {kind} text; save it as UTF-8 text, or name its --encoding"
-    )
-
-
-def _binary(name: str) -> NegprobeError:
-    return NegprobeError(
-        f"{name} is not plain text: it holds zero bytes; save it as UTF-8 text, "
-        "or name its --encoding, such as utf-16-le"
-    )
-
-
-def _codec(encoding: str) -> str:
-    try:
-        # Unlike codecs.lookup, this refuses what isn't a text encoding, such as zip.
-        "".encode(encoding)
-    except (LookupError, ValueError) as error:
-        raise NegprobeError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
-    return encoding
+def _folded(characters: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", characters[0])

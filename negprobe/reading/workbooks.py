@@ -1,6 +1,5 @@
-"""Excel workbooks."""
+"""An Excel workbook is read as a sheet."""
 
-import itertools
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ _MAX_ROW_BYTES = 8 * MAX_LINE_BYTES
 
 
 def workbook_sheet(file: IO[bytes], name: str, column: str | None) -> Sheet:
-    """The only visible sheet with anything in it, or else the only one with a header."""
+    """Take the only visible sheet with anything in it, or else the only one with a header."""
     with _explaining(name), warnings.catch_warnings():
         # They are about styles and extensions, which don't bear on the text.
         warnings.simplefilter("ignore")
@@ -76,10 +75,7 @@ def _check_sizes(file: IO[bytes], name: str) -> None:
             is_sheet, is_strings = (key in part.filename for key in ["worksheets/", "Strings"])
             if is_sheet or is_strings:
                 with archive.open(part) as xml:
-                    chunks = map(xml.read, itertools.repeat(_MAX_ROW_BYTES))
-                    for chunk in itertools.takewhile(
-                        lambda one: len(one) == _MAX_ROW_BYTES, chunks
-                    ):
+                    while len(chunk := xml.read(_MAX_ROW_BYTES)) == _MAX_ROW_BYTES:
                         if (b"row" if is_sheet else b"si") + b">" not in chunk:
                             raise too_long(f"a row of {name}")
             limit = MAX_STRINGS_BYTES if is_strings else _MAX_OTHER_BYTES

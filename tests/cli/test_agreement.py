@@ -45,6 +45,7 @@ ONLY_OUTPUT = {
     "scope predict": {"file", "corpus", "column", "encoding", "split_sentences"},
 }
 KEYWORDS = {
+    "audit": {"file": "table"},
     "evaluate": {"file": "table"},
     "report": {"run": "folder", "kind": "format"},
     "scope predict": {"lang": "language"},
@@ -210,7 +211,9 @@ def test_audit(command):
     sides = {"source": TOKENS.splitlines(), "translation": JAPANESE}
     files = {name: written(name, lines) for name, lines in sides.items()}
     printed = records(command("audit", pair="en-ja", **files))
-    for given in [sides, files]:
+    table = written("a.tsv", map("\t".join, zip(JAPANESE, sides["source"], strict=True)))
+    assert printed == records(command("audit", pair="en-ja", input=table))
+    for given in [sides, files, {"table": table, "columns": "2,1"}]:
         assert printed == negprobe.audit(pair="en-ja", **given).lines.to_dict("records")
     assert [line["verdict"] for line in printed] == ["kept", "dropped", "none"]
 

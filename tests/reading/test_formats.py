@@ -17,12 +17,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import negprobe
-from negprobe import NegprobeError, NegprobeWarning, corpus
+from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
-from negprobe.reading import limits, parquet
+from negprobe.reading import limits, parquet, streams
 from negprobe.reading.inputs import read_corpus
+from negprobe.reading.limits import SentenceSpool
 from negprobe.reading.parallel import parallel_text
-from negprobe.reading.spool import SentenceSpool
+from negprobe.reading.text import normalise, read_lines
 from negprobe.translators.exchange import FileTranslator
 
 EN = ["I don’t like it, sir.", "NA", '"No," she said; it is not on top.', "None of us came."]
@@ -66,7 +67,7 @@ def test_each_format_is_read_by_name_and_from_standard_input(write, monkeypatch,
     assert read(file) == read(file, column="RIGHT") == EN
     assert read(file, "ja") == JA
     assert list(parallel_text(file, [], Pair("en", "ja"))) == [
-        (corpus.normalise(en), ja) for en, ja in zip(EN, JA, strict=True)
+        (normalise(en), ja) for en, ja in zip(EN, JA, strict=True)
     ]
     assert list(negprobe.audit(file, file, pair="en-ja").lines.translation) == JA
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
@@ -195,8 +196,8 @@ def test_lines_are_the_same_wherever_a_chunk_ends(tmp_path_factory, lines, end):
     path = tmp_path_factory.getbasetemp() / "property.txt"
     path.write_bytes(end.join([*lines, ""]).encode("utf-16"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(corpus, "_CHUNK_BYTES", 7)
-        assert corpus.read_lines(path, ["en"], "utf-16") == lines
+        patch.setattr(streams, "_CHUNK_BYTES", 7)
+        assert read_lines(path, ["en"], "utf-16") == lines
 
 
 @given(st.lists(st.text(), max_size=12), st.slices(12))

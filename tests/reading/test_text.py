@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -123,3 +126,13 @@ def test_half_an_emoji_in_json_is_replaced(read):
 def test_what_cannot_be_read_names_its_cause(read, name, data, column, message):
     with pytest.raises(NegprobeError, match=message):
         read(name, data, column=column)
+
+
+def test_detect_loads_no_heavy_library_for_an_english_line():
+    command = [sys.executable, "-X", "importtime", "-m", "negprobe", "detect", "--lang", "en"]
+    result = subprocess.run(
+        [*command, "--input", "-"], input="I do not go.", capture_output=True, text=True, check=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "negprobe.reading.inputs" in loaded
+    assert not loaded & {"pandas", "numpy", "scipy", "torch", "sacrebleu", "lxml", "ftfy"}
