@@ -185,7 +185,7 @@ def _document(kind: str, chunks: Iterator[str], name: str) -> Sheet | Iterator[s
     if kind in segments.XML_FORMATS:
         return segments.xml_bitext(chunks, name, kind)
     if kind == "sgml":
-        return segments.sgml_segments(lines_of(chunks, name), name)
+        return segments.sgml_segments(lines_of(_limited(chunks, name), name), name)
     if kind == "array":
         return json_array_sheet("".join(_limited(chunks, name)), name)
     if kind not in {"po", "subtitles"}:

@@ -14,7 +14,7 @@ MAX_LINE_BYTES = 1_000_000
 """This is far above any sentence, so that a stray document on one line is only skipped."""
 
 MAX_DOCUMENT_CHARACTERS = 64_000_000
-"""This limits the formats that are parsed whole: JSON arrays, PO and subtitles."""
+"""This limits the formats whose parsers hold the whole text: JSON arrays, SGML, PO, subtitles."""
 
 BLOCK_ITEMS = 5_000
 _BLOCK_CHARACTERS = 4_000_000

@@ -22,8 +22,10 @@ _HTML_BREAK = re.compile(r"(?i)<(?:br|/p|/div|/li|/h\d) ?/?>")
 # These elements of TMX and XLIFF hold the codes of the original document, and none of its text.
 _CODES = {"bpt", "ept", "it", "ph", "ut", "x"}
 _PLACEHOLDER = "\ufffc"
-# In WMT's SGML nothing is escaped, so any other < is part of a sentence.
-_NOT_SGML = re.compile(r"(?i)<(?!/?(?:(?:src|ref|tst)set|doc|seg|p|hl|h1)[\s>]|[!?])")
+# In WMT's SGML nothing is escaped, so only these tags and comments may reach the parser as markup.
+_SGML_BRACKET = re.compile(
+    r"(?i)(</?(?:(?:src|ref|tst)set|doc|seg)(?:\s|(?=>))|<!--(?=[^<]*-->))|<"
+)
 _MAX_UNIT_CHARACTERS = 16_000_000
 
 Element = Any
@@ -113,7 +115,11 @@ def sgml_segments(lines: Iterable[str], name: str) -> Iterator[str]:
     from lxml import etree
 
     parser = etree.HTMLPullParser(tag="seg", encoding="utf-8", remove_comments=True)
-    escaped = (_NOT_SGML.sub("&lt;", f"{line}\n") for line in lines)
+    # The parser does not end a tag's name at a no-break space, so a plain one takes its place.
+    escaped = (
+        _SGML_BRACKET.sub(lambda tag: f"{tag[1].rstrip()} " if tag[1] else "&lt;", f"{line}\n")
+        for line in lines
+    )
     first_versions: dict[str | None, tuple[str | None, ...]] = {}
     has_more = False
     for segment in _elements(parser, escaped, name):

@@ -114,7 +114,7 @@ def decoded(stream: Stream, languages: Collection[str], encoding: str | None) ->
         try:
             for text in codecs.iterdecode(itertools.chain([sample], chunks), codec):
                 if "\0" in text:
-                    raise _not_text(stream.name, "plain")
+                    raise _binary(stream.name)
                 yield text
         except UnicodeError as error:
             raise _not_text(stream.name, f"all {codec}") from error
@@ -147,9 +147,11 @@ def _encoding_of(sample: bytes, name: str, languages: Collection[str], named: st
     reading = UnicodeDammit(sample, user_encodings=offered)
     if marked := reading.detector.sniffed_encoding:
         return marked
+    if b"\0" in sample:
+        raise _binary(name)
     codec = reading.original_encoding
     # The library ends by guessing, which misreads short files, so only what was offered is taken.
-    if codec is None or codec not in offered or b"\0" in sample:
+    if codec is None or codec not in offered:
         raise _not_text(name, named or "plain")
     if codec != "utf-8" and not stated:
         warn(
@@ -172,6 +174,13 @@ def _require_known(encoding: str) -> None:
         "".encode(encoding)
     except (LookupError, ValueError) as error:
         raise NegprobeError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
+
+
+def _binary(name: str) -> NegprobeError:
+    return NegprobeError(
+        f"{name} is not plain text: it holds zero bytes; save it as UTF-8 text, "
+        "or name its --encoding, such as utf-16-le"
+    )
 
 
 def _not_text(name: str, kind: str) -> NegprobeError:

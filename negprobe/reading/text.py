@@ -23,13 +23,14 @@ _FULL_WIDTH_LETTERS = re.compile("[Ａ-Ｚａ-ｚ]+")
 # Joiners spell Persian and emoji, but mean nothing beside a Latin letter, Han or kana.
 _DROPPED = re.compile(f"[{_INVISIBLE}]|(?<=[A-Za-z{HAN_AND_KANA}])[\u200c\u200d]+")
 # ftfy is slow, so it gets only the lines with one of those characters, an entity or a sign of
-# mojibake: a C1 control, or two neighbours that are neither ASCII nor East Asian (â€™).
+# mojibake: a Windows quote or dash that was read as Latin-1, or two neighbours that are neither
+# ASCII nor East Asian (â€™).
 _MAY_BE_DIRTY = re.compile(
-    f"[{_INVISIBLE}{_LOOK_ALIKES}\u200c\u200dａ-ｚ\x80-\x9fÂÃ]|&#?\\w{{1,24}};|[\x80-\u2fff]{{2}}"
+    f"[{_INVISIBLE}{_LOOK_ALIKES}\u200c\u200dａ-ｚ\x91-\x97ÂÃ]|&#?\\w{{1,24}};|[\x80-\u2fff]{{2}}"
 )
 # Sorting combining marks takes quadratic time, so a long line is cleaned in pieces, which end at
 # a space where they can.
-_PIECE = re.compile(r"[^\t\n\r]{1,500}(?:(?<= )|(?![^\t\n\r]))|[^\t\n\r]{500}")
+_PIECE = re.compile(r"[^\t\n\r]{1,1500}(?:(?<= )|(?![^\t\n\r]))|[^\t\n\r]{1500}")
 _APOSTROPHES = re.compile(r"[‘’ʼ＇]|(?<=\w)[´`′](?=\w)")
 
 

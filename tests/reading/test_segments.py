@@ -70,8 +70,8 @@ def test_a_bilingual_file_serves_whole_and_by_language(cli, name):
 
 
 def test_sgml_is_not_escaped_and_may_hold_several_references(write):
-    document = '<DOC docid="a" sysid="{}"><p>\n<seg id=1>{}</seg>\n<seg id=2></seg></p></DOC>\n'
-    first = document.format("A", "R&D <b>is</b> not < 3 &amp; no <title> or <div>more.")
+    document = '<DOC docid="a" sysid="{}"><p>\n<seg id=1>{}</seg>\n<seg\xa0id=2></seg></p></DOC>\n'
+    first = document.format("A", "R&D <b>is</b> not < 3 &amp; no <title> or <p>more<!-- not -->.")
     file = write(f"<refset>\n{first}{document.format('B', 'No.')}</refset>")
     with pytest.warns(NegprobeWarning, match="only the first"):
         assert read(file) == ["R&D is not < 3 & no <title> or more.", ""]
