@@ -18,7 +18,7 @@ import negprobe
 from negprobe.languages import Pair, are_swapped
 from negprobe.reading.alignment import first_misalignment
 from negprobe.reading.text import read_lines
-from negprobe.translators.exchange import export_sources
+from negprobe.translators.external import export_sources
 
 NTREX = {"en": "src.eng", "de": "ref.deu", "fr": "ref.fra", "ro": "ref.ron", "ja": "ref.jpn"}
 NTREX |= {"zh": "ref.zho-CN", "es": "ref.spa", "it": "ref.ita", "pt": "ref.por"}

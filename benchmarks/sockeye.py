@@ -16,7 +16,7 @@ from pathlib import Path
 import negprobe
 from negprobe import defaults
 from negprobe.translators.sockeye.environment import choose_environment
-from negprobe.translators.sockeye.folder import SockeyeFolder
+from negprobe.translators.sockeye.model import SockeyeFolder
 from negprobe.translators.sockeye.translator import BATCH_SIZE
 
 

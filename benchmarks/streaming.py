@@ -15,8 +15,7 @@ from negprobe.languages import Pair
 from negprobe.protocols import silent
 from negprobe.reading.parallel import ParallelText
 from negprobe.training.settings import TrainingSettings
-from negprobe.training.sockeye.commands import load_preset
-from negprobe.training.sockeye.data import prepare_folder
+from negprobe.training.sockeye.data import load_preset, prepare_folder
 
 
 def prepare(corpus: Path, pair: Pair, size: int) -> None:

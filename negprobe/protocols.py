@@ -193,6 +193,21 @@ class Translator(Protocol):
     def translate(self, sentences: Sequence[str]) -> Sequence[Translation]: ...
 
 
+@dataclass(frozen=True)
+class Likelihood:
+    log_probability: float
+    tokens: int
+    """The number of the target's tokens, its end token among them."""
+
+
+@runtime_checkable
+class Scoring(Protocol):
+    """A translator that also has this method serves `contrast`, and has a perplexity."""
+
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[Likelihood | None]:
+        """Say how likely each target is, or None for a pair that is too long for the model."""
+
+
 Progress = Callable[[str, float, float], None]
 """Called with what is being done, how much of it is done, and the total."""
 

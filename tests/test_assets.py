@@ -6,7 +6,7 @@ from safetensors.torch import load_file
 import negprobe
 from negprobe.reading.inputs import SAMPLE
 from negprobe.translators.catalogue import builtin_models
-from negprobe.translators.folder import weights_hash
+from negprobe.translators.model_files import weights_hash
 
 SENTENCES = SAMPLE.read_text(encoding="utf-8").splitlines()
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import negprobe
 from benchmarks.speed.timing import NEGPROBE, Timing, timed
 from negprobe.languages import Pair
-from negprobe.translators.ctranslate2.engine import gpu_obstacle
-from negprobe.translators.locating import locate
+from negprobe.translators.backends import locate
+from negprobe.translators.huggingface.engine import gpu_obstacle
 
 HEADER = (
     "| Model | Beam | Sentences | negprobe | Repeated | transformers | Identical "

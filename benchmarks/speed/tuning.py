@@ -11,10 +11,9 @@ import ctranslate2
 
 import negprobe
 from negprobe.languages import Pair
-from negprobe.translators.backends import load_folder
-from negprobe.translators.ctranslate2.engine import Engine
+from negprobe.translators.backends import load_folder, locate
 from negprobe.translators.devices import cores
-from negprobe.translators.locating import locate
+from negprobe.translators.huggingface.engine import Engine
 from negprobe.translators.options import ModelOptions
 
 

@@ -12,7 +12,7 @@ from negprobe.analysis.quality import TOKENIZERS, Quality, score_translations
 from negprobe.errors import NegprobeError, describe_counts, unknown, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair
-from negprobe.protocols import Progress, Translator, silent
+from negprobe.protocols import Progress, Scoring, Translator, silent
 from negprobe.reading.inputs import Sentences, read_parallel
 from negprobe.reading.parallel import Example, examples_of, parallel_text
 from negprobe.reading.spool import SentenceSpool
@@ -21,7 +21,6 @@ from negprobe.reading.tokenised import JOINED, detokenised
 from negprobe.runs.sampling import draw_up_to
 from negprobe.screening import Screen, screened
 from negprobe.signature import answers_hash, make_signature, model_settings
-from negprobe.translators.abilities import Scoring
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelKeywords, ModelOptions, require_positive
 

@@ -15,7 +15,7 @@ def cache(
     ] = False,
 ) -> None:
     """Show or clear the cache of translations and converted models."""
-    from negprobe.translators.cache import folder
+    from negprobe.translators.cache import upkeep
 
     if action not in {"show", "clear"}:
         raise unknown("action", action, ["show", "clear"])
@@ -23,10 +23,10 @@ def cache(
     if (key and everything) or (not clear and (key or everything)):
         raise NegprobeError("give negprobe cache clear, with a key, with --all or with neither")
     if key:
-        folder.forget(key)
+        upkeep.forget(key)
     elif clear:
-        folder.clear(everything)
-    found = folder.contents()
+        upkeep.clear(everything)
+    found = upkeep.contents()
     print(printable(f"Cache: {found.folder}"))
     for part, size in found.sizes.items():
         if size or part == "translations":

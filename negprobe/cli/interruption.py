@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 from typing import Self
 
-from negprobe.translators.cache.resuming import ADVICE, CanResume, listener
+from negprobe.translators.cache.translator import ADVICE, CanResume, listener
 
 
 class Interruption:

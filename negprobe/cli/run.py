@@ -52,7 +52,7 @@ def run(
     from negprobe.api.results import save_run
     from negprobe.runs.gating import parse_thresholds, run_breaches
     from negprobe.runs.storage import check_destination
-    from negprobe.translators.exchange import export_sources
+    from negprobe.translators.external import export_sources
 
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
     probing |= {"seed": seed, "pair": pair, "recipe": recipe}

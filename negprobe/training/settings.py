@@ -1,6 +1,7 @@
 """What the user asked a training to do."""
 
 import itertools
+import tomllib
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from negprobe.errors import NegprobeError, unknown
 from negprobe.languages import UNSPACED, Pair
 from negprobe.reading.parallel import ParallelText
-from negprobe.translators.folder import FACTS_FILE
+from negprobe.translators.model_files import FACTS_FILE
 from negprobe.translators.options import DEVICES, require_positive
 from negprobe.workfolder import Recipe, write_json
 
@@ -55,6 +56,13 @@ class TrainingSettings:
     def examples(self) -> ParallelText:
         """The text, with the few slips in alignment allowed that training shrugs off."""
         return replace(self.text, noisy=True)
+
+
+def read_preset(file: Path, name: str) -> dict[str, Any]:
+    presets = tomllib.loads(file.read_text(encoding="utf-8"))
+    if name not in presets:
+        raise unknown("preset", name, presets)
+    return dict(presets[name])
 
 
 def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:

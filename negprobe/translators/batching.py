@@ -1,13 +1,30 @@
 """Sending sentences through any translator, and checking what comes back."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import has_words
 from negprobe.protocols import ModelInfo, Translation, Translator
-from negprobe.translators.abilities import Streaming
 
 CHUNK = 512
+
+
+@runtime_checkable
+class Reviewing(Protocol):
+    def review(self, sentences: Sequence[str]) -> None:
+        """Warn of input that doesn't suit the model, or refuse it, before any is translated."""
+
+
+@runtime_checkable
+class Streaming(Protocol):
+    def stream(self, sentences: Sequence[str]) -> Iterator[Mapping[str, Translation]]:
+        """Take all the sentences at once, and give each batch of them as it is finished."""
+
+
+@runtime_checkable
+class Closing(Protocol):
+    def close(self) -> None: ...
 
 
 class Miscount(NegprobeError):

@@ -12,18 +12,13 @@ from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.languages import Pair, written_in
 from negprobe.plugins import imported
 from negprobe.protocols import ModelInfo, Translator
-from negprobe.translators.abilities import Closing, Reviewing
-from negprobe.translators.backends import load_folder
-from negprobe.translators.batching import warn_if_long
+from negprobe.translators.backends import load_folder, locate
+from negprobe.translators.batching import Closing, Reviewing, warn_if_long
 from negprobe.translators.cache.keys import command_key, folder_key, python_key
-from negprobe.translators.cache.resuming import advising
-from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.translators.cache.translator import CachedTranslator, advising
 from negprobe.translators.catalogue import catalogue
-from negprobe.translators.command import CommandTranslator
-from negprobe.translators.exchange import FileTranslator
-from negprobe.translators.folder import setup_hash
-from negprobe.translators.function import FunctionTranslator
-from negprobe.translators.locating import locate
+from negprobe.translators.external import CommandTranslator, FileTranslator, FunctionTranslator
+from negprobe.translators.model_files import setup_hash
 from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
 
 _FOLDER_OPTIONS = ["backend", "beam", "device", "dtype", "prefix", "batch_size", *SOCKEYE_OPTIONS]

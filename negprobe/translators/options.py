@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict
 
@@ -9,8 +10,7 @@ from negprobe import defaults
 from negprobe.errors import NegprobeError, unknown
 from negprobe.files import user_path
 from negprobe.protocols import Translator
-from negprobe.translators.folder import is_sockeye, training_facts
-from negprobe.translators.function import Function
+from negprobe.translators.model_files import is_sockeye, training_facts
 
 if TYPE_CHECKING:
     from negprobe.reading.inputs import Sentences
@@ -23,6 +23,7 @@ DTYPES = ("float32", "float16", "bfloat16", "int8")
 OWN_BACKENDS = ("ctranslate2", "sockeye", "transformers")
 SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
 
+Function = Callable[[list[str]], Iterable[str]]
 Model = str | os.PathLike[str] | Translator | Function
 
 

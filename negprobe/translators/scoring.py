@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from negprobe.errors import NegprobeError
-from negprobe.protocols import Progress, Translator
+from negprobe.protocols import Likelihood, Progress, Scoring, Translator
 from negprobe.reading.contrastive.sets import ContrastSet, Scores
-from negprobe.translators.abilities import Likelihood, Scoring
 
 _CHUNK = 128
 # Sockeye starts a process and loads the model for each call.

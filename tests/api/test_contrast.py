@@ -13,9 +13,8 @@ import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo
+from negprobe.protocols import Likelihood, ModelInfo
 from negprobe.reading.contrastive.suites import read_suite
-from negprobe.translators.abilities import Likelihood
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.options import ModelOptions
 from negprobe.translators.spelling import spelt_for_model

@@ -13,7 +13,7 @@ from negprobe.reading import alignment, limits
 from negprobe.reading.alignment import first_misalignment, require_aligned
 from negprobe.reading.parallel import ParallelText
 from negprobe.training.settings import TrainingSettings
-from negprobe.translators.exchange import export_sources
+from negprobe.translators.external import export_sources
 
 RUN = "run --pair en-ja --perturb remove --out run --sources sent --translations back"
 AUDIT = "audit --pair en-ja --source sent --translation back"

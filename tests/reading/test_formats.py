@@ -23,7 +23,7 @@ from negprobe.reading import limits, parquet
 from negprobe.reading.inputs import read_corpus
 from negprobe.reading.parallel import parallel_text
 from negprobe.reading.spool import SentenceSpool
-from negprobe.translators.exchange import FileTranslator
+from negprobe.translators.external import FileTranslator
 
 EN = ["I don’t like it, sir.", "NA", '"No," she said; it is not on top.', "None of us came."]
 JA = ["それは好きではない。", "なし", "「いや」と彼女は言った。", "誰も来なかった。"]

@@ -12,7 +12,7 @@ from negprobe.training.marian.loop import loss_gradient
 from negprobe.training.marian.optimizers import Muon
 from negprobe.training.marian.train import train_marian
 from negprobe.training.settings import TrainingSettings
-from negprobe.translators.folder import weights_hash
+from negprobe.translators.model_files import weights_hash
 
 PAIR = Pair("en", "zh")
 TRAIN = "train --pair en-zh --backend marian --input pairs.tsv --preset tiny --device cpu"

@@ -20,9 +20,9 @@ from negprobe.files import files_hash, text_hash
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
 from negprobe.translators.cache import keys
-from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.cache.database import FILE, Store
 from negprobe.translators.catalogue import builtin_models
-from negprobe.translators.ctranslate2.engine import Engine
+from negprobe.translators.huggingface.engine import Engine
 from negprobe.translators.options import ModelOptions
 
 SENTENCES = [f"We did not buy {n} eggs." for n in range(40)]
@@ -152,7 +152,7 @@ RUN += " --batch-size 8 --beam 1"
 STOPPING = """
 import os, signal, sys
 from negprobe.cli import main
-from negprobe.translators.cache.store import Store
+from negprobe.translators.cache.database import Store
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 put, batches = Store.put, []
@@ -233,7 +233,7 @@ def test_a_newer_releases_cache_is_left_alone(empty_cache):
 SHARING = """
 import sys, pathlib
 from negprobe.protocols import Translation
-from negprobe.translators.cache.store import Store
+from negprobe.translators.cache.database import Store
 store = Store(pathlib.Path(sys.argv[1]))
 for n in range(150):
     batch = {f"{n} {i}": Translation(f"t {n} {i}") for i in [sys.argv[2], "shared"]}

@@ -61,7 +61,7 @@ def test_the_rows_are_those_of_one_process_though_a_worker_is_killed(ray):
 def test_what_workers_translated_serves_one_process(ray, monkeypatch):
     options = {"pair": "en-ja", "model": "builtin", "device": "cpu", "beam": 3}
     expected = negprobe.evaluate(SENTENCES, ["卵を買わない。"] * 60, workers=2, **options)
-    monkeypatch.setattr("negprobe.translators.decoding.BatchedTranslator.stream", None)
+    monkeypatch.setattr("negprobe.translators.huggingface.decoding.BatchedTranslator.stream", None)
     result = negprobe.evaluate(SENTENCES, ["卵を買わない。"] * 60, **options)
     assert (result.chrf, result.perplexity) == pytest.approx((expected.chrf, expected.perplexity))
 

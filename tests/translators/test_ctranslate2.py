@@ -9,9 +9,9 @@ from transformers import MarianConfig, MarianMTModel
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
-from negprobe.translators.ctranslate2 import engine
-from negprobe.translators.ctranslate2.engine import Engine
-from negprobe.translators.transformers import TransformersTranslator
+from negprobe.translators.huggingface import engine
+from negprobe.translators.huggingface.engine import Engine
+from negprobe.translators.huggingface.transformers import TransformersTranslator
 
 SENTENCES = [f"{who} did not {verb} the cake." for who in ["I", "We"] for verb in ["eat", "bake"]]
 
@@ -85,7 +85,7 @@ def test_a_gpu_that_only_torch_can_use_goes_to_transformers(monkeypatch):
     monkeypatch.setattr("negprobe.translators.backends.torch_has_gpu", lambda: True)
     asked = []
     monkeypatch.setattr(
-        "negprobe.translators.transformers.choose_device",
+        "negprobe.translators.huggingface.transformers.choose_device",
         lambda name: asked.append(name) or torch.device("cpu"),
     )
     with pytest.warns(NegprobeWarning, match="needs .*cublas.* to use the GPU"):

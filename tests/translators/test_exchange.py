@@ -9,7 +9,7 @@ import pytest
 import negprobe
 from negprobe import NegprobeError
 from negprobe.languages import Pair
-from negprobe.translators.exchange import FileTranslator, export_sources
+from negprobe.translators.external import FileTranslator, export_sources
 
 GERMAN = {
     "No, I do not like the café.": "Nein, ich mag das Café nicht.",

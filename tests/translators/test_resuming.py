@@ -17,7 +17,7 @@ from negprobe import NegprobeError
 from negprobe.files import cache_folder
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo, Translation
-from negprobe.translators.cache.store import FILE
+from negprobe.translators.cache.database import FILE
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
@@ -218,7 +218,7 @@ def test_a_function_that_miscounts_keeps_its_earlier_replies(monkeypatch):
 BACKEND = """
 from pathlib import Path
 from negprobe.protocols import Translation
-from negprobe.translators.ctranslate2.translator import CTranslate2Translator
+from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator
 
 class Edited(CTranslate2Translator):
     def stream(self, sentences):

@@ -16,7 +16,7 @@ from negprobe.protocols import ModelSpec
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
 from negprobe.translators.sockeye.environment import choose_environment
-from negprobe.translators.sockeye.folder import SockeyeFolder
+from negprobe.translators.sockeye.model import SockeyeFolder
 from negprobe.translators.sockeye.translator import SockeyeTranslator
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")

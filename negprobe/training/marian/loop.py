@@ -1,21 +1,36 @@
-"""The training loop: schedule, updates, validation and checkpoints."""
+"""The training loop: batches, schedule, updates, validation and checkpoints."""
 
 import math
+import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from transformers import MarianMTModel
+from transformers import MarianMTModel, MarianTokenizer
 
 from negprobe.checkpoints import State, load_checkpoint, save_checkpoint
 from negprobe.errors import warn
 from negprobe.protocols import Progress
-from negprobe.training.marian.batches import Batch, Encoded, group, pad
-from negprobe.training.marian.network import export_network, predict
+from negprobe.reading.parallel import Example
+from negprobe.training.marian.model import MAX_POSITIONS, Preset, export_network
 from negprobe.training.marian.optimizers import build_optimizers
-from negprobe.training.marian.presets import Preset
+
+Encoded = tuple[list[int], list[int]]
+
+
+def encode(examples: Sequence[Example], tokenizer: MarianTokenizer) -> list[Encoded]:
+    """Ids of the examples that fit the model's positions."""
+    end = [tokenizer.eos_token_id]
+    # The vocabulary's ids are SentencePiece's own, which is far faster than the tokenizer.
+    sources = tokenizer.spm_source.encode([example.source for example in examples])
+    targets = tokenizer.spm_target.encode([example.target for example in examples])
+    return [
+        (source + end, target + end)
+        for source, target in zip(sources, targets, strict=True)
+        if max(len(source), len(target)) < MAX_POSITIONS
+    ]
 
 
 @dataclass(frozen=True)
@@ -43,7 +58,7 @@ class Trainer:
             # Order and dropout depend on the step alone, so a resumed run equals an unbroken one.
             if not groups or state.step % len(groups) == 0:
                 seed = f"{self.seed} {int(state.epochs)}"
-                groups = group(self.train, self.preset.batch_tokens, seed)
+                groups = _group(self.train, self.preset.batch_tokens, seed)
             torch.manual_seed(self.seed + state.step)
             self._update(groups[state.step % len(groups)], optimizers, self._rate(state.step, done))
             state.step += 1
@@ -64,16 +79,13 @@ class Trainer:
         warmup = max((step + 1) / self.preset.warmup_steps, done / 0.1)
         return self.preset.learning_rate * min(warmup, 1, (1 - done) / 0.7)
 
-    def _batch(self, examples: Sequence[Encoded]) -> Batch:
-        return pad(examples, self.network.config.pad_token_id, self.network.device)
-
     def _update(
         self, examples: Sequence[Encoded], optimizers: Sequence[torch.optim.Optimizer], rate: float
     ) -> None:
         self.network.train()
         device = self.network.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            logits, targets = predict(self.network, self._batch(examples))
+            logits, targets = _predict(self.network, examples)
         gradient = loss_gradient(logits.detach(), targets, self.preset.label_smoothing)
         torch.autograd.backward(logits, gradient)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
@@ -87,8 +99,8 @@ class Trainer:
     def _validate(self, state: State, out: Path) -> None:
         self.network.eval()
         loss, tokens = 0.0, 0
-        for examples in group(self.validation, self.preset.batch_tokens, "validation"):
-            logits, targets = predict(self.network, self._batch(examples))
+        for examples in _group(self.validation, self.preset.batch_tokens, "validation"):
+            logits, targets = _predict(self.network, examples)
             loss += torch.nn.functional.cross_entropy(logits, targets, reduction="sum").item()
             tokens += len(targets)
         perplexity = math.exp(loss / tokens)
@@ -97,6 +109,31 @@ class Trainer:
         state.validations.append(
             {"step": state.step, "seconds": state.seconds, "perplexity": perplexity}
         )
+
+
+def _predict(
+    network: MarianMTModel, examples: Sequence[Encoded]
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Logits for each real target token, and those tokens.
+
+    <pad> is left out of the output layer, so it gets no gradient and its embedding stays at
+    zero: Marian starts decoding from a zero vector, and CTranslate2's converter relies on that.
+    """
+    pad = network.config.pad_token_id
+    source, target = (_padded(side, pad, network.device) for side in zip(*examples, strict=True))
+    states = network.model(
+        input_ids=source,
+        attention_mask=source != pad,
+        decoder_input_ids=network.prepare_decoder_input_ids_from_labels(target),
+        use_cache=False,
+    ).last_hidden_state
+    real = target != pad
+    return torch.nn.functional.linear(states[real], network.lm_head.weight[:-1]), target[real]
+
+
+def _padded(rows: Sequence[list[int]], pad: int, device: torch.device) -> torch.Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=device)
 
 
 def loss_gradient(logits: torch.Tensor, targets: torch.Tensor, smoothing: float) -> torch.Tensor:
@@ -122,3 +159,24 @@ def _describe(state: State) -> str:
     if state.validations:
         text += f", validation perplexity {state.validations[-1]['perplexity']:.2f}"
     return text
+
+
+def _group(examples: Sequence[Encoded], tokens: int, seed: str) -> list[list[Encoded]]:
+    """Shuffled groups of similar length, each at most `tokens` a side once padded.
+
+    The number of groups is the same for every seed.
+    """
+    rng = random.Random(seed)
+    ordered = rng.sample(list(examples), len(examples))
+    ordered.sort(key=lambda example: (_longer_side(example), len(example[1]), len(example[0])))
+    groups: list[list[Encoded]] = [[]]
+    for example in ordered:
+        if groups[-1] and (len(groups[-1]) + 1) * _longer_side(example) > tokens:
+            groups.append([])
+        groups[-1].append(example)
+    rng.shuffle(groups)
+    return groups
+
+
+def _longer_side(example: Encoded) -> int:
+    return max(len(example[0]), len(example[1]))

@@ -1,35 +1,45 @@
-"""From parallel text to a Hugging Face Marian folder."""
+"""From parallel text to a Hugging Face Marian folder with a model card."""
 
 import hashlib
 import json
+import shlex
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 import torch
 from transformers import MarianTokenizer
 
-from negprobe import workfolder
-from negprobe.api.evaluate import evaluate
+from negprobe import defaults, workfolder
+from negprobe.api.evaluate import Evaluation, evaluate
+from negprobe.checkpoints import State
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import write_text
 from negprobe.protocols import Progress, silent
-from negprobe.training.marian.batches import encode
-from negprobe.training.marian.card import Trained, write_card
-from negprobe.training.marian.loop import Trainer
-from negprobe.training.marian.network import build_network
-from negprobe.training.marian.presets import Preset, load_preset
-from negprobe.training.marian.vocabulary import MAX_POSITIONS, train_vocabulary
-from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
+from negprobe.training.marian.loop import Trainer, encode
+from negprobe.training.marian.model import MAX_POSITIONS, Preset, build_network, train_vocabulary
+from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
 from negprobe.training.splitting import Split, split_examples
 from negprobe.translators.devices import choose_device
+from negprobe.translators.model_files import weights_hash
 
 MAX_TEST_PAIRS = 10_000
+_PRESETS = Path(__file__).with_name("presets.toml")
 _CHECKPOINT = "training/checkpoint.safetensors"
+
+
+@dataclass(frozen=True)
+class Trained:
+    settings: TrainingSettings
+    preset: Preset
+    split: Split
+    state: State
+    evaluation: Evaluation
 
 
 def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Trained:
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
-    preset = load_preset(settings.preset)
+    preset = Preset(**read_preset(_PRESETS, settings.preset))
     device = choose_device(settings.device)
     split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
     if not split.test:
@@ -68,7 +78,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         progress=progress,
     )
     trained = Trained(settings, preset, split, state, evaluation)
-    write_card(trained)
+    _write_card(trained)
     return trained
 
 
@@ -86,3 +96,65 @@ def _prepare_folder(settings: TrainingSettings, preset: Preset, split: Split) ->
         lengths = Counter(len(example.source.split()) for example in split.train)
         write_facts(scratch, settings.pair, lengths)
         workfolder.write_recipe(scratch, recipe)
+
+
+def _write_card(trained: Trained) -> None:
+    settings, preset, split, state = trained.settings, trained.preset, trained.split, trained.state
+    quality = trained.evaluation
+    write_text(
+        settings.out / "README.md",
+        f"""\
+---
+language: ["{settings.pair.source}", "{settings.pair.target}"]
+pipeline_tag: translation
+library_name: transformers
+---
+
+# Marian {settings.pair}
+
+{preset.encoder_layers} encoder and {preset.decoder_layers} decoder layers, width {preset.width}, \
+feed-forward {preset.feed_forward}, and a joint SentencePiece vocabulary.
+The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in float16; load them as float32.
+
+## Training
+
+    {_command(settings)}
+
+{len(split.train):,} pairs for training, {len(split.validation):,} for validation and \
+{len(split.test):,} for test.
+{state.step:,} updates ({state.epochs:.1f} epochs) in {state.seconds / 60:.1f} minutes; \
+best validation perplexity {state.best_perplexity:.2f}.
+
+## Held-out scores
+
+On {quality.lines:,} test pairs, in float32 with beam {defaults.BEAM}:
+
+| Measure | Score | sacreBLEU signature |
+|---|---|---|
+| chrF | {quality.chrf:.1f} | `{_cell(quality.chrf_signature)}` |
+| BLEU | {quality.bleu:.1f} | `{_cell(quality.bleu_signature)}` |
+""",
+    )
+
+
+def _command(settings: TrainingSettings) -> str:
+    """With bare file names, since a card is shared and the trainer's paths are not."""
+    files = [file.name for file in settings.text.files]
+    flags = {
+        "pair": settings.pair,
+        "backend": "marian",
+        **dict(zip(["input"] if len(files) == 1 else ["source", "target"], files, strict=True)),
+        "columns": settings.text.columns,
+        "split": ",".join(map(str, settings.sizes)),
+        "out": settings.out.resolve().name,
+        "preset": settings.preset,
+        "minutes": settings.minutes and f"{settings.minutes:g}",
+        "epochs": settings.epochs,
+        "seed": settings.seed,
+    }
+    given = [f"--{flag} {shlex.quote(str(value))}" for flag, value in flags.items() if value]
+    return " ".join(["negprobe train", *given])
+
+
+def _cell(text: str) -> str:
+    return text.replace("|", r"\|")

@@ -8,20 +8,31 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
-from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
-from negprobe.training.sockeye.commands import Preset, tokens_file
+from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
 from negprobe.training.splitting import Part, assign
 from negprobe.translators.sockeye.segmentation import Preprocessing, Segmenter, load_segmenter
 
 # Sockeye keeps the validation set in memory and scores all of it at each checkpoint.
 RANDOM_VALIDATION_PAIRS = 2_000
 _PAIRS_IN_MEMORY = 10_000
+
+Flags = dict[str, Any]
+Preset = dict[str, Flags]
+"""The flags for sockeye.prepare_data, for sockeye.train and for both, as in presets.toml."""
+
+
+def load_preset(name: str) -> Preset:
+    return read_preset(Path(__file__).with_name("presets.toml"), name)
+
+
+def tokens_file(part: str, side: str) -> str:
+    return f"training/{part}.{side}"
 
 
 def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progress) -> None:

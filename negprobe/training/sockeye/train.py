@@ -1,5 +1,6 @@
-"""Running, resuming and following a Sockeye training."""
+"""Running, resuming and following a Sockeye training. Its commands run in the model's folder."""
 
+import math
 import re
 import shlex
 import shutil
@@ -11,8 +12,7 @@ from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress, silent
 from negprobe.training.settings import TrainingSettings, make_recipe
-from negprobe.training.sockeye import commands
-from negprobe.training.sockeye.data import prepare_folder
+from negprobe.training.sockeye.data import Flags, Preset, load_preset, prepare_folder, tokens_file
 from negprobe.translators.processes import Child, output_of
 from negprobe.translators.sockeye.environment import Environment, choose_environment
 from negprobe.translators.sockeye.segmentation import Preprocessing
@@ -23,6 +23,9 @@ _SECONDS_A_VALIDATION_PAIR = 0.1
 
 _ON_TIME = Path(__file__).with_name("on_time.py")
 _UPDATE = re.compile(r"\bE=(\d+) B=(\d+)")
+_PREPARED = "training/prepared"
+# Sockeye holds one shard in memory at a time.
+_SHARD_PAIRS = 200_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
     """Train in `settings.out`, or carry on there. Returns the best checkpoint."""
     out, validation = settings.out, settings.sizes[1] if settings.sizes else 0
     timeout = settings.timeout or TIMEOUT + _SECONDS_A_VALIDATION_PAIR * validation
-    preset = commands.load_preset(settings.preset)
+    preset = load_preset(settings.preset)
     environment = _environment(settings)
     # Mistakes that are quick to find come before the installation and the long read.
     workfolder.holds_training(out, make_recipe(settings, preset))
@@ -52,23 +55,19 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
     prepare_folder(settings, preset, progress)
     with workfolder.locked(out):
         # Sockeye writes this file last.
-        if not (out / commands.PREPARED / "data.version").exists():
+        if not (out / _PREPARED / "data.version").exists():
             progress("Preparing Sockeye's data", 0, 1)
-            shutil.rmtree(out / commands.PREPARED, ignore_errors=True)
-            arguments = [
-                "-m",
-                "sockeye.prepare_data",
-                *commands.prepare_arguments(settings, preset),
-            ]
+            shutil.rmtree(out / _PREPARED, ignore_errors=True)
+            arguments = ["-m", "sockeye.prepare_data", *_prepare_arguments(settings, preset)]
             output_of(environment.program(arguments, out), timeout, logs=True)
-        flags, earlier = commands.train_flags(settings, preset), _checkpoints(out)
+        flags, earlier = _train_flags(settings, preset), _checkpoints(out)
         if earlier and _is_finished(earlier[-1], flags):
             warn(f"the training in {out} is finished; " + _advice(earlier[-1]))
         else:
             if earlier:
                 warn(f"resuming at checkpoint {earlier[-1].number}")
             start = [str(_ON_TIME)] if settings.minutes else ["-m", "sockeye.train"]
-            arguments = [*start, *commands.train_arguments(settings, preset), *device]
+            arguments = [*start, *_arguments(flags), *device]
             with Child(environment.program(arguments, out), timeout, logs=True) as child:
                 _follow(child, flags, out, progress)
     checkpoints = _checkpoints(out)
@@ -81,14 +80,14 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
 
 def dry_run(settings: TrainingSettings) -> list[str]:
     """The commands as a shell takes them. Nothing is written or installed."""
-    preset = commands.load_preset(settings.preset)
+    preset = load_preset(settings.preset)
     environment = _environment(settings)
     Preprocessing.parse(settings.preprocess or "chars")
     next(iter(settings.text))
     variables = [f"{name}={shlex.quote(value)}" for name, value in environment.variables.items()]
     python = " ".join([*variables, shlex.quote(environment.python)])
-    prepare = commands.prepare_arguments(settings, preset)
-    train = commands.train_arguments(settings, preset) + environment.device_flags(settings.device)
+    prepare = _prepare_arguments(settings, preset)
+    train = _arguments(_train_flags(settings, preset)) + environment.device_flags(settings.device)
     return [
         f"cd {shlex.quote(str(settings.out))}",
         f"{python} -m sockeye.prepare_data {shlex.join(prepare)}",
@@ -123,7 +122,7 @@ def _checkpoints(out: Path) -> list[Checkpoint]:
     return checkpoints
 
 
-def _is_finished(last: Checkpoint, flags: commands.Flags) -> bool:
+def _is_finished(last: Checkpoint, flags: Flags) -> bool:
     """Sockeye stops on reaching a limit exactly, so it would run on from past one."""
     updates = last.number * flags["checkpoint-interval"]
     return last.converged or _share_done(flags, last.epochs, updates, last.seconds) >= 1
@@ -133,12 +132,12 @@ def _advice(last: Checkpoint) -> str:
     return "it has converged" if last.converged else "raise --minutes or --epochs to go on"
 
 
-def _share_done(flags: commands.Flags, epochs: int, updates: int, seconds: float) -> float:
+def _share_done(flags: Flags, epochs: int, updates: int, seconds: float) -> float:
     done = {"max-num-epochs": epochs, "max-updates": updates, "max-seconds": seconds}
     return max((float(done[flag] / flags[flag]) for flag in done if flag in flags), default=0)
 
 
-def _follow(child: Child, flags: commands.Flags, out: Path, progress: Progress) -> None:
+def _follow(child: Child, flags: Flags, out: Path, progress: Progress) -> None:
     checkpoints = _checkpoints(out)
     started = time.monotonic() - (checkpoints[-1].seconds if checkpoints else 0)
     progress("Training", 0, 1)
@@ -150,3 +149,33 @@ def _follow(child: Child, flags: commands.Flags, out: Path, progress: Progress) 
         if checkpoints := _checkpoints(out):
             text += f", validation perplexity {checkpoints[-1].perplexity:.2f}"
         progress(text, min(1, _share_done(flags, epochs, updates, time.monotonic() - started)), 1)
+
+
+def _prepare_arguments(settings: TrainingSettings, preset: Preset) -> list[str]:
+    files = {side: tokens_file("train", side) for side in ["source", "target"]}
+    shards = {"output": _PREPARED, "num-samples-per-shard": _SHARD_PAIRS, "seed": settings.seed}
+    return _arguments(files | shards | preset["both"] | preset["prepare"])
+
+
+def _train_flags(settings: TrainingSettings, preset: Preset) -> Flags:
+    flags = {"prepared-data": _PREPARED, "output": "."}
+    flags |= {
+        f"validation-{side}": tokens_file("validation", side) for side in ["source", "target"]
+    }
+    limits: Flags = {"seed": settings.seed, "keep-last-params": 2, "decode-and-evaluate": 0}
+    chosen = flags | preset["both"] | preset["train"] | limits
+    if settings.epochs or settings.minutes:
+        # The user's limit takes the place of the preset's, so that raising it trains further.
+        chosen.pop("max-updates", None)
+        chosen.pop("max-num-epochs", None)
+    if settings.epochs:
+        chosen["max-num-epochs"] = settings.epochs
+    if settings.minutes:
+        chosen["max-seconds"] = math.ceil(60 * settings.minutes)
+    return chosen
+
+
+def _arguments(flags: Flags) -> list[str]:
+    # Sockeye's default weight tying needs one vocabulary for both languages.
+    words = [word for flag, value in flags.items() for word in [f"--{flag}", str(value)]]
+    return [*words, "--shared-vocab"]

@@ -11,8 +11,8 @@ from pathlib import Path
 from negprobe.files import text_hash
 from negprobe.languages import Pair
 from negprobe.protocols import ModelInfo
-from negprobe.translators.decoding import DECODING_VERSION
-from negprobe.translators.folder import setup_hash
+from negprobe.translators.huggingface.decoding import DECODING_VERSION
+from negprobe.translators.model_files import setup_hash
 from negprobe.translators.options import OWN_BACKENDS, ModelOptions
 
 _FILES_IN_A_FOLDER = 1_000

@@ -1,15 +1,23 @@
-"""Any translator behind the cache."""
+"""Any translator behind the cache, and the advice to --resume a run that has stopped."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 
+from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder, text_hash
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import ModelInfo, Progress, Translation, Translator, silent
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.batching import Miscount, finished_batches
-from negprobe.translators.cache.resuming import announce
-from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.cache.database import FILE, Store
+
+ADVICE = "the answers so far are kept, so repeat the run with --resume to carry on"
+
+CanResume = Callable[[], bool]
+
+listener: ContextVar[Callable[[CanResume], None]] = ContextVar("listener")
+"""Set by the command line, which also advises after a signal or once the translating is over."""
 
 
 class CachedTranslator:
@@ -78,3 +86,22 @@ class CachedTranslator:
         self._key = self._store.begin(self._key, task, self._resume)
         self._has_begun = True
         announce(self.can_resume)
+
+
+def announce(can_resume: CanResume) -> None:
+    """Say that a run has begun whose answers only --resume will reuse."""
+    if listen := listener.get(None):
+        listen(can_resume)
+
+
+@contextmanager
+def advising(can_resume: CanResume) -> Iterator[None]:
+    """Add the advice to whatever ends the block early."""
+    try:
+        yield
+    except BaseException as error:
+        if can_resume() and isinstance(error, NegprobeError):
+            error.args = (f"{error}; {ADVICE}",)
+        elif can_resume():
+            error.add_note(f"negprobe: {ADVICE} (in Python, resume=True)")
+        raise

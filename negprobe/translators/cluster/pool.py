@@ -1,17 +1,17 @@
-"""The driver's side: handing chunks to whichever worker is free, and replacing those that die."""
+"""Ray's workers, each with the model: chunks go to whichever is free, and the dead are replaced."""
 
 import math
+import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
-from negprobe.errors import ChildError, NegprobeError, warn
-from negprobe.protocols import ModelInfo, Translation, Translator
-from negprobe.translators.abilities import Likelihood
-from negprobe.translators.batching import CHUNK, in_order
+from negprobe.errors import ChildError, NegprobeError, recording_warnings, warn
+from negprobe.protocols import Likelihood, ModelInfo, Scoring, Translation, Translator
+from negprobe.translators.batching import CHUNK, Reviewing, finished_batches, in_order
 from negprobe.translators.cluster.connection import connected
-from negprobe.translators.cluster.worker import Answer, Worker
 from negprobe.translators.options import ModelOptions
 
 _TRIES = 3
@@ -21,6 +21,43 @@ _LOADING = -1
 
 Call = tuple[Any, ...]
 """The name of a `Worker` method, and its arguments."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Any
+    warnings: list[str]
+    error: NegprobeError | None = None
+
+
+class Worker:
+    def do(self, method: str, *arguments: object) -> Answer:
+        """Warnings and the user's mistakes go back to the driver, which shows them."""
+        with recording_warnings() as warnings:
+            try:
+                return Answer(getattr(self, method)(*arguments), warnings)
+            except NegprobeError as error:
+                kind = ChildError if isinstance(error, ChildError) else NegprobeError
+                return Answer(None, warnings, kind(str(error)))
+
+    def load(
+        self, build: Callable[[], Translator], variables: Mapping[str, str]
+    ) -> tuple[ModelInfo, bool]:
+        os.environ.update(variables)
+        self._translator = build()
+        return self._translator.info, isinstance(self._translator, Scoring)
+
+    def review(self, sentences: Sequence[str]) -> None:
+        if isinstance(self._translator, Reviewing):
+            self._translator.review(sentences)
+
+    def translate(self, sentences: Sequence[str]) -> dict[str, Translation]:
+        batches = finished_batches(sentences, self._translator)
+        return {text: result for batch in batches for text, result in batch.items()}
+
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[Likelihood | None]:
+        assert isinstance(self._translator, Scoring)
+        return self._translator.score(sources, targets)
 
 
 @contextmanager

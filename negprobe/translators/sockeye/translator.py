@@ -14,12 +14,11 @@ from negprobe import defaults
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import remembered_hash, text_hash
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo, ModelSpec, Status, Translation
-from negprobe.translators.abilities import Likelihood
-from negprobe.translators.folder import setup_hash, training_facts
+from negprobe.protocols import Likelihood, ModelInfo, ModelSpec, Status, Translation
+from negprobe.translators.model_files import setup_hash, training_facts
 from negprobe.translators.processes import Child, Program
 from negprobe.translators.sockeye.environment import VERSIONS, choose_environment
-from negprobe.translators.sockeye.folder import WEIGHTS, SockeyeFolder
+from negprobe.translators.sockeye.model import WEIGHTS, SockeyeFolder
 from negprobe.translators.sockeye.segmentation import (
     FORMS,
     Preprocessing,

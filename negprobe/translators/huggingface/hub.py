@@ -8,7 +8,7 @@ from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from negprobe.errors import NegprobeError, first_line, suggestion
 from negprobe.translators.catalogue import catalogue
-from negprobe.translators.folder import require_seq2seq
+from negprobe.translators.model_files import require_seq2seq
 
 _FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]
 

@@ -11,11 +11,14 @@ from ctranslate2.converters import TransformersConverter
 
 from negprobe.errors import first_line
 from negprobe.protocols import ModelSpec
-from negprobe.translators.ctranslate2.codec import export_tokenizer
-from negprobe.translators.ctranslate2.engine import SHAPE_FILE, Engine
-from negprobe.translators.ctranslate2.store import Unconvertible
-from negprobe.translators.families import Task
-from negprobe.translators.transformers import TransformersTranslator, quiet_transformers
+from negprobe.translators.huggingface.engine import (
+    SHAPE_FILE,
+    Engine,
+    Unconvertible,
+    export_tokenizer,
+)
+from negprobe.translators.huggingface.families import Task
+from negprobe.translators.huggingface.transformers import TransformersTranslator, quiet_transformers
 
 _SAMPLES = [
     "He is not answering the phone.",

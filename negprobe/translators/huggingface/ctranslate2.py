@@ -1,4 +1,7 @@
-"""The converted models in the cache folder. Each is made once, and appears whole or not at all."""
+"""The CTranslate2 back end, and the converted models that it keeps in the cache folder.
+
+Each model is converted once, and appears there whole or not at all.
+"""
 
 import json
 import shutil
@@ -10,25 +13,47 @@ import ctranslate2
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import cache_folder, remembered_hash, text_hash, write_text
 from negprobe.protocols import ModelSpec
-from negprobe.translators.decoding import DECODING_VERSION
-from negprobe.translators.families import Task
-from negprobe.translators.folder import require_seq2seq, setup_hash, weights_hash
+from negprobe.translators.huggingface.decoding import DECODING_VERSION
+from negprobe.translators.huggingface.engine import Engine, Unconvertible, gpu_obstacle
+from negprobe.translators.huggingface.families import Task
+from negprobe.translators.model_files import model_info, require_seq2seq, setup_hash, weights_hash
 
-FOLDER = "ctranslate2"
+_FOLDER = "ctranslate2"
 
 _SEAL = "seal.txt"
 _REFUSAL = "refusal.txt"
 
 
-class Unconvertible(NegprobeError):
-    """The message says why, of the model: "its padding embedding is not zero"."""
+class Unsuitable(NegprobeError):
+    def __init__(self, spec: ModelSpec, reason: str) -> None:
+        remedy = "drop --dtype int8" if spec.dtype == "int8" else "use --backend transformers"
+        super().__init__(f"CTranslate2 can't run the model {spec.name!r}: {reason}; {remedy}")
+        self.reason = reason
 
 
-def converted(spec: ModelSpec) -> tuple[Path, Task]:
+class CTranslate2Translator(Engine):
+    def __init__(self, spec: ModelSpec) -> None:
+        obstacle = None if spec.device == "cpu" else gpu_obstacle()
+        if obstacle and spec.device == "cuda":
+            raise Unsuitable(spec, obstacle)
+        device = "cpu" if obstacle or spec.device == "cpu" else "cuda"
+        if spec.dtype not in ctranslate2.get_supported_compute_types(device):
+            raise Unsuitable(spec, f"CTranslate2 has no {spec.dtype} on this {device} device")
+        try:
+            folder, task = _converted(spec)
+        except Unconvertible as error:
+            raise Unsuitable(spec, str(error)) from error
+        super().__init__(spec, folder, task, device)
+        self.info = model_info(
+            spec, "ctranslate2", f"{ctranslate2.__version__}, {device}", task.prefix
+        )
+
+
+def _converted(spec: ModelSpec) -> tuple[Path, Task]:
     require_seq2seq(spec.folder, spec.name)
     made_from = [weights_hash(spec.folder), setup_hash(spec.folder)]
     name = text_hash(repr([*made_from, ctranslate2.__version__, DECODING_VERSION]))
-    folder = cache_folder() / FOLDER / name
+    folder = cache_folder() / _FOLDER / name
     task_file = folder / "tasks" / f"{text_hash(repr([spec.pair, spec.prefix]))}.json"
     try:
         if not (_is_whole(folder) and _read_task(task_file)):
@@ -56,7 +81,7 @@ def _prepare(spec: ModelSpec, folder: Path, task_file: Path) -> None:
         elif _read_task(task_file):
             return
         else:
-            from negprobe.translators.transformers import TransformersTranslator
+            from negprobe.translators.huggingface.transformers import TransformersTranslator
 
             plain = replace(spec, device="cpu", dtype="float32")
             task = TransformersTranslator(plain).codec.task()
@@ -65,7 +90,7 @@ def _prepare(spec: ModelSpec, folder: Path, task_file: Path) -> None:
 
 
 def _convert(spec: ModelSpec, folder: Path) -> Task:
-    from negprobe.translators.ctranslate2.conversion import convert
+    from negprobe.translators.huggingface.conversion import convert
 
     if (folder / _SEAL).exists():
         warn(f"the converted model in {folder} is damaged, and is made again")

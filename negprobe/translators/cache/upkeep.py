@@ -7,7 +7,7 @@ from pathlib import Path
 
 from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder
-from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.cache.database import FILE, Store
 
 # Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
 _PARTS = {

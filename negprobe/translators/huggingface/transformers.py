@@ -11,12 +11,11 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, Gener
 from transformers.utils import logging
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.protocols import ModelSpec
-from negprobe.translators.abilities import Likelihood
-from negprobe.translators.decoding import BatchedTranslator, Ids
+from negprobe.protocols import Likelihood, ModelSpec
 from negprobe.translators.devices import choose_device
-from negprobe.translators.families import Plain, family_of
-from negprobe.translators.folder import model_info, require_seq2seq
+from negprobe.translators.huggingface.decoding import BatchedTranslator, Ids
+from negprobe.translators.huggingface.families import Plain, family_of
+from negprobe.translators.model_files import model_info, require_seq2seq
 
 _BATCH_TOKENS = {"cpu": 5_000, "cuda": 64_000}
 # T5 has no last position, but this is the length that it was trained on.

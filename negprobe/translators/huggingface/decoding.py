@@ -8,8 +8,7 @@ from itertools import chain, groupby
 from typing import Protocol, TypeVar
 
 from negprobe.errors import NegprobeError
-from negprobe.protocols import ModelSpec, Translation
-from negprobe.translators.abilities import Likelihood
+from negprobe.protocols import Likelihood, ModelSpec, Translation
 from negprobe.translators.batching import in_order
 
 DECODING_VERSION = "0.2.0"

@@ -1,0 +1,128 @@
+"""What a Marian folder holds: a joint SentencePiece vocabulary, and a network of a preset size."""
+
+import copy
+import io
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import sentencepiece
+from transformers import GenerationConfig, MarianConfig, MarianMTModel, MarianTokenizer
+
+from negprobe.errors import NegprobeError, first_line
+from negprobe.languages import Pair
+from negprobe.reading.parallel import Example
+from negprobe.translators.huggingface.transformers import quiet_transformers
+
+MAX_POSITIONS = 256
+_MAX_SENTENCES = 2_000_000  # SentencePiece holds its input in memory many times over
+
+
+@dataclass(frozen=True)
+class Preset:
+    vocabulary: int
+    character_coverage: float
+    width: int
+    heads: int
+    feed_forward: int
+    encoder_layers: int
+    decoder_layers: int
+    dropout: float
+    label_smoothing: float
+    learning_rate: float
+    weight_decay: float
+    warmup_steps: int
+    batch_tokens: int
+    epochs: int
+    checkpoint_steps: int
+
+
+def train_vocabulary(examples: Sequence[Example], pair: Pair, preset: Preset, out: Path) -> None:
+    """Write the tokenizer's files into `out`."""
+    model = io.BytesIO()
+    stride = 1 + 2 * len(examples) // _MAX_SENTENCES
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(
+                dict.fromkeys(text for example in examples[::stride] for text in example)
+            ),
+            model_writer=model,
+            vocab_size=preset.vocabulary - 1,
+            hard_vocab_limit=False,
+            character_coverage=preset.character_coverage,
+            # NFKC would turn the full-width punctuation of Japanese and Chinese into ASCII.
+            normalization_rule_name="identity",
+            split_digits=True,
+            eos_id=0,
+            unk_id=1,
+            bos_id=-1,
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        raise NegprobeError(
+            f"no vocabulary could be built from the input ({first_line(error)}); "
+            "try another --preset"
+        ) from error
+    pieces = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    # Marian keeps <pad> last, where converters expect to find and drop it.
+    tokens = [*map(pieces.id_to_piece, range(len(pieces))), "<pad>"]
+    with tempfile.TemporaryDirectory() as scratch:
+        spm, vocab = Path(scratch, "joint.spm"), Path(scratch, "vocab.json")
+        spm.write_bytes(model.getvalue())
+        vocab.write_text(json.dumps({token: i for i, token in enumerate(tokens)}), encoding="utf-8")
+        MarianTokenizer(
+            str(spm),
+            str(spm),
+            str(vocab),
+            source_lang=pair.source,
+            target_lang=pair.target,
+            model_max_length=MAX_POSITIONS,
+        ).save_pretrained(out)
+
+
+def build_network(vocabulary: int, preset: Preset) -> MarianMTModel:
+    pad = vocabulary - 1
+    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+    config = MarianConfig(
+        vocab_size=vocabulary,
+        decoder_vocab_size=vocabulary,
+        d_model=preset.width,
+        encoder_layers=preset.encoder_layers,
+        decoder_layers=preset.decoder_layers,
+        encoder_attention_heads=preset.heads,
+        decoder_attention_heads=preset.heads,
+        encoder_ffn_dim=preset.feed_forward,
+        decoder_ffn_dim=preset.feed_forward,
+        dropout=preset.dropout,
+        activation_function="swish",
+        scale_embedding=True,
+        max_position_embeddings=MAX_POSITIONS,
+        # Scaled embeddings then start at the size of the position signal, not far below it.
+        init_std=0.6 * preset.width**-0.5,
+        # On short sentences in bfloat16, the fused attention kernel is the slower one.
+        attn_implementation="eager",
+        **ids,
+    )
+    network = MarianMTModel(config)
+    network.generation_config = GenerationConfig(
+        num_beams=4,
+        max_length=MAX_POSITIONS,
+        bad_words_ids=[[pad]],
+        renormalize_logits=True,
+        early_stopping=True,
+        **ids,
+    )
+    return network
+
+
+def export_network(network: MarianMTModel, out: Path) -> None:
+    """Write weights and configuration into `out`, in float16 to halve their size."""
+    with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch, quiet_transformers():
+        copy.deepcopy(network).half().save_pretrained(scratch)
+        # safetensors makes its files private to their owner.
+        shutil.copymode(Path(scratch, "config.json"), Path(scratch, "model.safetensors"))
+        for file in Path(scratch).iterdir():
+            file.replace(out / file.name)

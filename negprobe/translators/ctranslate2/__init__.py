@@ -1,1 +1,0 @@
-"""Hugging Face models through CTranslate2, which needs neither torch nor transformers."""

@@ -1,0 +1,1 @@
+"""Hugging Face models, which run on CTranslate2 or on transformers."""
