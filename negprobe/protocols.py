@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -143,7 +143,7 @@ class Translation:
     text: str
     status: Status = "ok"
     score: float | None = field(default=None, compare=False)
-    """Sockeye's: the negative log-probability divided by the length."""
+    """Sockeye gives this: the negative log-probability divided by the length."""
 
 
 @dataclass(frozen=True)
@@ -163,14 +163,20 @@ class ModelInfo:
     """The version of what computes, and where. The cache keeps engines apart."""
     tokenizer: str | None = None
     """A hash of what besides the weights decides a translation: vocabulary and configuration."""
+    deterministic: bool = True
+    """False if a sentence may get another translation when it is asked again, as with sampling."""
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """What a back end is given to build a `Translator` from."""
+    """What a back end is given to build a `Translator` from.
+
+    The fields after `pair` hold the options of the same names.
+    """
 
     name: str
     folder: Path
+    """The model's files. For a back end with `finds_model`, this is only `name` as a path."""
     pair: str
     beam: int
     device: str
@@ -181,6 +187,8 @@ class ModelSpec:
     target_preprocess: str | None = None
     sockeye_python: str | None = None
     dtype: str = "float32"
+    options: Any = None
+    """An instance of the back end's `Options`, if it declares that class."""
 
 
 @runtime_checkable
@@ -191,6 +199,18 @@ class Translator(Protocol):
     def info(self) -> ModelInfo: ...
 
     def translate(self, sentences: Sequence[str]) -> Sequence[Translation]: ...
+
+
+class Backend(Protocol):
+    """A class or function that builds a translator. It may also declare these attributes:
+
+    - `finds_model`: if true, negprobe neither looks for --model nor downloads it. The back end
+      finds it by `spec.name`, so the model needs no folder.
+    - `Options`: a dataclass of its own options. The user sets them with --backend-option
+      NAME=VALUE, and the back end gets them as `spec.options`, converted to the fields' types.
+    """
+
+    def __call__(self, spec: ModelSpec, /) -> Translator: ...
 
 
 @dataclass(frozen=True)
@@ -206,6 +226,14 @@ class Scoring(Protocol):
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[Likelihood | None]:
         """Say how likely each target is, or None for a pair that is too long for the model."""
+
+
+@runtime_checkable
+class NBest(Protocol):
+    """A translator that also has this method shows what else its search considered."""
+
+    def n_best(self, sentences: Sequence[str], count: int) -> Sequence[Sequence[Translation]]:
+        """Give up to `count` translations of each sentence, the best first."""
 
 
 Progress = Callable[[str, float, float], None]

@@ -20,7 +20,7 @@ Recipe = dict[str, Any]
 
 
 def holds_training(out: Path, recipe: Recipe) -> bool:
-    """False for a folder that is new or empty. One that holds anything else is refused."""
+    """Say whether `out` holds this training or is empty. Any other content is refused."""
     with _using(out):
         if not (out / _RECIPE).exists():
             if out.exists() and (not out.is_dir() or any(out.iterdir())):

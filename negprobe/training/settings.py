@@ -76,7 +76,7 @@ def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
 
 
 def write_facts(folder: Path, pair: Pair, lengths: Counter[int], **more: str) -> None:
-    """`lengths` counts the training sources by their number of words."""
+    """Write negprobe.json. `lengths` counts the training sources by their number of words."""
     totals = itertools.accumulate(lengths[words] for words in range(max(lengths) + 1))
     usual = next(words for words, total in enumerate(totals) if total > 0.99 * lengths.total())
     facts = {"pair": str(pair), "usual_words": None if pair.source in UNSPACED else usual}

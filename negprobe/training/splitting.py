@@ -31,7 +31,7 @@ class Split:
 
 
 def parse_split(text: str) -> tuple[int, ...]:
-    """The sizes of the first two or three parts. No sizes mean a random split."""
+    """Read the sizes of the first two or three parts. No sizes mean a random split."""
     if text.strip().lower() == RANDOM:
         return ()
     matches = [_COUNT.fullmatch(part.strip().lower()) for part in text.split(",")]
@@ -47,7 +47,7 @@ def parse_split(text: str) -> tuple[int, ...]:
 def assign(
     examples: Iterable[Example], pair: Pair, sizes: tuple[int, ...], seed: int, memory: int | None
 ) -> Iterator[tuple[Part, Example]]:
-    """Each example with its part. No more than `memory` examples are held at a time."""
+    """Yield each example with its part, holding no more than `memory` of them at a time."""
     counts: Counter[Part] = Counter()
     parts = _in_order(examples, sizes) if sizes else _at_random(examples, pair, seed, memory)
     for part, example in parts:
@@ -83,7 +83,7 @@ def _in_order(
 def _at_random(
     examples: Iterable[Example], pair: Pair, seed: int, memory: int | None
 ) -> Iterator[tuple[Part, Example]]:
-    """2% of the sentences for test and 2% for validation, each with all its translations.
+    """Hold out 2% of the sentences for test and 2% for validation, with all their translations.
 
     The sentence is the English side, or the source where neither side is English. Going by its
     hash makes the split independent of the order of the lines.
@@ -102,11 +102,14 @@ def _at_random(
         size = max(1, round(HELD_OUT_SHARE * len(order)))
         test, validation = order[size], order[2 * size]
     for place, example in itertools.chain(head, placed):
-        yield "test" if place < test else "validation" if place < validation else "train", example
+        if place < test:
+            yield "test", example
+        else:
+            yield "validation" if place < validation else "train", example
 
 
 def _place(sentence: str, seed: int) -> float:
-    """From 0 to 1, and the same for "I can't." and "I cannot!", which probing makes twins."""
+    """Hash a sentence to a number from 0 to 1. "I can't." and "I cannot!" get the same one."""
     text = sentence.casefold().replace("’", "'")
     text = text.replace("can't", "can not").replace("won't", "will not").replace("n't", " not")
     key = re.sub(r"\W", "", text)

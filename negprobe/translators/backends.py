@@ -1,10 +1,11 @@
 """Finding the model that the user named, and the back end that runs it."""
 
 import os
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
-from negprobe.errors import NegprobeError, warn
+from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.plugins import load_backend
@@ -12,12 +13,11 @@ from negprobe.protocols import ModelSpec, Translator
 from negprobe.translators.catalogue import builtin_models, catalogue
 from negprobe.translators.devices import choose_device, torch_has_gpu
 from negprobe.translators.model_files import is_sockeye, refuse_adapter, training_facts
-from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
-
-_HUGGING_FACE = {"ctranslate2", "transformers"}
+from negprobe.translators.options import HUGGING_FACE, OPTIONS, SOCKEYE, ModelOptions
 
 
 def locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:
+    """Give the name and the folder of a model, after downloading it if it is on the hub."""
     if model is None:
         return _recommended(pair)
     if model == "builtin":
@@ -66,40 +66,79 @@ def _builtin(pair: Pair) -> tuple[str, Path]:
     return f"builtin-{pair}", models[str(pair)]
 
 
+def finds_model(options: ModelOptions) -> bool:
+    """Whether --backend names a plugin that finds its model itself."""
+    if options.has_own_backend:
+        return False
+    return bool(getattr(load_backend(options.backend), "finds_model", False))
+
+
 def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
+    """Load a folder with the back end that the user chose, or else with the one that suits it."""
     refuse_adapter(folder, name)
     trained_for = training_facts(folder, name).get("pair", str(pair))
     if trained_for != str(pair):
         raise NegprobeError(
             f"the model {name!r} was trained for {trained_for}, not {pair}; check --pair"
         )
-    fitting = {"sockeye"} if is_sockeye(folder) else _HUGGING_FACE
-    backend = "sockeye" if options.backend == "auto" and is_sockeye(folder) else options.backend
-    if backend in {"sockeye", *_HUGGING_FACE} - fitting:
-        raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
-    if backend == "sockeye":
-        options.refuse(["dtype"], "a Sockeye model")
-    elif backend in {"auto", *_HUGGING_FACE}:
-        options.refuse([*SOCKEYE_OPTIONS, "timeout"], "a Hugging Face model")
-    spec = ModelSpec(
-        name,
-        folder,
-        str(pair),
-        int(options.beam),
-        options.device,
-        options.prefix,
-        options.batch_size,
-        options.timeout,
-        options.preprocess,
-        options.target_preprocess,
-        os.fspath(options.sockeye_python) if options.sockeye_python else None,
-        options.dtype,
-    )
+    backend = options.backend
+    if options.has_own_backend:
+        if backend == "auto" and is_sockeye(folder):
+            backend = "sockeye"
+        if (backend == "sockeye") != is_sockeye(folder):
+            raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
+        options.refuse_unused(SOCKEYE if backend == "sockeye" else HUGGING_FACE)
+    spec = make_spec(name, folder, pair, options)
     return _fastest(spec) if backend == "auto" else load_backend(backend)(spec)
 
 
+def make_spec(name: str, folder: Path, pair: Pair, options: ModelOptions) -> ModelSpec:
+    values = {
+        key.name: getattr(options, key.name) for key in fields(ModelSpec) if key.name in OPTIONS
+    }
+    values["beam"] = int(options.beam)
+    values["sockeye_python"] = os.fspath(options.sockeye_python) if options.sockeye_python else None
+    return ModelSpec(name, folder, str(pair), options=plugin_options(options), **values)
+
+
+def plugin_options(options: ModelOptions) -> object:
+    """Turn --backend-option into the `Options` of a plugin's back end, or None if it has none."""
+    if options.has_own_backend:
+        return None
+    declared = getattr(load_backend(options.backend), "Options", None)
+    if not (isinstance(declared, type) and is_dataclass(declared)):
+        options.refuse(["backend_option"], f"the back end {options.backend!r}")
+        return None
+    from pydantic import TypeAdapter, ValidationError
+
+    given = _by_name(options.backend_option or {})
+    names = [field.name for field in fields(declared)]
+    for name in given:
+        if name not in names:
+            raise unknown("--backend-option", name, names)
+    try:
+        return TypeAdapter(declared).validate_python(given)
+    except ValidationError as error:
+        # pydantic's own message repeats the values, which may hold a key.
+        fault = error.errors()[0]
+        name = str(fault["loc"][0]) if fault["loc"] else "NAME"
+        raise NegprobeError(
+            f"the back end {options.backend!r} can't take its options ({fault['msg']}); "
+            f"check --backend-option {name}=VALUE"
+        ) from None
+
+
+def _by_name(given: Mapping[str, object] | Sequence[str]) -> dict[str, object]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    texts = [given] if isinstance(given, str) else given
+    if not all("=" in text for text in texts):
+        raise NegprobeError("a --backend-option has no value; write it as NAME=VALUE")
+    return {name: value for name, _, value in (text.partition("=") for text in texts)}
+
+
 def _fastest(spec: ModelSpec) -> Translator:
-    """CTranslate2, unless it would be wrong or would leave a GPU unused."""
+    """Use CTranslate2, unless it would be wrong or would leave a GPU unused."""
     from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator, Unsuitable
     from negprobe.translators.huggingface.engine import gpu_obstacle
 

@@ -51,9 +51,10 @@ def in_order(
 
 def warn_if_long(sentences: Iterable[str], model: ModelInfo) -> None:
     """Warn when over a tenth of the input is longer than nearly all that the model has seen."""
-    usual = model.usual_words
+    if not (usual := model.usual_words):
+        return
     lengths = [len(sentence.split()) for sentence in sentences if sentence]
-    long = sum(length > usual for length in lengths) if usual else 0
+    long = sum(length > usual for length in lengths)
     if 10 * long > len(lengths):
         warn(
             f"{long} of {len(lengths)} sentences are longer than the {usual} words that "

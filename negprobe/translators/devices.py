@@ -1,4 +1,4 @@
-"""What there is to compute on. torch is imported only to ask it."""
+"""Finding the GPU and the cores. torch is slow to import, so that is done only to ask it."""
 
 import ctypes
 import os
@@ -35,7 +35,7 @@ def is_loadable(library: str) -> bool:
 
 
 def cores() -> int:
-    """How many this process may use. OMP_NUM_THREADS, which Ray and schedulers set, overrules."""
+    """Count the cores that this process may use. Ray and schedulers say so in OMP_NUM_THREADS."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     if asked.isdecimal() and int(asked):
         return int(asked)

@@ -34,6 +34,8 @@ _STRAY_BLANK_LINES = 2
 
 
 class FunctionTranslator:
+    """Calls a Python function from a list of sentences to their translations."""
+
     def __init__(self, function: Function, name: str | None = None) -> None:
         self._function = function
         name = name or getattr(function, "__name__", type(function).__name__)
@@ -42,7 +44,7 @@ class FunctionTranslator:
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
         output: object = self._function(list(sentences))
         if isinstance(output, Iterable) and not isinstance(output, str | Mapping):
-            results = [Translation(one) if isinstance(one, str) else one for one in output]
+            results = [Translation(text) if isinstance(text, str) else text for text in output]
             if all(isinstance(result, Translation) for result in results):
                 return results
         raise NegprobeError(
@@ -51,7 +53,10 @@ class FunctionTranslator:
 
 
 class CommandTranslator:
-    """One process is sent every sentence, since many programs answer only at the input's end."""
+    """Runs a program that maps lines to lines.
+
+    One process is sent every sentence, since many programs answer only at the input's end.
+    """
 
     def __init__(self, command: str, name: str | None, timeout: float | None) -> None:
         self.words = words = _words(command)
@@ -161,8 +166,10 @@ class FileTranslator:
         self._sent = sent
         lines = list(zip(map(normalise, sent.sentences), received.sentences, strict=True))
         self._table = dict(reversed(lines))
-        if others := sum(self._table[source] != translation for source, translation in lines):
-            warn(f"{others:,} lines translate a repeated source in another way; the first is used")
+        if conflicts := sum(self._table[source] != translation for source, translation in lines):
+            warn(
+                f"{conflicts:,} lines translate a repeated source in another way; the first is used"
+            )
         digest = text_hash("\n".join(received.sentences))
         self.info = ModelInfo(name or Path(received.name).name, weights=digest, backend="files")
 

@@ -9,30 +9,42 @@ from functools import partial
 from pathlib import Path
 
 from negprobe.errors import NegprobeError, unknown, warn
+from negprobe.files import text_hash, user_path
 from negprobe.languages import Pair, written_in
-from negprobe.plugins import imported
+from negprobe.plugins import imported, load_backend
 from negprobe.protocols import ModelInfo, Translator
-from negprobe.translators.backends import load_folder, locate
+from negprobe.translators.backends import (
+    finds_model,
+    load_folder,
+    locate,
+    make_spec,
+    plugin_options,
+)
 from negprobe.translators.batching import Closing, Reviewing, warn_if_long
-from negprobe.translators.cache.keys import command_key, folder_key, python_key
+from negprobe.translators.cache.keys import command_key, folder_key, plugin_key, python_key
 from negprobe.translators.cache.translator import CachedTranslator, advising
 from negprobe.translators.catalogue import catalogue
 from negprobe.translators.external import CommandTranslator, FileTranslator, FunctionTranslator
 from negprobe.translators.model_files import setup_hash
-from negprobe.translators.options import SOCKEYE_OPTIONS, ModelOptions
+from negprobe.translators.options import COMMAND, FILES, PYTHON, ModelOptions
 
-_FOLDER_OPTIONS = ["backend", "beam", "device", "dtype", "prefix", "batch_size", *SOCKEYE_OPTIONS]
 _IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
 
 
 @dataclass(frozen=True)
 class _Recipe:
+    """How to build one kind of translator, and how to tell it from others."""
+
     build: Callable[[], Translator]
-    """Called here, or in each of Ray's workers."""
+    """This is called here, or in each of Ray's workers."""
     key: Callable[[ModelInfo], str | None]
+    """This gives the translator's key in the cache, or None if it is not to be cached."""
     is_identified: bool = False
     """Whether negprobe has hashed all that decides the translations."""
+    is_borrowed: bool = False
+    """Whether the translator is the caller's object, which stays the caller's to close."""
     folder: Path | None = None
+    plugin_options: object = None
 
 
 def require_pair(pair: Pair, options: ModelOptions) -> None:
@@ -46,9 +58,14 @@ def require_pair(pair: Pair, options: ModelOptions) -> None:
 def open_translator(
     pair: Pair, options: ModelOptions, sentences: Sequence[str]
 ) -> Iterator[CachedTranslator]:
-    """A translator that suits `sentences`. Any process that it starts ends with the block."""
+    """Yield a translator that suits `sentences`. Any process that it starts ends with the block."""
     require_pair(pair, options)
-    recipe = _external(pair, options) or _in_python(pair, options) or _from_folder(pair, options)
+    recipe = (
+        _external(pair, options)
+        or _found_by_plugin(pair, options)
+        or _in_python(pair, options)
+        or _from_folder(pair, options)
+    )
     with ExitStack() as stack:
         if options.uses_ray:
             from negprobe.translators.cluster.pool import open_pool
@@ -56,8 +73,7 @@ def open_translator(
             backend = stack.enter_context(open_pool(recipe.build, options))
         else:
             backend = recipe.build()
-            # An object that the caller passed stays the caller's to close.
-            if (recipe.folder or options.is_external) and isinstance(backend, Closing):
+            if not recipe.is_borrowed and isinstance(backend, Closing):
                 stack.callback(backend.close)
         if isinstance(backend, Reviewing):
             backend.review(sentences)
@@ -65,9 +81,12 @@ def open_translator(
         key = None if options.no_cache else recipe.key(backend.info)
         if options.resume and key is None and not recipe.is_identified:
             warn("this translator is not cached, so nothing is resumed; name it as module:function")
-        info = backend.info
-        if recipe.folder and info.tokenizer is None:
-            info = replace(info, tokenizer=setup_hash(recipe.folder))
+        info = _signed(backend.info, recipe)
+        if not info.deterministic:
+            warn(
+                f"{info.name} is not deterministic, so two of its translations may differ by "
+                "chance; turn its sampling off if you can"
+            )
         translator = CachedTranslator(
             backend, info, pair, key, recipe.is_identified, options.resume
         )
@@ -76,24 +95,48 @@ def open_translator(
         if recipe.folder and recipe.is_identified:
             _try_out(translator, pair)
         elif recipe.folder:
-            # Apart from the run, which is known in the cache by the first sentences that it asks.
+            # The trial is not cached, since the cache knows a run by the first sentences it asks.
             with closing(CachedTranslator(backend, info, pair, None, False)) as trial:
                 _try_out(trial, pair)
         yield translator
+
+
+def _signed(info: ModelInfo, recipe: _Recipe) -> ModelInfo:
+    """Add the hash of what a plugin may leave unsaid: the folder's setup and its own options."""
+    if recipe.folder and info.tokenizer is None:
+        info = replace(info, tokenizer=setup_hash(recipe.folder))
+    if recipe.plugin_options is not None:
+        info = replace(info, tokenizer=text_hash(repr([info.tokenizer, recipe.plugin_options])))
+    return info
 
 
 def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
     if not options.is_external:
         return None
     name = None if options.model is None else str(options.model)
-    unused = [*_FOLDER_OPTIONS, "workers", "ray_address"]
     if options.sources is not None and options.translations is not None:
-        options.refuse([*unused, "timeout"], "a file of translations")
+        options.refuse_unused(FILES)
         files = FileTranslator(options.sources, options.translations, pair, name, options.encoding)
         return _Recipe(lambda: files, key=lambda _: None, is_identified=True)
-    options.refuse(unused, "a command")
+    options.refuse_unused(COMMAND)
     command = CommandTranslator(str(options.command), name, options.timeout)
     return _Recipe(lambda: command, partial(command_key, command.words, pair))
+
+
+def _found_by_plugin(pair: Pair, options: ModelOptions) -> _Recipe | None:
+    if not finds_model(options):
+        return None
+    if not isinstance(options.model, str | os.PathLike):
+        raise NegprobeError(
+            f"the back end {options.backend!r} needs the name of its model; give it with --model"
+        )
+    name = os.fspath(options.model)
+    spec = make_spec(name, user_path(name), pair, options)
+    return _Recipe(
+        partial(load_backend(options.backend), spec),
+        partial(plugin_key, options.backend, spec, pair),
+        plugin_options=spec.options,
+    )
 
 
 def _in_python(pair: Pair, options: ModelOptions) -> _Recipe | None:
@@ -103,8 +146,12 @@ def _in_python(pair: Pair, options: ModelOptions) -> _Recipe | None:
         name, model = model, imported(model)
     elif model is None or isinstance(model, str | os.PathLike):
         return None
-    options.refuse([*_FOLDER_OPTIONS, "timeout"], "a Python translator")
-    return _Recipe(partial(_as_translator, model, name), partial(python_key, model, name, pair))
+    options.refuse_unused(PYTHON)
+    return _Recipe(
+        partial(_as_translator, model, name),
+        partial(python_key, model, name, pair),
+        is_borrowed=True,
+    )
 
 
 def _as_translator(model: object, name: str | None) -> Translator:
@@ -120,13 +167,14 @@ def _as_translator(model: object, name: str | None) -> Translator:
 
 
 def _from_folder(pair: Pair, options: ModelOptions) -> _Recipe:
-    assert options.model is None or isinstance(options.model, str | os.PathLike)
+    chosen = plugin_options(options)
     name, folder = locate(pair, options.model)
     return _Recipe(
         partial(_load_here, name, folder.absolute(), pair, options),
-        partial(folder_key, folder, pair, options),
+        partial(folder_key, folder, pair, options, plugin_options=chosen),
         is_identified=options.has_own_backend,
         folder=folder,
+        plugin_options=chosen,
     )
 
 
@@ -138,7 +186,7 @@ def _load_here(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Tr
 
 
 def _try_out(translator: CachedTranslator, pair: Pair) -> None:
-    """Wrongly tied weights and a wrong language prefix both load without an error."""
+    """Translate a few sentences, since wrongly tied weights or a wrong prefix raise no error."""
     sentences = catalogue().check_sentences.get(pair.source)
     if not sentences:
         return

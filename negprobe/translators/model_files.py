@@ -32,7 +32,7 @@ def require_seq2seq(folder: Path, name: str) -> None:
 
 
 def refuse_adapter(folder: Path, name: str) -> None:
-    """The base weights would load without it, and another model than the user's be measured."""
+    """Refuse a PEFT adapter, since the base weights would load without it and be measured."""
     if found := [file for file in _ADAPTER if (folder / file).exists()]:
         raise NegprobeError(
             f"the model {name!r} has a PEFT adapter ({found[0]}), which negprobe can't apply; "
@@ -42,12 +42,12 @@ def refuse_adapter(folder: Path, name: str) -> None:
 
 
 def training_facts(folder: Path, name: str) -> dict[str, Any]:
-    """What `negprobe train` recorded; nothing for a model trained elsewhere."""
+    """Read what `negprobe train` recorded. A model that was trained elsewhere has nothing."""
     return _read_json(folder / FACTS_FILE, name) if (folder / FACTS_FILE).exists() else {}
 
 
 def model_info(spec: ModelSpec, backend: str, engine: str, prefix: str | None) -> ModelInfo:
-    """What a signature says of a Hugging Face model."""
+    """Describe a Hugging Face model for the signature."""
     return ModelInfo(
         name=spec.name,
         weights=weights_hash(spec.folder),
@@ -62,13 +62,13 @@ def model_info(spec: ModelSpec, backend: str, engine: str, prefix: str | None) -
 
 
 def weights_hash(folder: Path) -> str:
-    """The hash of the weight files that transformers loads."""
+    """Hash the weight files that transformers loads."""
     files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch*.bin"))
     return remembered_hash(files)
 
 
 def setup_hash(folder: Path) -> str:
-    """The hash of what else decides a translation: the configuration and the tokenizer."""
+    """Hash what else decides a translation: the configuration and the tokenizer."""
     patterns = _SETUP if is_sockeye(folder) else _HUGGING_FACE_SETUP
     files = {file for pattern in patterns for file in folder.glob(pattern) if file.is_file()}
     return remembered_hash(sorted(files))

@@ -1,10 +1,15 @@
-"""What the user says about the translator."""
+"""What the user says about the translator.
+
+An option is one line of `ModelKeywords`. The keyword of the public functions, the flag and its
+help, the field of `ModelOptions` and the check of its value all come from that line.
+"""
 
 import math
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, make_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
 from negprobe import defaults
 from negprobe.errors import NegprobeError, unknown
@@ -15,79 +20,191 @@ from negprobe.translators.model_files import is_sockeye, training_facts
 if TYPE_CHECKING:
     from negprobe.reading.inputs import Sentences
 
-MAX_BEAM = 64
-MAX_BATCH_SIZE = 4096
-MAX_WORKERS = 1024
 DEVICES = ("auto", "cpu", "cuda")
 DTYPES = ("float32", "float16", "bfloat16", "int8")
 OWN_BACKENDS = ("ctranslate2", "sockeye", "transformers")
-SOCKEYE_OPTIONS = ["preprocess", "target_preprocess", "sockeye_python"]
+
+# The kinds of translator, as messages name them.
+HUGGING_FACE = "a Hugging Face model"
+SOCKEYE = "a Sockeye model"
+PLUGIN = "a plugin's back end"
+PYTHON = "a Python translator"
+COMMAND = "a command"
+FILES = "a file of translations"
+_BACKENDS = (HUGGING_FACE, SOCKEYE, PLUGIN)
 
 Function = Callable[[list[str]], Iterable[str]]
 Model = str | os.PathLike[str] | Translator | Function
 
 
-class ModelKeywords(TypedDict, total=False):
-    """The fields of `ModelOptions`, as the public functions take them."""
-
-    model: Model | None
-    backend: str
-    beam: int
-    device: str
-    prefix: str | None
-    batch_size: int | None
-    timeout: float | None
-    preprocess: str | None
-    target_preprocess: str | None
-    sockeye_python: str | os.PathLike[str] | None
-    command: str | None
-    sources: "Sentences | None"
-    translations: "Sentences | None"
-    dtype: str
-    no_cache: bool
-    resume: bool
-    workers: int | None
-    ray_address: str | None
-    keep_tokens: bool
-
-
 @dataclass(frozen=True)
-class ModelOptions:
-    model: Model | None = None
-    backend: str = "auto"
-    beam: int = defaults.BEAM
-    device: str = "auto"
-    prefix: str | None = None
-    batch_size: int | None = None
-    timeout: float | None = None
-    preprocess: str | None = None
-    target_preprocess: str | None = None
-    sockeye_python: str | os.PathLike[str] | None = None
-    command: str | None = None
-    sources: "Sentences | None" = None
-    translations: "Sentences | None" = None
-    dtype: str = "float32"
-    no_cache: bool = False
-    resume: bool = False
-    workers: int | None = None
-    ray_address: str | None = None
-    keep_tokens: bool = False
-    encoding: str | None = None
-    """The command's --encoding, which also describes the files of `sources` and `translations`."""
+class Option:
+    help: str
+    default: object = None
+    metavar: str | None = None
+    flag_type: object = None
+    """The type of the flag, where it takes less than the keyword does."""
+    only: Collection[str] | None = None
+    """The kinds of translator that take the option. The others refuse it."""
+    choices: Collection[str] | None = None
+    most: int | None = None
+    """The option is a number from 1 to this."""
 
-    def __post_init__(self) -> None:
-        for flag, value, most in [
-            ("--beam", self.beam, MAX_BEAM),
-            ("--batch-size", self.batch_size, MAX_BATCH_SIZE),
-            ("--workers", self.workers, MAX_WORKERS),
-        ]:
-            if value is not None and not 1 <= value <= most:
-                raise NegprobeError(f"{flag} is {value}; give a number from 1 to {most}")
+
+class ModelKeywords(TypedDict, total=False):
+    """The keywords that choose a translator, in the order of `--help`."""
+
+    model: Annotated[
+        Model | None,
+        Option(
+            "A hub name, a Hugging Face or Sockeye folder, module:function or 'builtin'. "
+            "Default: the pair's recommended checkpoint.",
+            flag_type=str | None,
+        ),
+    ]
+    backend: Annotated[
+        str,
+        Option(
+            "What runs the model: auto, ctranslate2, transformers or sockeye.",
+            default="auto",
+            only=_BACKENDS,
+        ),
+    ]
+    backend_option: Annotated[
+        Mapping[str, object] | Sequence[str] | None,
+        Option(
+            "An option of a plugin's back end. Repeat for several.",
+            metavar="NAME=VALUE",
+            flag_type=list[str] | None,
+            only=[PLUGIN],
+        ),
+    ]
+    beam: Annotated[
+        int,
+        Option("Beam size; 1 is greedy search.", default=defaults.BEAM, only=_BACKENDS, most=64),
+    ]
+    device: Annotated[
+        str, Option("auto, cpu or cuda.", default="auto", only=_BACKENDS, choices=DEVICES)
+    ]
+    dtype: Annotated[
+        str,
+        Option(
+            "float32, or float16, bfloat16 or int8, which change some translations.",
+            default="float32",
+            only=[HUGGING_FACE, PLUGIN],
+            choices=DTYPES,
+        ),
+    ]
+    no_cache: Annotated[
+        bool, Option("Neither read nor write the cache of translations.", default=False)
+    ]
+    resume: Annotated[
+        bool, Option("Reuse what a command or function answered in the run before.", default=False)
+    ]
+    keep_tokens: Annotated[bool, Option("Give the model tokenised input as it is.", default=False)]
+    workers: Annotated[
+        int | None,
+        Option(
+            "Translate in this many Ray workers, each with the model.",
+            only=[*_BACKENDS, PYTHON],
+            most=1024,
+        ),
+    ]
+    ray_address: Annotated[
+        str | None,
+        Option(
+            "The Ray cluster to use, or auto. Default: this machine alone.",
+            metavar="ADDRESS",
+            only=[*_BACKENDS, PYTHON],
+        ),
+    ]
+    batch_size: Annotated[
+        int | None,
+        Option("Sentences in a batch. Default: the back end's.", only=_BACKENDS, most=4096),
+    ]
+    prefix: Annotated[
+        str | None,
+        Option(
+            "What tells the model its task: a target token, T5's text, or a language code.",
+            only=_BACKENDS,
+        ),
+    ]
+    preprocess: Annotated[
+        str | None,
+        Option(
+            "How a Sockeye model's text was split: chars, words, spm:FILE or bpe:FILE.",
+            only=[SOCKEYE, PLUGIN],
+        ),
+    ]
+    target_preprocess: Annotated[
+        str | None,
+        Option("The same for its target side, where that differs.", only=[SOCKEYE, PLUGIN]),
+    ]
+    sockeye_python: Annotated[
+        str | os.PathLike[str] | None,
+        Option(
+            "A Python that has Sockeye. Default: one that negprobe sets up.",
+            metavar="PATH",
+            flag_type=str | None,
+            only=[SOCKEYE, PLUGIN],
+        ),
+    ]
+    command: Annotated[
+        str | None,
+        Option("A program that translates lines. --model is then its name.", metavar="'PROGRAM'"),
+    ]
+    timeout: Annotated[
+        float | None,
+        Option(
+            "How long Sockeye or the program may be silent.",
+            metavar="SECONDS",
+            only=[SOCKEYE, PLUGIN, COMMAND],
+        ),
+    ]
+    sources: Annotated[
+        "Sentences | None",
+        Option(
+            "The sentences that were translated elsewhere.", metavar="FILE", flag_type=Path | None
+        ),
+    ]
+    translations: Annotated[
+        "Sentences | None",
+        Option(
+            "Their translations, line for line. --model is then their name.",
+            metavar="FILE",
+            flag_type=Path | None,
+        ),
+    ]
+
+
+OPTIONS: dict[str, Option] = {
+    name: annotation.__metadata__[0] for name, annotation in ModelKeywords.__annotations__.items()
+}
+
+# mypy checks keywords only against a TypedDict, so the fields are made from that.
+_DEFAULTS = {name: option.default for name, option in OPTIONS.items()} | {"encoding": None}
+_Fields: Any = make_dataclass(
+    "_Fields", [(name, object, default) for name, default in _DEFAULTS.items()], frozen=True
+)
+
+
+class ModelOptions(_Fields):  # type: ignore[misc]
+    """A frozen dataclass with a field for each of `ModelKeywords`, whose values are checked.
+
+    `encoding` is the command's --encoding, which also holds for `sources` and `translations`.
+    """
+
+    def __init__(self, *, encoding: str | None = None, **keywords: Unpack[ModelKeywords]) -> None:
+        super().__init__(encoding=encoding, **keywords)
+        for name, option in OPTIONS.items():
+            value = getattr(self, name)
+            if option.choices and value not in option.choices:
+                raise unknown(name, value, option.choices)
+            if option.most and value is not None and not 1 <= value <= option.most:
+                raise NegprobeError(
+                    f"{flag_of(name)} is {value}; give a number from 1 to {option.most}"
+                )
         require_positive("--timeout", self.timeout)
-        if self.device not in DEVICES:
-            raise unknown("device", self.device, DEVICES)
-        if self.dtype not in DTYPES:
-            raise unknown("dtype", self.dtype, DTYPES)
         if (self.sources is None) != (self.translations is None):
             raise NegprobeError("--sources and --translations go together; give both files")
         if self.command is not None and self.translations is not None:
@@ -97,7 +214,7 @@ class ModelOptions:
 
     @property
     def has_own_backend(self) -> bool:
-        """Whether a folder would be run by negprobe's own code, and not by a plugin."""
+        """Whether negprobe's own code would run the model, and not a plugin."""
         return self.backend in {"auto", *OWN_BACKENDS}
 
     @property
@@ -114,18 +231,30 @@ class ModelOptions:
         """Whether the model is to get tokenised text as it is, as some of Sockeye's must."""
         if self.keep_tokens:
             return True
-        folder = user_path(self.model) if isinstance(self.model, str | os.PathLike) else None
-        if not folder or self.is_external or not os.path.isdir(folder) or not is_sockeye(folder):  # noqa: PTH112
+        if self.is_external or not isinstance(self.model, str | os.PathLike):
+            return False
+        folder = user_path(self.model)
+        if not os.path.isdir(folder) or not is_sockeye(folder):  # noqa: PTH112 (can't raise)
             return False
         recorded = training_facts(folder, str(self.model)).get("preprocess", "words")
         return is_for_tokens(self.preprocess or recorded)
 
+    def refuse_unused(self, kind: str) -> None:
+        """Refuse the options that this kind of translator doesn't take."""
+        unused = [
+            name for name, option in OPTIONS.items() if option.only and kind not in option.only
+        ]
+        self.refuse(unused, kind)
+
     def refuse(self, names: list[str], translator: str) -> None:
-        """An option that is silently ignored would leave the user wrong about the run."""
+        """Refuse these options, since one that is ignored would mislead the user about the run."""
         for name in names:
-            if getattr(self, name) != getattr(ModelOptions, name):
-                flag = "--" + name.replace("_", "-")
-                raise NegprobeError(f"{flag} has no effect on {translator}; drop it")
+            if getattr(self, name) != _DEFAULTS[name]:
+                raise NegprobeError(f"{flag_of(name)} has no effect on {translator}; drop it")
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def is_for_tokens(preprocess: str | None) -> bool:

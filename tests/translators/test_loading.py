@@ -102,7 +102,7 @@ def test_the_recommended_checkpoint_is_downloaded_and_then_works_offline(hub, tm
 
 
 def info_of(folder, **options):
-    with open_translator(Pair("en", "ja"), ModelOptions(folder, **options), []) as translator:
+    with open_translator(Pair("en", "ja"), ModelOptions(model=folder, **options), []) as translator:
         assert translator.is_identified
         return translator.info
 

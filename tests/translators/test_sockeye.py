@@ -87,7 +87,7 @@ def test_perplexity_follows_from_sockeye_score_run_directly(sockeye_model):
 
 
 def test_one_process_serves_every_batch_and_its_death_is_one_clear_error(trained_sockeye):
-    options = ModelOptions(trained_sockeye(3), batch_size=2)
+    options = ModelOptions(model=trained_sockeye(3), batch_size=2)
     with open_translator(Pair("en", "zh"), options, SENTENCES) as cached:
         translator = cached.backend
         translator.translate(SENTENCES)

@@ -21,7 +21,7 @@ Encoded = tuple[list[int], list[int]]
 
 
 def encode(examples: Sequence[Example], tokenizer: MarianTokenizer) -> list[Encoded]:
-    """Ids of the examples that fit the model's positions."""
+    """Turn into token ids the examples that fit the model's positions."""
     end = [tokenizer.eos_token_id]
     # The vocabulary's ids are SentencePiece's own, which is far faster than the tokenizer.
     sources = tokenizer.spm_source.encode([example.source for example in examples])
@@ -114,7 +114,7 @@ class Trainer:
 def _predict(
     network: MarianMTModel, examples: Sequence[Encoded]
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """Logits for each real target token, and those tokens.
+    """Give the logits for each real target token, and those tokens.
 
     <pad> is left out of the output layer, so it gets no gradient and its embedding stays at
     zero: Marian starts decoding from a zero vector, and CTranslate2's converter relies on that.
@@ -137,7 +137,7 @@ def _padded(rows: Sequence[list[int]], pad: int, device: torch.device) -> torch.
 
 
 def loss_gradient(logits: torch.Tensor, targets: torch.Tensor, smoothing: float) -> torch.Tensor:
-    """The gradient of label-smoothed cross-entropy with respect to the logits.
+    """Compute the gradient of label-smoothed cross-entropy with respect to the logits.
 
     Autograd reaches the same values through several more arrays of tokens by vocabulary, which
     on a CPU takes a third of the whole step.
@@ -162,7 +162,7 @@ def _describe(state: State) -> str:
 
 
 def _group(examples: Sequence[Encoded], tokens: int, seed: str) -> list[list[Encoded]]:
-    """Shuffled groups of similar length, each at most `tokens` a side once padded.
+    """Shuffle the examples into groups of like length, each at most `tokens` a side once padded.
 
     The number of groups is the same for every seed.
     """

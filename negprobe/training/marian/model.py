@@ -23,6 +23,8 @@ _MAX_SENTENCES = 2_000_000  # SentencePiece holds its input in memory many times
 
 @dataclass(frozen=True)
 class Preset:
+    """A table of presets.toml: the size of a model and the settings of its optimisers."""
+
     vocabulary: int
     character_coverage: float
     width: int
@@ -41,7 +43,7 @@ class Preset:
 
 
 def train_vocabulary(examples: Sequence[Example], pair: Pair, preset: Preset, out: Path) -> None:
-    """Write the tokenizer's files into `out`."""
+    """Write the tokenizer's files into `out`, laid out as in published Marian checkpoints."""
     model = io.BytesIO()
     stride = 1 + 2 * len(examples) // _MAX_SENTENCES
     try:

@@ -14,7 +14,11 @@ _ITERATIONS = 5
 
 def build_optimizers(network: MarianMTModel, weight_decay: float) -> list[torch.optim.Optimizer]:
     embedding = network.lm_head.weight
-    weights = [one for one in network.parameters() if one.requires_grad and one is not embedding]
+    weights = [
+        weight
+        for weight in network.parameters()
+        if weight.requires_grad and weight is not embedding
+    ]
     vectors = [weight for weight in weights if weight.dim() == 1]
     groups: list[dict[str, Any]] = [{"params": [embedding]}, {"params": vectors, "weight_decay": 0}]
     return [
@@ -40,7 +44,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            directions = _orthogonalise(torch.stack([self._ahead(one) for one in group["params"]]))
+            directions = _orthogonalise(torch.stack(list(map(self._ahead, group["params"]))))
             size = 0.2 * max(directions.shape[1:]) ** 0.5
             for matrix, direction in zip(group["params"], directions, strict=True):
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import shlex
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
@@ -68,7 +69,8 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         state = trainer.fit(settings.out / _CHECKPOINT, settings.out, progress)
 
     # The exported files are scored, through the code that a run loads them with.
-    sources, references = zip(*split.test[:: -(-len(split.test) // MAX_TEST_PAIRS)], strict=True)
+    stride = math.ceil(len(split.test) / MAX_TEST_PAIRS)
+    sources, references = zip(*split.test[::stride], strict=True)
     evaluation = evaluate(
         sources,
         references,
@@ -138,7 +140,7 @@ On {quality.lines:,} test pairs, in float32 with beam {defaults.BEAM}:
 
 
 def _command(settings: TrainingSettings) -> str:
-    """With bare file names, since a card is shared and the trainer's paths are not."""
+    """Spell the command out with bare file names, since a card is shared and paths are private."""
     files = [file.name for file in settings.text.files]
     flags = {
         "pair": settings.pair,

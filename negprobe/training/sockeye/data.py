@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -62,7 +63,7 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
     with workfolder.new_folder(settings.out) as scratch:
         limit = preset["both"]["max-seq-len"]
         lengths, validation = _write_parts(parts(), segmenters, limit, scratch)
-        stride = 1 if settings.sizes else -(-validation // RANDOM_VALIDATION_PAIRS)
+        stride = 1 if settings.sizes else math.ceil(validation / RANDOM_VALIDATION_PAIRS)
         _write_validation(stride, segmenters, limit, scratch)
         if preprocessing.has_file:
             name = f"preprocess.{preprocessing.kind}"
@@ -73,14 +74,14 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
 
 
 class _TokenFiles:
-    """The two files of one part. Pairs past the limit, which Sockeye drops unsaid, are counted."""
+    """Writes the two files of one part, and counts the long pairs that Sockeye would drop."""
 
     def __init__(self, files: list[TextIO], segmenters: list[Segmenter], limit: int) -> None:
         self._files, self._segmenters, self._limit = files, segmenters, limit
         self._kept = self._long = 0
 
     def write(self, example: Example) -> bool:
-        sides = [one.split(text) for one, text in zip(self._segmenters, example, strict=True)]
+        sides = list(map(Segmenter.split, self._segmenters, example))
         if not all(0 < len(tokens) <= self._limit for tokens in sides):
             self._long += 1
             return False
@@ -104,7 +105,7 @@ class _TokenFiles:
 def _write_parts(
     parts: Iterator[tuple[Part, Example]], segmenters: list[Segmenter], limit: int, out: Path
 ) -> tuple[Counter[int], int]:
-    """Returns the training sources by their words, and the number of validation pairs."""
+    """Write the parts. Count the training sources by their length, and the validation pairs."""
     lengths: Counter[int] = Counter()
     validation = 0
     with ExitStack() as stack:
@@ -115,7 +116,8 @@ def _write_parts(
         for part, example in parts:
             if part != "train":
                 tables[part].write(_row(example))
-                validation += part == "validation"
+                if part == "validation":
+                    validation += 1
             elif train.write(example):
                 lengths[len(example.source.split())] += 1
     train.report("training")

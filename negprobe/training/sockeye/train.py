@@ -41,7 +41,7 @@ class Checkpoint:
 
 
 def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Checkpoint:
-    """Train in `settings.out`, or carry on there. Returns the best checkpoint."""
+    """Train in `settings.out`, or carry on there. The result is the best checkpoint."""
     out, validation = settings.out, settings.sizes[1] if settings.sizes else 0
     timeout = settings.timeout or TIMEOUT + _SECONDS_A_VALIDATION_PAIR * validation
     preset = load_preset(settings.preset)
@@ -79,7 +79,7 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
 
 
 def dry_run(settings: TrainingSettings) -> list[str]:
-    """The commands as a shell takes them. Nothing is written or installed."""
+    """Give the commands as a shell takes them. Nothing is written or installed."""
     preset = load_preset(settings.preset)
     environment = _environment(settings)
     Preprocessing.parse(settings.preprocess or "chars")

@@ -46,7 +46,7 @@ class _Damage(sqlite3.DatabaseError):
 
 
 class Store:
-    """With no `path`, or when that file can't be used, a temporary one serves for this run."""
+    """Keeps translations in `path` or, if there is none that works, in a temporary file."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -58,7 +58,7 @@ class Store:
         return self._path is not None
 
     def begin(self, key: str, task: str, resume: bool) -> str:
-        """The key of the one set of answers that a run may read and write.
+        """Give the key of the one set of answers that a run may read and write.
 
         That is a new set or, with `resume`, the last that was begun for this task, or failing that
         for any. The run is recorded even if it gets no answer, so that it hides the earlier ones.
@@ -99,7 +99,8 @@ class Store:
         """Move answers that can't be trusted to a key that no run reads."""
         aside = f"{key}{_WITHDRAWN}{secrets.token_hex(6)}"
         rows = [
-            (*_row(aside, text, one), _lookup(key, _bytes(text))) for text, one in batch.items()
+            (*_row(aside, text, result), _lookup(key, _bytes(text)))
+            for text, result in batch.items()
         ]
         update = """
             UPDATE translations SET lookup = ?, translator = ?, source = ?, result = ?, checksum = ?
@@ -120,7 +121,7 @@ class Store:
         self._use(delete)
 
     def counts(self) -> list[tuple[str, str, int]]:
-        """Each translator's key, description and number of translations, over all its runs."""
+        """List each translator's key, description and number of translations in all its runs."""
         query = f"""
             SELECT key, description, count FROM translators JOIN (
                 SELECT substr(translator, 1, instr(translator || '/', '/') - 1) AS key,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from negprobe.files import text_hash
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo
+from negprobe.protocols import ModelInfo, ModelSpec
 from negprobe.translators.huggingface.decoding import DECODING_VERSION
 from negprobe.translators.model_files import setup_hash
 from negprobe.translators.options import OWN_BACKENDS, ModelOptions
@@ -20,15 +20,25 @@ _FILES_IN_A_FOLDER = 1_000
 _KEYED = "name weights backend precision beam prefix usual_words preprocess engine"
 
 
-def folder_key(folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo) -> str:
+def folder_key(
+    folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo, plugin_options: object = None
+) -> str:
     # Below float32 the batch changes many translations, so there it is a setting like the beam.
     batching = None if info.precision == "float32" else options.batch_size
     parts: list[object] = [setup_hash(folder), batching]
     # A plugin may say nothing of its weights, or inherit the `info` of one of negprobe's back ends.
     if not options.has_own_backend and (info.weights == "unknown" or info.backend in OWN_BACKENDS):
         parts += [options.backend, folder.resolve(), _states([str(folder)])]
+    if plugin_options is not None:
+        parts.append(plugin_options)
     # A model is the same under any name, and `parts` holds the hash of its tokenizer already.
     return _key(pair, replace(info, name="", usual_words=None, tokenizer=None), parts)
+
+
+def plugin_key(backend: str, spec: ModelSpec, pair: Pair, info: ModelInfo) -> str:
+    """Make the key of a back end that finds its own model, from all that it was told."""
+    told = replace(spec, timeout=None)  # a run that timed out is resumed with a longer one
+    return _key(pair, info, [backend, told, _states([str(spec.folder)])])
 
 
 def command_key(words: list[str], pair: Pair, info: ModelInfo) -> str:
@@ -37,7 +47,7 @@ def command_key(words: list[str], pair: Pair, info: ModelInfo) -> str:
 
 
 def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> str | None:
-    """None for an object that has neither a name to import it by nor a hash of its weights."""
+    """An object has no key if it has neither a name to import it by nor a hash of its weights."""
     if name is None and info.weights == "unknown":
         return None
     module = sys.modules.get(name.partition(":")[0] if name else type(model).__module__)
@@ -48,12 +58,12 @@ def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> 
 def _key(pair: Pair, info: ModelInfo, parts: list[object]) -> str:
     fields = [*_KEYED.split(), *(["tokenizer"] if info.tokenizer else [])]
     model = ", ".join(f"{field}={getattr(info, field)!r}" for field in fields)
-    others = ", ".join(map(repr, parts))
-    return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {others}]")
+    rest = ", ".join(map(repr, parts))
+    return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {rest}]")
 
 
 def _states(names: Iterable[str]) -> list[tuple[str, int, int]]:
-    """The size and time of each file that is named, or lies in a folder that is."""
+    """List the size and time of each file that is named, or lies in a folder that is."""
     states = []
     for name in filter(os.path.exists, names):
         path = Path(name).absolute()

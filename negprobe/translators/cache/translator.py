@@ -17,11 +17,11 @@ ADVICE = "the answers so far are kept, so repeat the run with --resume to carry 
 CanResume = Callable[[], bool]
 
 listener: ContextVar[Callable[[CanResume], None]] = ContextVar("listener")
-"""Set by the command line, which also advises after a signal or once the translating is over."""
+"""The command line sets this, since it also advises after a signal or a later failure."""
 
 
 class CachedTranslator:
-    """With no `key`, translations are kept only until `close`.
+    """Asks `backend` only for what the cache lacks. With no `key`, nothing outlasts `close`.
 
     `is_identified` says whether `info` changes whenever the model does. If it doesn't, each run
     writes a set of answers of its own, and reads an earlier run's only with `resume`.
@@ -85,13 +85,8 @@ class CachedTranslator:
         task = text_hash("\n".join(sorted(sentences)))
         self._key = self._store.begin(self._key, task, self._resume)
         self._has_begun = True
-        announce(self.can_resume)
-
-
-def announce(can_resume: CanResume) -> None:
-    """Say that a run has begun whose answers only --resume will reuse."""
-    if listen := listener.get(None):
-        listen(can_resume)
+        if listen := listener.get(None):
+            listen(self.can_resume)
 
 
 @contextmanager

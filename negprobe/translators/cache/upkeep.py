@@ -36,7 +36,7 @@ def contents() -> Contents:
 
 
 def clear(everything: bool) -> None:
-    """Runs that are going on find the file gone, and start another."""
+    """Delete the translations, or everything. A run that is going on starts a new file."""
     for part in _PARTS if everything else ["translations", "damaged caches"]:
         for path in _paths(part):
             if path.is_dir():

@@ -19,7 +19,7 @@ _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 @contextmanager
 def connected(address: str | None, workers: int) -> Iterator[tuple[Any, dict[str, str]]]:
-    """Ray, and the environment variables that each worker must set.
+    """Yield the ray module, and the environment variables that each worker must set.
 
     A connection that the caller has made is used, and left open.
     """

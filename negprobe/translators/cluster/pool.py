@@ -31,6 +31,8 @@ class Answer:
 
 
 class Worker:
+    """Runs in each of Ray's workers, and holds one loaded model."""
+
     def do(self, method: str, *arguments: object) -> Answer:
         """Warnings and the user's mistakes go back to the driver, which shows them."""
         with recording_warnings() as warnings:
@@ -76,7 +78,10 @@ def open_pool(build: Callable[[], Translator], options: ModelOptions) -> Iterato
 def share_out(
     nodes: Sequence[dict[str, float]], workers: int | None, device: str
 ) -> tuple[int, int, float]:
-    """How many workers, and the cores and GPUs of each. By default, one a GPU or else a machine."""
+    """Give the number of workers, and the cores and GPUs of each.
+
+    By default there is a worker for each GPU or, without GPUs, for each machine.
+    """
     with_gpus = [node for node in nodes if node.get("GPU") and device != "cpu"]
     if device == "cuda" and not with_gpus:
         raise NegprobeError("--device cuda was asked for, but Ray has no GPU; use --device cpu")
@@ -109,7 +114,7 @@ class _Workers:
         return self._loaded
 
     def do(self, calls: Sequence[Call]) -> Iterator[tuple[int, Any]]:
-        """Each call's number and result, as they finish."""
+        """Yield each call's number and result, as the calls finish."""
         waiting, left = deque(range(len(calls))), len(calls)
         self._deaths.clear()
         while left:
@@ -165,11 +170,11 @@ class _Workers:
 
     def _require_alike(self, loaded: tuple[ModelInfo, bool]) -> None:
         self._loaded = self._loaded or loaded
-        one, other = vars(self._loaded[0]), vars(loaded[0])
-        for name in one:
-            if one[name] != other[name]:
+        first, latest = vars(self._loaded[0]), vars(loaded[0])
+        for name in first:
+            if first[name] != latest[name]:
                 raise NegprobeError(
-                    f"Ray's workers differ in {name} ({one[name]} and {other[name]}); "
+                    f"Ray's workers differ in {name} ({first[name]} and {latest[name]}); "
                     "give every machine the same model and versions"
                 )
 
@@ -190,7 +195,7 @@ class _Pool:
         return (batch for _, batch in self._workers.do(calls))
 
     def _parts(self, total: int) -> list[slice]:
-        """Several for each worker, so that they finish together."""
+        """Cut the work into several parts for each worker, so that they finish together."""
         size = min(self._chunk, max(self._chunk // 16, total // (4 * self._count)))
         return [slice(start, start + size) for start in range(0, total, size)]
 
@@ -199,4 +204,4 @@ class _ScoringPool(_Pool):
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
         calls = [("score", sources[part], targets[part]) for part in self._parts(len(sources))]
         results = dict(self._workers.do(calls))
-        return [one for number in range(len(calls)) for one in results[number]]
+        return [score for number in range(len(calls)) for score in results[number]]

@@ -10,7 +10,7 @@ import torch
 from ctranslate2.converters import TransformersConverter
 
 from negprobe.errors import first_line
-from negprobe.protocols import ModelSpec
+from negprobe.protocols import Likelihood, ModelSpec
 from negprobe.translators.huggingface.engine import (
     SHAPE_FILE,
     Engine,
@@ -52,15 +52,8 @@ def convert(spec: ModelSpec, out: Path) -> Task:
         raise Unconvertible(f"CTranslate2 can't convert it ({first_line(error)[:80]})") from error
     if _tokenised(reference) != _tokenised(converted):
         raise Unconvertible("its tokenizer works only inside transformers")
-    for one, other in zip(expected, found, strict=True):
-        if (
-            one
-            and other
-            and not math.isclose(
-                one.log_probability, other.log_probability, rel_tol=2e-4, abs_tol=1e-3
-            )
-        ):
-            raise Unconvertible("converted, it gives other probabilities")
+    if not all(map(_agree, expected, found)):
+        raise Unconvertible("converted, it gives other probabilities")
     return task
 
 
@@ -103,7 +96,7 @@ class _Numerals:
 
 
 def _require_plain_marian(reference: TransformersTranslator) -> None:
-    """The converter takes these for granted and says nothing."""
+    """Refuse a model that breaks what the converter silently takes for granted."""
     network = reference.network
     if reference.tokenizer.separate_vocabs:
         raise Unconvertible("it has separate source and target vocabularies")
@@ -115,7 +108,7 @@ def _require_plain_marian(reference: TransformersTranslator) -> None:
 
 @torch.no_grad()
 def _ban_padding(network: Any) -> None:
-    """In the weights, so that it holds for scoring as for search. Marian's loses its row."""
+    """Ban the pad token in the weights, so that scoring obeys too. Marian's is dropped anyway."""
     pad = network.config.pad_token_id
     if hasattr(network, "final_logits_bias"):
         if network.config.model_type != "marian":
@@ -145,3 +138,9 @@ def _tokenised(translator: TransformersTranslator | Engine) -> list[object]:
     codec = translator.codec
     targets = [codec.target_ids(text) for text in _SAMPLES]
     return [[codec.source_ids(text) for text in _SAMPLES], targets, codec.texts(targets)]
+
+
+def _agree(expected: Likelihood | None, found: Likelihood | None) -> bool:
+    if expected is None or found is None:
+        return True
+    return math.isclose(expected.log_probability, found.log_probability, rel_tol=2e-4, abs_tol=1e-3)

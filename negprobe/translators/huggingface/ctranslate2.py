@@ -25,6 +25,8 @@ _REFUSAL = "refusal.txt"
 
 
 class Unsuitable(NegprobeError):
+    """CTranslate2 can't run the model as it was asked to, though transformers may."""
+
     def __init__(self, spec: ModelSpec, reason: str) -> None:
         remedy = "drop --dtype int8" if spec.dtype == "int8" else "use --backend transformers"
         super().__init__(f"CTranslate2 can't run the model {spec.name!r}: {reason}; {remedy}")
@@ -32,6 +34,8 @@ class Unsuitable(NegprobeError):
 
 
 class CTranslate2Translator(Engine):
+    """Runs a checkpoint on a device that suits it, after converting it if that is not done."""
+
     def __init__(self, spec: ModelSpec) -> None:
         obstacle = None if spec.device == "cpu" else gpu_obstacle()
         if obstacle and spec.device == "cuda":

@@ -1,5 +1,6 @@
 """What the CTranslate2 and transformers back ends share: the length limits and the batches."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +27,7 @@ _BATCH_LOGITS = 50_000_000
 
 
 class Codec(Protocol):
-    """Between text and a model's token numbers."""
+    """Turns text into a model's token numbers, and back."""
 
     lead: Ids
     """The tokens that the decoder is given before its first choice."""
@@ -68,13 +69,25 @@ class BatchedTranslator(ABC):
             outputs = self._within_memory(
                 batch, limit, lambda part: self._generate([sources[i] for i in part], limit)
             )
-            return {
-                sentences[i]: Translation(text, "ok" if self.end_token in ids else "truncated")
-                for i, text, ids in zip(batch, self.codec.texts(outputs), outputs, strict=True)
-            }
+            return dict(zip((sentences[i] for i in batch), self._decoded(outputs), strict=True))
 
         with self._workers(len(batches)) as pool:
             yield from pool.map(translate, batches)
+
+    def n_best(self, sentences: Sequence[str], count: int) -> list[list[Translation]]:
+        beam = self._spec.beam
+        if not 1 <= count <= beam:
+            raise NegprobeError(
+                f"a beam of {beam} gives no {count}-best list; ask for 1 to {beam}, or raise --beam"
+            )
+
+        def search(source: Ids) -> list[Translation]:
+            if len(source) > self.positions:
+                return [Translation("", "too_long")]
+            return self._decoded(self._generate([source], self._output_limit(len(source)), count))
+
+        with self._workers(len(sentences)) as pool:
+            return list(pool.map(search, map(self.codec.source_ids, sentences)))
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[Likelihood | None]:
         inputs = [self.codec.source_ids(source) for source in sources]
@@ -87,25 +100,33 @@ class BatchedTranslator(ABC):
         results: list[Likelihood | None] = [None] * len(inputs)
         batches = self._batches(lengths, _BATCH_LOGITS // self.vocabulary_size)
         with self._workers(len(batches)) as pool:
-            scores = pool.map(lambda one: self._within_memory(one, lengths[one[0]], force), batches)
+            scores = pool.map(
+                lambda batch: self._within_memory(batch, lengths[batch[0]], force), batches
+            )
             for i, likelihood in zip(chain(*batches), chain.from_iterable(scores), strict=True):
                 results[i] = likelihood
         return results
 
     @abstractmethod
-    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
-        """What follows the lead in each output, with its end token if it has one."""
+    def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
+        """Give each source's `count` best outputs, from after the lead to the end token, if any."""
 
     @abstractmethod
     def _force(self, sources: list[Ids], outputs: list[Ids]) -> list[Likelihood]:
-        """The likelihood of what follows the lead in each output."""
+        """Give the likelihood of what follows the lead in each output."""
 
     @abstractmethod
     def _workers(self, batches: int) -> AbstractContextManager[ThreadPoolExecutor]:
-        """The threads that batches run in side by side."""
+        """Start the threads that batches run in side by side."""
+
+    def _decoded(self, outputs: list[Ids]) -> list[Translation]:
+        return [
+            Translation(text, "ok" if self.end_token in ids else "truncated")
+            for text, ids in zip(self.codec.texts(outputs), outputs, strict=True)
+        ]
 
     def _batches(self, lengths: Sequence[int], tokens: int) -> list[list[int]]:
-        """Indices of the items that fit the model, in groups that share an output limit.
+        """Group the indices of the items that fit the model, so that each group has one limit.
 
         What is left after some of the batches is cut into the same batches again, so a resumed
         run rounds as an unbroken one does.
@@ -120,7 +141,7 @@ class BatchedTranslator(ABC):
         return batches
 
     def _output_limit(self, source_tokens: int) -> int:
-        """A function of the sentence alone, so no result depends on what else is in its batch."""
+        """The limit depends on the sentence alone, so that no result depends on its batch."""
         return min(2 * _rounded(source_tokens) + 16, self.positions - 1)
 
     def _within_memory(
@@ -147,4 +168,4 @@ class BatchedTranslator(ABC):
 
 
 def _rounded(tokens: int) -> int:
-    return -(-tokens // 8) * 8
+    return math.ceil(tokens / 8) * 8

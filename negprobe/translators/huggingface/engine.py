@@ -27,11 +27,11 @@ _LOOSE = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 
 class Unconvertible(NegprobeError):
-    """The message says why, of the model: "its padding embedding is not zero"."""
+    """A model can't be converted. The message says why: "its padding embedding is not zero"."""
 
 
 def gpu_obstacle() -> str | None:
-    """Why CTranslate2 can't use a GPU here. It would itself fail only at the first translation."""
+    """Say why CTranslate2 can't use a GPU here. It would itself fail only when it translates."""
     if not ctranslate2.get_cuda_device_count():
         return "CTranslate2 sees no GPU"
     library = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
@@ -39,7 +39,7 @@ def gpu_obstacle() -> str | None:
 
 
 class Engine(BatchedTranslator):
-    """`device` is cpu or cuda. The weights are loaded when they are first needed."""
+    """Runs a converted model on the cpu or cuda device. It loads the weights on first use."""
 
     def __init__(self, spec: ModelSpec, folder: Path, task: Task, device: str) -> None:
         super().__init__(spec, _BATCH_TOKENS[device])
@@ -58,12 +58,13 @@ class Engine(BatchedTranslator):
     def close(self) -> None:
         self._model = None
 
-    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
+    def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
         forced = _named(self.codec.lead[self._implied :])
         results = self._loaded().translate_batch(
             [_named(source) for source in sources],
             target_prefix=[forced] * len(sources) if forced else None,
             beam_size=self._spec.beam,
+            num_hypotheses=count,
             max_input_length=0,
             min_decoding_length=0,
             max_decoding_length=limit,
@@ -71,7 +72,9 @@ class Engine(BatchedTranslator):
         )
         # A result repeats the lead, but for its first token.
         skipped = len(self.codec.lead) - 1
-        return [list(map(int, result.hypotheses[0][skipped:])) for result in results]
+        return [
+            list(map(int, names[skipped:])) for result in results for names in result.hypotheses
+        ]
 
     def _force(self, sources: list[Ids], outputs: list[Ids]) -> list[Likelihood]:
         forced = len(self.codec.lead) - 1
@@ -82,7 +85,7 @@ class Engine(BatchedTranslator):
             max_input_length=0,
         )
         scores = (result.log_probs[forced:] for result in results)
-        return [Likelihood(math.fsum(one), len(one)) for one in scores]
+        return [Likelihood(math.fsum(by_token), len(by_token)) for by_token in scores]
 
     def _workers(self, batches: int) -> ThreadPoolExecutor:
         # One more than the copies, so that a batch is waiting while Python handles a result.
@@ -140,6 +143,8 @@ def export_tokenizer(tokenizer: Any, folder: Path) -> None:
 
 
 class StoredCodec:
+    """A converted model's tokenizer, read from the files that `export_tokenizer` wrote."""
+
     def __init__(self, folder: Path, task: Task) -> None:
         facts = json.loads((folder / _FACTS).read_bytes())
         self._task, self.lead = task, task.lead
@@ -159,7 +164,7 @@ class StoredCodec:
         return [*self._as_text(self._pieces.encode(sentence, side=1)), self._end]
 
     def texts(self, outputs: list[Ids]) -> list[str]:
-        plain = ([one for one in ids if one not in self._special] for ids in outputs)
+        plain = ([token for token in ids if token not in self._special] for ids in outputs)
         texts = [self._pieces.decode(ids) for ids in plain]
         for loose in _LOOSE if self._tidy else ():
             texts = [text.replace(loose, loose.strip()) for text in texts]
@@ -169,11 +174,11 @@ class StoredCodec:
         """A literal </s> in a sentence must not end it."""
         if self._special.isdisjoint(ids):
             return ids
-        return [self._unknown if one in self._special else one for one in ids]
+        return [self._unknown if token in self._special else token for token in ids]
 
 
 class _SentencePieces:
-    """Marian's and M2M100's: SentencePiece splits, and a vocabulary numbers the pieces."""
+    """In Marian and M2M100, SentencePiece splits the text and a vocabulary numbers the pieces."""
 
     def __init__(self, folder: Path, numbers: dict[str, int], unknown: int) -> None:
         from sentencepiece import SentencePieceProcessor
@@ -189,8 +194,8 @@ class _SentencePieces:
         return [self._numbers.get(piece, self._unknown) for piece in pieces]
 
     def decode(self, ids: Ids) -> str:
-        pieces = [self._names[one] for one in ids if one in self._names]
-        # By the source's model, as transformers does. It passes pieces that it lacks through.
+        pieces = [self._names[token] for token in ids if token in self._names]
+        # transformers too decodes with the source's model, which passes unknown pieces through.
         return str(self._sides[0].decode_pieces(pieces)).replace("▁", " ").strip()
 
 

@@ -20,7 +20,7 @@ class Task:
     """The text before each sentence."""
     before: list[int]
     after: list[int]
-    """The tokens around that."""
+    """`before` and `after` are the tokens around the prompt and the sentence."""
     lead: list[int]
 
 
@@ -34,7 +34,7 @@ class Plain:
         self.lead: list[int] = [token for token in lead if token is not None]
         """The tokens that the decoder is given before its first choice."""
         self.prefix = self._instruct(spec, network.config)
-        """What the signature records of that."""
+        """What the signature records of the model's instructions."""
         self._special = set(tokenizer.all_special_ids)
         bare, framed = (tokenizer.encode("a", add_special_tokens=add) for add in [False, True])
         start = next(i for i in range(len(framed)) if framed[i : i + len(bare)] == bare)
@@ -50,7 +50,7 @@ class Plain:
         return list(self._tokenizer.batch_decode(outputs, skip_special_tokens=True))
 
     def task(self) -> Task:
-        """The same instructions as plain data."""
+        """Give the model's instructions as plain data, to be kept with its conversion."""
         return Task(self.prefix, self._prompt(""), self._before, self._after, self.lead)
 
     def _instruct(self, spec: ModelSpec, config: Any) -> str | None:
@@ -62,7 +62,7 @@ class Plain:
     def _ids(self, text: str) -> list[int]:
         """A literal </s> in a sentence must not end it."""
         ids = self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
-        return [self._tokenizer.unk_token_id if one in self._special else one for one in ids]
+        return [self._tokenizer.unk_token_id if token in self._special else token for token in ids]
 
 
 class T5(Plain):
@@ -102,7 +102,7 @@ class Multilingual(Plain):
     def texts(self, outputs: list[list[int]]) -> list[str]:
         # M2M100's tokenizer would spell out the language codes, which follow its vocabulary.
         words = len(getattr(self._tokenizer, "encoder", self._tokenizer))
-        return super().texts([[one for one in ids if one < words] for ids in outputs])
+        return super().texts([[token for token in ids if token < words] for ids in outputs])
 
     def _prompt(self, sentence: str) -> str:
         return sentence
@@ -129,7 +129,7 @@ class Marian(Plain):
         return [*(vocabulary.get(piece, unknown) for piece in pieces), self._tokenizer.eos_token_id]
 
     def _instruct(self, spec: ModelSpec, config: Any) -> str | None:
-        """The target-language token. One that the model lacks would silently become <unk>."""
+        """Choose the target-language token. An unknown one would silently become <unk>."""
         self.lead = [config.decoder_start_token_id]
         codes = self._tokenizer.supported_language_codes
         if spec.prefix == "" or (spec.prefix is None and not codes):
@@ -155,7 +155,7 @@ def family_of(spec: ModelSpec, tokenizer: Any, network: Any) -> Plain:
 
 
 def _code(language: str, codes: Mapping[str, int], name: str) -> str:
-    """The model's name for a language. One that it lacks would silently become <unk>."""
+    """Find the model's code for a language. One that it lacks would silently become <unk>."""
     for code in [language, catalogue().nllb_codes.get(language)]:
         if code and code in codes:
             return code

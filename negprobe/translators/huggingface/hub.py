@@ -17,7 +17,7 @@ class DownloadError(NegprobeError):
     def __init__(self, name: str, reason: str) -> None:
         known = ["builtin", *(entry.model for entry in catalogue().pairs.values())]
         # A hub name is often typed without its owner.
-        whole = [one for one in known if one.lower().endswith(f"/{name.lower()}")]
+        whole = [model for model in known if model.lower().endswith(f"/{name.lower()}")]
         hint = "" if name in known else suggestion(whole[0] if whole else name, whole or known)
         super().__init__(
             f"the model {name!r}{hint} is not a folder and could not be downloaded ({reason}); "
@@ -27,7 +27,7 @@ class DownloadError(NegprobeError):
 
 
 def download(name: str) -> Path:
-    """The folder of a checkpoint. Only data files are fetched, and the weights in one format."""
+    """Fetch a checkpoint's data files, with its weights in one format, and give their folder."""
     try:
         # This request has a time limit, and spares downloading a model of another kind.
         folder = Path(hf_hub_download(name, "config.json")).parent
@@ -38,7 +38,7 @@ def download(name: str) -> Path:
             _fetch(name, folder)
     except NegprobeError:
         raise
-    except Exception as error:  # the hub client passes on those of whichever HTTP library it uses
+    except Exception as error:  # the hub client passes on its HTTP library's exceptions
         raise DownloadError(name, first_line(error.__cause__ or error)) from error
     return folder
 

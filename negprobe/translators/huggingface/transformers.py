@@ -51,8 +51,10 @@ class TransformersTranslator(BatchedTranslator):
         torch.cuda.empty_cache()
 
     @torch.inference_mode()
-    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
-        sequences = self.network.generate(**self._padded(sources), max_new_tokens=limit)
+    def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
+        sequences = self.network.generate(
+            **self._padded(sources), max_new_tokens=limit, num_return_sequences=count
+        )
         return list(sequences[:, len(self.codec.lead) :].tolist())
 
     @torch.inference_mode()
@@ -88,7 +90,7 @@ class TransformersTranslator(BatchedTranslator):
 
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
-    """Hold back its progress bars and log lines, then give the caller's settings back."""
+    """Hold back transformers' progress bars and log lines, then give the caller's settings back."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -135,7 +137,7 @@ def _require_tokenizer(spec: ModelSpec, kind: str, remedy: str) -> None:
 
 
 def _decoding(config: Any, lead: Sequence[int], beam: int) -> GenerationConfig:
-    """Marian's own search. No end token is forced at the limit, so that a cut-off shows."""
+    """This is Marian's own search. No end token is forced at the limit, so that a cut-off shows."""
     return GenerationConfig(
         num_beams=beam,
         do_sample=False,

@@ -98,7 +98,8 @@ class Environment:
             )
 
     def _ask(self, code: str) -> str:
-        return ["", *output_of(self.program(["-c", code]), _SETUP_SECONDS)][-1]
+        lines = output_of(self.program(["-c", code]), _SETUP_SECONDS)
+        return lines[-1] if lines else ""
 
 
 def choose_environment(generation: int, python: str | os.PathLike[str] | None) -> Environment:
@@ -119,7 +120,7 @@ def _side(generation: int, home: Path) -> Environment:
 
 
 def _build(generation: int, home: Path) -> None:
-    """It gets its name only once it has been shown to work, so a half-built one is never used."""
+    """Install Sockeye in a folder that is named `home` only once it has been shown to work."""
     version = VERSIONS[generation]
     logging.getLogger("negprobe").warning(
         "negprobe: installing Sockeye %s in %s, for this and later runs", version, home

@@ -47,14 +47,14 @@ class Preprocessing:
         return self.kind in {"spm", "bpe"}
 
     def file(self, model: Path) -> Path:
-        """The file as it was named or, failing that, in the model's folder."""
+        """Find the file where it was named or, failing that, in the model's folder."""
         for path in [user_path(self.argument), model / self.argument]:
             if path.is_file():
                 return path
         raise NegprobeError(f"there is no file {self.argument} for --preprocess; check the path")
 
     def signature(self, model: Path) -> str:
-        """With the hash of a file in place of its path."""
+        """Write the value with the hash of its file in place of the path."""
         return str(
             replace(self, argument=files_hash([self.file(model)])) if self.has_file else self
         )
@@ -102,7 +102,7 @@ def load_segmenter(
 
 
 def apparent_kind(vocabulary: Collection[str]) -> str:
-    """The kind of preprocessing that a vocabulary looks like."""
+    """Guess the kind of preprocessing from a vocabulary."""
     tokens = [token for token in vocabulary if not re.fullmatch("<.+>", token)]
     longer = [token for token in tokens if len(token) > 1]
     if 20 * sum(token.endswith("@@") for token in longer) > len(longer):

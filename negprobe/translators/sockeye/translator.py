@@ -30,6 +30,7 @@ BATCH_SIZE = 32
 
 _SORTED_TOGETHER = 512
 _UNKNOWN = "<unk>"
+_SYMBOLS = {"<pad>", "<s>", "</s>"}
 _RECORD = re.compile('{"')
 _SCORE = re.compile(r"(-?\d+\.\d+|-inf|nan)\s*$")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’」』）)]*$")
@@ -124,7 +125,7 @@ class SockeyeTranslator:
     def _tokens(self, sentence: str) -> list[str]:
         tokens = self._source.split(sentence)
         # Written out in a sentence, Sockeye's own symbols would act as such.
-        return self._prefix + [_UNKNOWN if t in {"<pad>", "<s>", "</s>"} else t for t in tokens]
+        return self._prefix + [_UNKNOWN if token in _SYMBOLS else token for token in tokens]
 
     def _translation(self, answer: tuple[str, float], source_tokens: int) -> Translation:
         tokens, score = answer[0].split(), answer[1]
@@ -166,7 +167,7 @@ class SockeyeTranslator:
 
     @cached_property
     def _device_flags(self) -> list[str]:
-        """Not before it is needed, so that a mistake in the input costs no installation."""
+        """Sockeye is installed only now, so that a mistake in the input costs no installation."""
         self._environment.prepare()
         return self._environment.device_flags(self._spec.device)
 
@@ -189,7 +190,7 @@ class SockeyeTranslator:
 
 
 def _receive(child: Child, form: re.Pattern[str]) -> str:
-    """The next line of that form. A library in the user's environment may print others."""
+    """Read the next line of that form. A library in the user's environment may print others."""
     while not form.match(line := child.receive()):
         pass
     return line
@@ -201,7 +202,7 @@ def _answer(child: Child) -> tuple[str, float]:
 
 
 def _preprocessing(spec: ModelSpec, model: SockeyeFolder) -> tuple[Preprocessing, Preprocessing]:
-    """For source and target: as the user names it, or as `negprobe train` recorded it."""
+    """Give each side's preprocessing, as the user names it or as `negprobe train` recorded it."""
     apparent = apparent_kind(model.source_vocabulary)
     if spec.preprocess:
         source = Preprocessing.parse(spec.preprocess)
