@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from negprobe.cli.terminal import printable
 from negprobe.errors import NegprobeError, unknown
+from negprobe.files import cache_folder
 
 
 def cache(
@@ -26,10 +27,10 @@ def cache(
         upkeep.forget(key)
     elif clear:
         upkeep.clear(everything)
-    found = upkeep.contents()
-    print(printable(f"Cache: {found.folder}"))
-    for part, size in found.sizes.items():
+    translators = upkeep.translators()
+    print(printable(f"Cache: {cache_folder()}"))
+    for part, size in upkeep.sizes().items():
         if size or part == "translations":
             print(f"  {part}: {decimal(size)}")
-    for known, signature, count in found.translators:
+    for known, signature, count in translators:
         print(printable(f"{known}  {count:>9,} translations  {signature}"))

@@ -77,9 +77,9 @@ def _marian(settings: TrainingSettings) -> None:
     from negprobe.training.marian.train import train_marian
 
     with progress_bar() as progress:
-        trained = train_marian(settings, progress)
-    print(f"Validation perplexity {trained.state.best_perplexity:.2f}\nOn the test set:")
-    print_scores(trained.evaluation)
+        state, evaluation = train_marian(settings, progress)
+    print(f"Validation perplexity {state.best_perplexity:.2f}\nOn the test set:")
+    print_scores(evaluation)
     print(printable(f"Model and card: {settings.out}"))
 
 

@@ -44,7 +44,6 @@ class _Recipe:
     is_borrowed: bool = False
     """Whether the translator is the caller's object, which stays the caller's to close."""
     folder: Path | None = None
-    plugin_options: object = None
 
 
 def require_pair(pair: Pair, options: ModelOptions) -> None:
@@ -66,6 +65,7 @@ def open_translator(
         or _in_python(pair, options)
         or _from_folder(pair, options)
     )
+    chosen = plugin_options(options)
     with ExitStack() as stack:
         if options.uses_ray:
             from negprobe.translators.cluster.pool import open_pool
@@ -81,7 +81,13 @@ def open_translator(
         key = None if options.no_cache else recipe.key(backend.info)
         if options.resume and key is None and not recipe.is_identified:
             warn("this translator is not cached, so nothing is resumed; name it as module:function")
-        info = _signed(backend.info, recipe)
+        info = backend.info
+        if recipe.folder and info.tokenizer is None:
+            info = replace(info, tokenizer=setup_hash(recipe.folder))
+        if chosen is not None:
+            # A plugin's own options decide its answers, whether or not its `info` tells of them.
+            info = replace(info, tokenizer=text_hash(repr([info.tokenizer, chosen])))
+            key = key and text_hash(repr([key, chosen]))
         if not info.deterministic:
             warn(
                 f"{info.name} is not deterministic, so two of its translations may differ by "
@@ -99,15 +105,6 @@ def open_translator(
             with closing(CachedTranslator(backend, info, pair, None, False)) as trial:
                 _try_out(trial, pair)
         yield translator
-
-
-def _signed(info: ModelInfo, recipe: _Recipe) -> ModelInfo:
-    """Add the hash of what a plugin may leave unsaid: the folder's setup and its own options."""
-    if recipe.folder and info.tokenizer is None:
-        info = replace(info, tokenizer=setup_hash(recipe.folder))
-    if recipe.plugin_options is not None:
-        info = replace(info, tokenizer=text_hash(repr([info.tokenizer, recipe.plugin_options])))
-    return info
 
 
 def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
@@ -135,7 +132,6 @@ def _found_by_plugin(pair: Pair, options: ModelOptions) -> _Recipe | None:
     return _Recipe(
         partial(load_backend(options.backend), spec),
         partial(plugin_key, options.backend, spec, pair),
-        plugin_options=spec.options,
     )
 
 
@@ -167,14 +163,12 @@ def _as_translator(model: object, name: str | None) -> Translator:
 
 
 def _from_folder(pair: Pair, options: ModelOptions) -> _Recipe:
-    chosen = plugin_options(options)
     name, folder = locate(pair, options.model)
     return _Recipe(
         partial(_load_here, name, folder.absolute(), pair, options),
-        partial(folder_key, folder, pair, options, plugin_options=chosen),
+        partial(folder_key, folder, pair, options),
         is_identified=options.has_own_backend,
         folder=folder,
-        plugin_options=chosen,
     )
 
 

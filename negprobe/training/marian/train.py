@@ -5,7 +5,7 @@ import json
 import math
 import shlex
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -29,16 +29,9 @@ _PRESETS = Path(__file__).with_name("presets.toml")
 _CHECKPOINT = "training/checkpoint.safetensors"
 
 
-@dataclass(frozen=True)
-class Trained:
-    settings: TrainingSettings
-    preset: Preset
-    split: Split
-    state: State
-    evaluation: Evaluation
-
-
-def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Trained:
+def train_marian(
+    settings: TrainingSettings, progress: Progress = silent
+) -> tuple[State, Evaluation]:
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
     preset = Preset(**read_preset(_PRESETS, settings.preset))
     device = choose_device(settings.device)
@@ -79,9 +72,8 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         device=settings.device,
         progress=progress,
     )
-    trained = Trained(settings, preset, split, state, evaluation)
-    _write_card(trained)
-    return trained
+    _write_card(settings, preset, split, state, evaluation)
+    return state, evaluation
 
 
 def _prepare_folder(settings: TrainingSettings, preset: Preset, split: Split) -> None:
@@ -100,9 +92,9 @@ def _prepare_folder(settings: TrainingSettings, preset: Preset, split: Split) ->
         workfolder.write_recipe(scratch, recipe)
 
 
-def _write_card(trained: Trained) -> None:
-    settings, preset, split, state = trained.settings, trained.preset, trained.split, trained.state
-    quality = trained.evaluation
+def _write_card(
+    settings: TrainingSettings, preset: Preset, split: Split, state: State, quality: Evaluation
+) -> None:
     write_text(
         settings.out / "README.md",
         f"""\

@@ -20,17 +20,13 @@ _FILES_IN_A_FOLDER = 1_000
 _KEYED = "name weights backend precision beam prefix usual_words preprocess engine"
 
 
-def folder_key(
-    folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo, plugin_options: object = None
-) -> str:
+def folder_key(folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo) -> str:
     # Below float32 the batch changes many translations, so there it is a setting like the beam.
     batching = None if info.precision == "float32" else options.batch_size
     parts: list[object] = [setup_hash(folder), batching]
     # A plugin may say nothing of its weights, or inherit the `info` of one of negprobe's back ends.
     if not options.has_own_backend and (info.weights == "unknown" or info.backend in OWN_BACKENDS):
         parts += [options.backend, folder.resolve(), _states([str(folder)])]
-    if plugin_options is not None:
-        parts.append(plugin_options)
     # A model is the same under any name, and `parts` holds the hash of its tokenizer already.
     return _key(pair, replace(info, name="", usual_words=None, tokenizer=None), parts)
 

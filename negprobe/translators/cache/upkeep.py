@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe.errors import NegprobeError
@@ -18,21 +17,16 @@ _PARTS = {
 }
 
 
-@dataclass(frozen=True)
-class Contents:
-    folder: Path
-    sizes: dict[str, int]
-    translators: list[tuple[str, str, int]]
-    """The key, signature and number of translations of each."""
+def sizes() -> dict[str, int]:
+    return {part: sum(map(_size, _paths(part))) for part in _PARTS}
 
 
-def contents() -> Contents:
-    translators = []
-    if _paths("translations"):
-        with closing(Store(cache_folder() / FILE)) as store:
-            translators = store.counts()
-    sizes = {part: sum(map(_size, _paths(part))) for part in _PARTS}
-    return Contents(cache_folder(), sizes, translators)
+def translators() -> list[tuple[str, str, int]]:
+    """List each translator's key, signature and number of translations."""
+    if not _paths("translations"):
+        return []
+    with closing(Store(cache_folder() / FILE)) as store:
+        return store.counts()
 
 
 def clear(everything: bool) -> None:
