@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from negprobe.cli.terminal import printable
 from negprobe.errors import NegprobeError, unknown
+from negprobe.files import cache_folder
 
 
 def cache(
@@ -15,7 +16,7 @@ def cache(
     ] = False,
 ) -> None:
     """Show or clear the cache of translations and converted models."""
-    from negprobe.translators.cache import folder
+    from negprobe.translators.cache import upkeep
 
     if action not in {"show", "clear"}:
         raise unknown("action", action, ["show", "clear"])
@@ -23,13 +24,13 @@ def cache(
     if (key and everything) or (not clear and (key or everything)):
         raise NegprobeError("give negprobe cache clear, with a key, with --all or with neither")
     if key:
-        folder.forget(key)
+        upkeep.forget(key)
     elif clear:
-        folder.clear(everything)
-    found = folder.contents()
-    print(printable(f"Cache: {found.folder}"))
-    for part, size in found.sizes.items():
+        upkeep.clear(everything)
+    translators = upkeep.translators()
+    print(printable(f"Cache: {cache_folder()}"))
+    for part, size in upkeep.sizes().items():
         if size or part == "translations":
             print(f"  {part}: {decimal(size)}")
-    for known, signature, count in found.translators:
+    for known, signature, count in translators:
         print(printable(f"{known}  {count:>9,} translations  {signature}"))

@@ -17,6 +17,7 @@ from negprobe.errors import describe_counts, warn
 from negprobe.languages import Pair
 from negprobe.plugins import detect_all
 from negprobe.protocols import Detection, Detector, Progress, Span, Translation
+from negprobe.reading.text import cleaned_translations
 from negprobe.runs import sampling
 from negprobe.runs.settings import RunCounts, SentenceCounts, UnusableExample
 from negprobe.runs.spool import RowStore, Spool
@@ -135,7 +136,7 @@ class RowMaker:
         for part in parts:
             texts = [*part.original.unique().tolist(), *part.source.tolist()]
             translations = self.translator.translate_all(texts, partial(report, start, len(part)))
-            translations = screened(translations, self._screen)
+            translations = screened(cleaned_translations(translations), self._screen)
             rows = make_rows(part, translations, self.detector, self.definitions)
             yield self.extend(rows) if self.extend else rows
             start += len(part)

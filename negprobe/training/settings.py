@@ -1,6 +1,7 @@
 """What the user asked a training to do."""
 
 import itertools
+import tomllib
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from negprobe.errors import NegprobeError, unknown
 from negprobe.languages import UNSPACED, Pair
 from negprobe.reading.parallel import ParallelText
-from negprobe.translators.folder import FACTS_FILE
+from negprobe.translators.model_files import FACTS_FILE
 from negprobe.translators.options import DEVICES, require_positive
 from negprobe.workfolder import Recipe, write_json
 
@@ -57,6 +58,13 @@ class TrainingSettings:
         return replace(self.text, noisy=True)
 
 
+def read_preset(file: Path, name: str) -> dict[str, Any]:
+    presets = tomllib.loads(file.read_text(encoding="utf-8"))
+    if name not in presets:
+        raise unknown("preset", name, presets)
+    return dict(presets[name])
+
+
 def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
     return {
         "backend": settings.backend,
@@ -68,7 +76,7 @@ def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
 
 
 def write_facts(folder: Path, pair: Pair, lengths: Counter[int], **more: str) -> None:
-    """`lengths` counts the training sources by their number of words."""
+    """Write negprobe.json. `lengths` counts the training sources by their number of words."""
     totals = itertools.accumulate(lengths[words] for words in range(max(lengths) + 1))
     usual = next(words for words, total in enumerate(totals) if total > 0.99 * lengths.total())
     facts = {"pair": str(pair), "usual_words": None if pair.source in UNSPACED else usual}

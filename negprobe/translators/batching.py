@@ -1,13 +1,30 @@
 """Sending sentences through any translator, and checking what comes back."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import has_words
 from negprobe.protocols import ModelInfo, Translation, Translator
-from negprobe.translators.abilities import Streaming
 
 CHUNK = 512
+
+
+@runtime_checkable
+class Reviewing(Protocol):
+    def review(self, sentences: Sequence[str]) -> None:
+        """Warn of input that doesn't suit the model, or refuse it, before any is translated."""
+
+
+@runtime_checkable
+class Streaming(Protocol):
+    def stream(self, sentences: Sequence[str]) -> Iterator[Mapping[str, Translation]]:
+        """Take all the sentences at once, and give each batch of them as it is finished."""
+
+
+@runtime_checkable
+class Closing(Protocol):
+    def close(self) -> None: ...
 
 
 class Miscount(NegprobeError):
@@ -34,9 +51,10 @@ def in_order(
 
 def warn_if_long(sentences: Iterable[str], model: ModelInfo) -> None:
     """Warn when over a tenth of the input is longer than nearly all that the model has seen."""
-    usual = model.usual_words
+    if not (usual := model.usual_words):
+        return
     lengths = [len(sentence.split()) for sentence in sentences if sentence]
-    long = sum(length > usual for length in lengths) if usual else 0
+    long = sum(length > usual for length in lengths)
     if 10 * long > len(lengths):
         warn(
             f"{long} of {len(lengths)} sentences are longer than the {usual} words that "

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair
-from negprobe.protocols import Progress, Translator
+from negprobe.protocols import Likelihood, Progress, Scoring, Translator
 from negprobe.reading.contrastive.sets import ContrastSet, Scores
 from negprobe.reading.text import normalise
 from negprobe.reading.tokenised import Join, detokeniser, join_subwords
-from negprobe.translators.abilities import Likelihood, Scoring
 from negprobe.translators.options import ModelOptions, is_for_tokens
 
 _CHUNK = 128

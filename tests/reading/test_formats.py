@@ -24,7 +24,7 @@ from negprobe.reading.inputs import read_corpus
 from negprobe.reading.limits import SentenceSpool
 from negprobe.reading.parallel import parallel_text
 from negprobe.reading.text import normalise, read_lines
-from negprobe.translators.exchange import FileTranslator
+from negprobe.translators.external import FileTranslator
 
 EN = ["I don’t like it, sir.", "NA", '"No," she said; it is not on top.', "None of us came."]
 JA = ["それは好きではない。", "なし", "「いや」と彼女は言った。", "誰も来なかった。"]

@@ -2,26 +2,38 @@
 
 import hashlib
 import itertools
+import math
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
-from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
-from negprobe.training.sockeye.commands import Preset, tokens_file
+from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
 from negprobe.training.splitting import Part, assign
 from negprobe.translators.sockeye.segmentation import Preprocessing, Segmenter, load_segmenter
 
 # Sockeye keeps the validation set in memory and scores all of it at each checkpoint.
 RANDOM_VALIDATION_PAIRS = 2_000
 _PAIRS_IN_MEMORY = 10_000
+
+Flags = dict[str, Any]
+Preset = dict[str, Flags]
+"""The flags for sockeye.prepare_data, for sockeye.train and for both, as in presets.toml."""
+
+
+def load_preset(name: str) -> Preset:
+    return read_preset(Path(__file__).with_name("presets.toml"), name)
+
+
+def tokens_file(part: str, side: str) -> str:
+    return f"training/{part}.{side}"
 
 
 def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progress) -> None:
@@ -51,7 +63,7 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
     with workfolder.new_folder(settings.out) as scratch:
         limit = preset["both"]["max-seq-len"]
         lengths, validation = _write_parts(parts(), segmenters, limit, scratch)
-        stride = 1 if settings.sizes else -(-validation // RANDOM_VALIDATION_PAIRS)
+        stride = 1 if settings.sizes else math.ceil(validation / RANDOM_VALIDATION_PAIRS)
         _write_validation(stride, segmenters, limit, scratch)
         if preprocessing.has_file:
             name = f"preprocess.{preprocessing.kind}"
@@ -62,14 +74,14 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
 
 
 class _TokenFiles:
-    """The two files of one part. Pairs past the limit, which Sockeye drops unsaid, are counted."""
+    """Writes the two files of one part, and counts the long pairs that Sockeye would drop."""
 
     def __init__(self, files: list[TextIO], segmenters: list[Segmenter], limit: int) -> None:
         self._files, self._segmenters, self._limit = files, segmenters, limit
         self._kept = self._long = 0
 
     def write(self, example: Example) -> bool:
-        sides = [one.split(text) for one, text in zip(self._segmenters, example, strict=True)]
+        sides = list(map(Segmenter.split, self._segmenters, example))
         if not all(0 < len(tokens) <= self._limit for tokens in sides):
             self._long += 1
             return False
@@ -93,7 +105,7 @@ class _TokenFiles:
 def _write_parts(
     parts: Iterator[tuple[Part, Example]], segmenters: list[Segmenter], limit: int, out: Path
 ) -> tuple[Counter[int], int]:
-    """Returns the training sources by their words, and the number of validation pairs."""
+    """Write the parts. Count the training sources by their length, and the validation pairs."""
     lengths: Counter[int] = Counter()
     validation = 0
     with ExitStack() as stack:
@@ -104,7 +116,8 @@ def _write_parts(
         for part, example in parts:
             if part != "train":
                 tables[part].write(_row(example))
-                validation += part == "validation"
+                if part == "validation":
+                    validation += 1
             elif train.write(example):
                 lengths[len(example.source.split())] += 1
     train.report("training")

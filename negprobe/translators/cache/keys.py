@@ -10,9 +10,9 @@ from pathlib import Path
 
 from negprobe.files import text_hash
 from negprobe.languages import Pair
-from negprobe.protocols import ModelInfo
-from negprobe.translators.decoding import DECODING_VERSION
-from negprobe.translators.folder import setup_hash
+from negprobe.protocols import ModelInfo, ModelSpec
+from negprobe.translators.huggingface.decoding import DECODING_VERSION
+from negprobe.translators.model_files import setup_hash
 from negprobe.translators.options import OWN_BACKENDS, ModelOptions
 
 _FILES_IN_A_FOLDER = 1_000
@@ -31,13 +31,19 @@ def folder_key(folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo)
     return _key(pair, replace(info, name="", usual_words=None, tokenizer=None), parts)
 
 
+def plugin_key(backend: str, spec: ModelSpec, pair: Pair, info: ModelInfo) -> str:
+    """Make the key of a back end that finds its own model, from all that it was told."""
+    told = replace(spec, timeout=None)  # a run that timed out is resumed with a longer one
+    return _key(pair, info, [backend, told, _states([str(spec.folder)])])
+
+
 def command_key(words: list[str], pair: Pair, info: ModelInfo) -> str:
     named = [shutil.which(words[0]) or "", *(word.rpartition("=")[2] for word in words[1:])]
     return _key(pair, info, [Path.cwd(), _states(named)])
 
 
 def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> str | None:
-    """None for an object that has neither a name to import it by nor a hash of its weights."""
+    """An object has no key if it has neither a name to import it by nor a hash of its weights."""
     if name is None and info.weights == "unknown":
         return None
     module = sys.modules.get(name.partition(":")[0] if name else type(model).__module__)
@@ -48,12 +54,12 @@ def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> 
 def _key(pair: Pair, info: ModelInfo, parts: list[object]) -> str:
     fields = [*_KEYED.split(), *(["tokenizer"] if info.tokenizer else [])]
     model = ", ".join(f"{field}={getattr(info, field)!r}" for field in fields)
-    others = ", ".join(map(repr, parts))
-    return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {others}]")
+    rest = ", ".join(map(repr, parts))
+    return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {rest}]")
 
 
 def _states(names: Iterable[str]) -> list[tuple[str, int, int]]:
-    """The size and time of each file that is named, or lies in a folder that is."""
+    """List the size and time of each file that is named, or lies in a folder that is."""
     states = []
     for name in filter(os.path.exists, names):
         path = Path(name).absolute()

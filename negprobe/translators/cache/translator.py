@@ -1,19 +1,27 @@
-"""Any translator behind the cache."""
+"""Any translator behind the cache, and the advice to --resume a run that has stopped."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 
+from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder, text_hash
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import ModelInfo, Progress, Translation, Translator, silent
 from negprobe.signature import make_signature, model_settings
 from negprobe.translators.batching import Miscount, finished_batches
-from negprobe.translators.cache.resuming import announce
-from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.cache.database import FILE, Store
+
+ADVICE = "the answers so far are kept, so repeat the run with --resume to carry on"
+
+CanResume = Callable[[], bool]
+
+listener: ContextVar[Callable[[CanResume], None]] = ContextVar("listener")
+"""The command line sets this, since it also advises after a signal or a later failure."""
 
 
 class CachedTranslator:
-    """With no `key`, translations are kept only until `close`.
+    """Asks `backend` only for what the cache lacks. With no `key`, nothing outlasts `close`.
 
     `is_identified` says whether `info` changes whenever the model does. If it doesn't, each run
     writes a set of answers of its own, and reads an earlier run's only with `resume`.
@@ -77,4 +85,18 @@ class CachedTranslator:
         task = text_hash("\n".join(sorted(sentences)))
         self._key = self._store.begin(self._key, task, self._resume)
         self._has_begun = True
-        announce(self.can_resume)
+        if listen := listener.get(None):
+            listen(self.can_resume)
+
+
+@contextmanager
+def advising(can_resume: CanResume) -> Iterator[None]:
+    """Add the advice to whatever ends the block early."""
+    try:
+        yield
+    except BaseException as error:
+        if can_resume() and isinstance(error, NegprobeError):
+            error.args = (f"{error}; {ADVICE}",)
+        elif can_resume():
+            error.add_note(f"negprobe: {ADVICE} (in Python, resume=True)")
+        raise

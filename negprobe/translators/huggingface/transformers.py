@@ -11,12 +11,11 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, Gener
 from transformers.utils import logging
 
 from negprobe.errors import NegprobeError, first_line
-from negprobe.protocols import ModelSpec
-from negprobe.translators.abilities import Likelihood
-from negprobe.translators.decoding import BatchedTranslator, Ids
+from negprobe.protocols import Likelihood, ModelSpec
 from negprobe.translators.devices import choose_device
-from negprobe.translators.families import Plain, family_of
-from negprobe.translators.folder import model_info, require_seq2seq
+from negprobe.translators.huggingface.decoding import BatchedTranslator, Ids
+from negprobe.translators.huggingface.families import Plain, family_of
+from negprobe.translators.model_files import model_info, require_seq2seq
 
 _BATCH_TOKENS = {"cpu": 5_000, "cuda": 64_000}
 # T5 has no last position, but this is the length that it was trained on.
@@ -52,8 +51,10 @@ class TransformersTranslator(BatchedTranslator):
         torch.cuda.empty_cache()
 
     @torch.inference_mode()
-    def _generate(self, sources: list[Ids], limit: int) -> list[Ids]:
-        sequences = self.network.generate(**self._padded(sources), max_new_tokens=limit)
+    def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
+        sequences = self.network.generate(
+            **self._padded(sources), max_new_tokens=limit, num_return_sequences=count
+        )
         return list(sequences[:, len(self.codec.lead) :].tolist())
 
     @torch.inference_mode()
@@ -89,7 +90,7 @@ class TransformersTranslator(BatchedTranslator):
 
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
-    """Hold back its progress bars and log lines, then give the caller's settings back."""
+    """Hold back transformers' progress bars and log lines, then give the caller's settings back."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -136,7 +137,7 @@ def _require_tokenizer(spec: ModelSpec, kind: str, remedy: str) -> None:
 
 
 def _decoding(config: Any, lead: Sequence[int], beam: int) -> GenerationConfig:
-    """Marian's own search. No end token is forced at the limit, so that a cut-off shows."""
+    """This is Marian's own search. No end token is forced at the limit, so that a cut-off shows."""
     return GenerationConfig(
         num_beams=beam,
         do_sample=False,

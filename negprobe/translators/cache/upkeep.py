@@ -2,12 +2,11 @@
 
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder
-from negprobe.translators.cache.store import FILE, Store
+from negprobe.translators.cache.database import FILE, Store
 
 # Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
 _PARTS = {
@@ -18,25 +17,20 @@ _PARTS = {
 }
 
 
-@dataclass(frozen=True)
-class Contents:
-    folder: Path
-    sizes: dict[str, int]
-    translators: list[tuple[str, str, int]]
-    """The key, signature and number of translations of each."""
+def sizes() -> dict[str, int]:
+    return {part: sum(map(_size, _paths(part))) for part in _PARTS}
 
 
-def contents() -> Contents:
-    translators = []
-    if _paths("translations"):
-        with closing(Store(cache_folder() / FILE)) as store:
-            translators = store.counts()
-    sizes = {part: sum(map(_size, _paths(part))) for part in _PARTS}
-    return Contents(cache_folder(), sizes, translators)
+def translators() -> list[tuple[str, str, int]]:
+    """List each translator's key, signature and number of translations."""
+    if not _paths("translations"):
+        return []
+    with closing(Store(cache_folder() / FILE)) as store:
+        return store.counts()
 
 
 def clear(everything: bool) -> None:
-    """Runs that are going on find the file gone, and start another."""
+    """Delete the translations, or everything. A run that is going on starts a new file."""
     for part in _PARTS if everything else ["translations", "damaged caches"]:
         for path in _paths(part):
             if path.is_dir():
