@@ -17,7 +17,7 @@ from negprobe.reading.inputs import Sentences, is_users_file, read_parallel
 from negprobe.reading.limits import SentenceSpool
 from negprobe.reading.parallel import Example, examples_of, parallel_text
 from negprobe.reading.text import cleaned_translations
-from negprobe.reading.tokenised import JOINED, detokenised
+from negprobe.reading.tokenised import JOINED, detokenised, join_subwords
 from negprobe.runs.sampling import draw_up_to
 from negprobe.screening import Screen, screened
 from negprobe.signature import answers_hash, make_signature, model_settings
@@ -122,9 +122,11 @@ def _read_pairs(
         files = [Path(source), Path(reference)]
         return parallel_text(None, files, pair, None, encoding, detokenise)
     sources, references = read_parallel(source, [reference], pair, encoding, roles=["reference"])
-    lines = sources.sentences
-    spelt = detokenised(lines, pair.source, JOINED) if detokenise else lines
-    return examples_of(zip(spelt, references.sentences, strict=True), "the input")
+    lines: Iterable[tuple[str, str]] = zip(sources.sentences, references.sentences, strict=True)
+    if detokenise:
+        joined = detokenised(sources.sentences, pair.source, JOINED)
+        lines = zip(joined, map(join_subwords, references.sentences), strict=True)
+    return examples_of(lines, "the input")
 
 
 def _drawn(pairs: Iterable[Example], limit: int, seed: int) -> list[Example]:

@@ -7,7 +7,6 @@ from typer import Option
 
 import negprobe
 from negprobe.cli import options
-from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.translators.options import ModelKeywords
 
@@ -25,7 +24,7 @@ _NORMALISE = "length (the default) divides a log-probability by its tokens; none
 _TIES = "fail or pass. Default: fail, but pass in Tang et al.'s score files, as they count."
 
 
-@with_model_flags
+@options.with_model_flags
 def contrast(
     sets: Annotated[Path, Option("--input", metavar="PATH", help=_INPUT)],
     pair: Annotated[str | None, Option(help=_PAIR)] = None,

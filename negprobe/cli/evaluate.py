@@ -6,7 +6,6 @@ from typer import Option
 
 import negprobe
 from negprobe.cli import options
-from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import print_json_lines, printable, progress_bar
 from negprobe.errors import describe_counts
 from negprobe.translators.options import ModelKeywords
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 _INPUT = "A table or a bilingual file. Default: a trained model's own validation set."
 
 
-@with_model_flags
+@options.with_model_flags
 def evaluate(
     pair: options.Pair,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help=_INPUT)] = None,

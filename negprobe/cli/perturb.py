@@ -4,13 +4,13 @@ from typing import Annotated
 from typer import Option
 
 import negprobe
-from negprobe.cli import design_flags, options
+from negprobe.cli import options
 from negprobe.cli.terminal import console, print_json_lines
 
 
 def perturb(
-    perturb: design_flags.Perturb = None,
-    recipe: design_flags.Recipe = None,
+    perturb: options.Perturb = None,
+    recipe: options.Recipe = None,
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -19,9 +19,9 @@ def perturb(
     lang: Annotated[
         str | None, Option(help="The language of the input. Default: --pair's source, or en.")
     ] = None,
-    cues: design_flags.Cues = None,
-    npi: design_flags.Npi = None,
-    limit: design_flags.Limit = None,
+    cues: options.Cues = None,
+    npi: options.Npi = None,
+    limit: options.Limit = None,
     seed: options.Seed = 0,
     keep_tokens: Annotated[
         bool, Option("--keep-tokens", help="Perturb tokenised input as it is.")

@@ -4,18 +4,17 @@ from typing import Annotated, Any, Unpack
 from typer import Option
 
 import negprobe
-from negprobe.cli import design_flags, options
-from negprobe.cli.model_flags import with_model_flags
+from negprobe.cli import options
 from negprobe.cli.terminal import fail_on, printable, progress_bar
 from negprobe.errors import NegprobeError
 from negprobe.translators.options import ModelKeywords
 
 
-@with_model_flags
+@options.with_model_flags
 def run(
     pair: options.Pair,
-    perturb: design_flags.Perturb = None,
-    recipe: design_flags.Recipe = None,
+    perturb: options.Perturb = None,
+    recipe: options.Recipe = None,
     file: options.OptionalInput = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -23,9 +22,9 @@ def run(
     detector: Annotated[
         str | None, Option(help="default, trinh2021 (ja and zh) or module:attribute.")
     ] = None,
-    cues: design_flags.Cues = None,
-    npi: design_flags.Npi = None,
-    limit: design_flags.Limit = None,
+    cues: options.Cues = None,
+    npi: options.Npi = None,
+    limit: options.Limit = None,
     seed: options.Seed = 0,
     margin: Annotated[
         float | None,

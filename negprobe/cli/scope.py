@@ -1,6 +1,5 @@
 """`negprobe scope` and its five commands."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -48,20 +47,7 @@ _MODEL_FLAGS = {
     "window": Annotated[int, Option(help="The most subwords that the encoder reads at once.")],
     "seed": Annotated[int, Option(help="The seed of training, and of the folds.")],
 }
-
-
-def _with_model_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the flags of a scope model in place of the command's `**model`."""
-    signature = inspect.signature(command)
-    *declared, _ = signature.parameters.values()
-    keyword, defaults = inspect.Parameter.KEYWORD_ONLY, scope.ModelSettings()
-    shared = [
-        inspect.Parameter(name, keyword, default=getattr(defaults, name), annotation=flag)
-        for name, flag in _MODEL_FLAGS.items()
-    ]
-    command.__signature__ = signature.replace(parameters=[*declared, *shared])  # type: ignore[attr-defined]
-    command.__annotations__ |= _MODEL_FLAGS
-    return command
+_with_model_flags = options.with_flags(_MODEL_FLAGS, vars(scope.ModelSettings()))
 
 
 @app.callback(invoke_without_command=True)

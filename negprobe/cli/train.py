@@ -13,7 +13,9 @@ from negprobe.training.settings import TrainingSettings
 from negprobe.training.splitting import RANDOM, parse_split
 from negprobe.translators.options import is_for_tokens
 
-_INPUT = "Lines of: source, tab, target. Or the stem of two files that end in the language codes."
+_INPUT = (
+    "A table or bilingual file of both sides, or the stem of two files that end in their codes."
+)
 _SPLIT = "random, or the first pairs for training and the next for validation, as in 8M,1M."
 
 

@@ -4,7 +4,6 @@ from typer import Option
 
 import negprobe
 from negprobe.cli import options
-from negprobe.cli.model_flags import with_model_flags
 from negprobe.cli.terminal import print_data, progress_bar
 from negprobe.errors import warn
 from negprobe.translators.options import ModelKeywords
@@ -17,7 +16,7 @@ _FAULTS = {
 }
 
 
-@with_model_flags
+@options.with_model_flags
 def translate(
     pair: options.Pair,
     file: options.Input,

@@ -18,7 +18,7 @@ from negprobe.reading.segments import Bitext, Role
 from negprobe.reading.sheets import Sheet
 from negprobe.reading.testsets import named_set, set_files
 from negprobe.reading.text import cleaned, describe, normalise
-from negprobe.reading.tokenised import JOINED, detokenised
+from negprobe.reading.tokenised import JOINED, detokenised, join_subwords
 
 Line = tuple[int, str, str]
 """A line is its number in the file, its source and its translation."""
@@ -51,7 +51,7 @@ class ParallelText:
             # A model must be trained and scored on sources as a run will give them.
             for_sources, for_targets = itertools.tee(pairs)
             sources = detokenised((source for source, _ in for_sources), self.pair.source, JOINED)
-            pairs = zip(sources, (target for _, target in for_targets), strict=True)
+            pairs = zip(sources, (join_subwords(target) for _, target in for_targets), strict=True)
         yield from examples_of(pairs, self.name)
 
     @property

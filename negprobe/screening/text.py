@@ -1,11 +1,11 @@
 """Splits a line as the screening rules read it, and loads the word lists that they share."""
 
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from pathlib import Path
+
+from negprobe.wordlists import WordLists
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff"
 KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
@@ -60,8 +60,4 @@ class Text:
         return bool(_SENTENCE_END.search(self.whole[-5:]))
 
 
-@cache
-def word_list(name: str) -> frozenset[str]:
-    """Return one of the lists in words.toml."""
-    lists = tomllib.loads((files("negprobe.screening") / "words.toml").read_text(encoding="utf-8"))
-    return frozenset(lists[name].split())
+word_list = WordLists(Path(__file__).with_name("words.toml")).listed

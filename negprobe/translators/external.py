@@ -25,7 +25,7 @@ _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/
 # Names that promise something other than text or a table of text.
 _OTHER_FORMAT = re.compile(
     r"(?i)^-$|\.(gz|gzip|xz|bz2|zst|zip|7z|tar|tgz|jsonl?|ndjson|parquet|xls[xmb]?|od[st]|docx?"
-    r"|rtf|pdf|html?|xml|sgml?|tmx|xliff|xlf|pot?|srt|vtt)$"
+    r"|md|markdown|tex|ass|ssa|rtf|pdf|x?html?|xml|sgml?|tmx|xliff|xlf|pot?|srt|vtt)$"
 )
 # Where a spreadsheet would see a formula. In many locales it starts a new cell at a semicolon.
 _BEFORE_FORMULA = r"""((?:^|;)[\s"]*)"""

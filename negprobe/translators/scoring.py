@@ -8,7 +8,7 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair
 from negprobe.protocols import Likelihood, Progress, Scoring, Translator
 from negprobe.reading.contrastive.sets import ContrastSet, Scores
-from negprobe.reading.text import normalise
+from negprobe.reading.text import cleaned, normalise
 from negprobe.reading.tokenised import Join, detokeniser, join_subwords
 from negprobe.translators.options import ModelOptions, is_for_tokens
 
@@ -25,10 +25,14 @@ def spelt_for_model(
     """Return the sets as the model is to get them, and the sides whose tokens were joined up."""
     sources = [contrast_set.source for contrast_set in sets]
     targets = [target for contrast_set in sets for target in contrast_set.targets]
-    natural_source = detokeniser(sources, pair.source)
+    natural_source, natural_target = (
+        detokeniser(sources, pair.source),
+        detokeniser(targets, pair.target),
+    )
     join_source = _join_for(options.preprocess, options) or natural_source
-    join_target = _join_for(options.target_preprocess or options.preprocess, options)
-    join_target = join_target or detokeniser(targets, pair.target)
+    join_target = (
+        _join_for(options.target_preprocess or options.preprocess, options) or natural_target
+    )
     sides = {"source": (sources, join_source), "target": (targets, join_target)}
     joined = [side for side, (texts, join) in sides.items() if list(map(join, texts)) != texts]
     if joined:
@@ -36,14 +40,21 @@ def spelt_for_model(
             f"the {' and '.join(joined)} text is tokenized and was joined up again, which may not "
             "restore it exactly; give natural text or, to give a model tokens, --keep-tokens"
         )
-    spelt = []
-    for contrast_set in sets:
-        source = join_source(contrast_set.source)
-        # A source is spelt as a run spells it, unless that would change tokens such as &apos;t.
-        if source == natural_source(contrast_set.source):
-            source = normalise(source)
-        translations = tuple(map(join_target, contrast_set.targets))
-        spelt.append(replace(contrast_set, source=source, targets=translations))
+
+    def spell(text: str, join: Join, natural: Join, clean: Join) -> str:
+        # Text is cleaned as in a run, unless that would change tokens such as &apos;t.
+        return clean(join(text)) if join(text) == natural(text) else join(text)
+
+    spelt = [
+        replace(
+            each,
+            source=spell(each.source, join_source, natural_source, normalise),
+            targets=tuple(
+                spell(text, join_target, natural_target, cleaned) for text in each.targets
+            ),
+        )
+        for each in sets
+    ]
     return spelt, ",".join(joined) or None
 
 

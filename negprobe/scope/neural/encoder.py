@@ -2,8 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from torch import Tensor, nn
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import user_path
 from negprobe.scope.settings import ModelSettings
+from negprobe.translators.huggingface.transformers import quiet_transformers
 
 # Encoders were trained on running text, not on the Penn Treebank's spelling of it.
 _PLAIN = {"``": '"', "''": '"', "`": "'"}
@@ -60,7 +60,7 @@ class WordEncoder(nn.Module):
         name = str(settings.encoder)
         source = str(user_path(name)) if user_path(name).is_dir() else name
         try:
-            with _quiet():
+            with quiet_transformers():
                 config = AutoConfig.from_pretrained(source, trust_remote_code=False)
                 if config.is_encoder_decoder:
                     raise ValueError("it has a decoder too")
@@ -91,7 +91,7 @@ class WordEncoder(nn.Module):
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         local = {"local_files_only": True, "trust_remote_code": False}
-        with _quiet():
+        with quiet_transformers():
             config = AutoConfig.from_pretrained(folder, **local)
             model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
             return cls(model, AutoTokenizer.from_pretrained(folder, **local), settings)
@@ -176,19 +176,3 @@ def windows(length: int, width: int) -> list[tuple[range, range]]:
         (range(start, min(start + width, length)), range(*kept))
         for start, kept in zip(starts, itertools.pairwise(borders), strict=True)
     ]
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Transformers would list the pretraining heads that an encoder on its own leaves unused."""
-    from transformers.utils import logging
-
-    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if bars:
-            logging.enable_progress_bar()

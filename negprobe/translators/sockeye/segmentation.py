@@ -11,6 +11,7 @@ from typing import Self
 from negprobe.errors import NegprobeError, first_line, unknown
 from negprobe.files import files_hash, user_path
 from negprobe.languages import UNSPACED
+from negprobe.reading.tokenised import join_subwords
 
 FORMS = {"chars": "chars", "words": "words", "spm": "spm:FILE", "bpe": "bpe:FILE"}
 
@@ -147,7 +148,7 @@ def _byte_pairs(file: Path) -> tuple[Split, Join]:
             f"{file} is not a list of BPE merges; give the output of subword-nmt learn-bpe"
         ) from error
     return (
-        lambda text: merges.segment_tokens(text.split()),
+        lambda text: merges.segment_tokens(join_subwords(text).split()),
         lambda tokens: re.sub("@@( |$)", "", " ".join(tokens)),
     )
 
