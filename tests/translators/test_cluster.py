@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -37,10 +38,17 @@ def ray(proxy):
         yield ray
 
 
+def ask_children(question):
+    """Yield each child process with its answer. One that ends meanwhile is left out."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                yield process, question(process)
+
+
 def workers():
-    processes = psutil.Process().children(recursive=True)
-    living = (one for one in processes if one.status() != psutil.STATUS_ZOMBIE)
-    return [one for one in living if one.cmdline()[:1] == ["ray::Worker.do"]]
+    commands = ask_children(psutil.Process.cmdline)
+    return [process for process, command in commands if command[:1] == ["ray::Worker.do"]]
 
 
 def test_the_rows_are_those_of_one_process_though_a_worker_is_killed(ray):
@@ -76,9 +84,8 @@ def test_a_workers_mistake_and_a_sentence_that_kills_every_worker_are_one_line(r
 def test_a_local_ray_listens_on_loopback_and_calls_nobody(ray, proxy):
     listening = [
         ipaddress.ip_address(connection.laddr.ip)
-        for process in psutil.Process().children(recursive=True)
-        if process.status() != psutil.STATUS_ZOMBIE
-        for connection in process.net_connections()
+        for _, connections in ask_children(psutil.Process.net_connections)
+        for connection in connections
         if connection.status == psutil.CONN_LISTEN
     ]
     assert listening
