@@ -16,7 +16,7 @@ from negprobe.reading.inputs import Corpus, Sentences, read_parallel
 from negprobe.reading.parallel import parallel_text
 from negprobe.reading.text import cleaned, empty
 from negprobe.reading.tokenised import detokenised
-from negprobe.screening import Screen
+from negprobe.screening import Screen, is_source_in_another_language
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,10 @@ def audit(
     read_target = load_detector("default" if into_english else detector, languages.target)
     texts = _read_texts(source, translation, reference, table, columns, languages, encoding)
     source_texts, target_texts = texts.source.tolist(), texts.translation.tolist()
+    if is_source_in_another_language(source_texts, languages):
+        raise NegprobeError(
+            f"most of the source is not in {languages.source!r}; check the files and --pair"
+        )
     before = list(detect_all(read_source, source_texts))
     after = list(detect_all(read_target, target_texts))
     pairs = list(zip(source_texts, target_texts, strict=True))

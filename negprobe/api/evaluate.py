@@ -69,7 +69,7 @@ def evaluate(
         warn(f"sources that are too long count as empty translations ({describe_counts(statuses)})")
     quality = score_translations(
         [translations[text].text for text in texts],
-        [example.target for example in examples],
+        [join_subwords(example.target) for example in examples],
         languages.target,
         tokenize,
     )

@@ -35,7 +35,9 @@ def translate(
     warn_if_other_script(corpus, languages.source)
     texts = [normalise(sentence) for sentence in corpus.sentences]
     with open_translator(languages, options, texts) as translator:
-        answers = cleaned_translations(translator.translate_all(texts, progress))
+        answers = cleaned_translations(
+            translator.translate_all(texts, progress), options.keep_tokens
+        )
     translations = screened(answers, Screen(languages))
     return [translations[text] for text in texts]
 

@@ -175,7 +175,7 @@ def _markup_kind(root: re.Match[str], start: str) -> str | None:
     is_tagged = 2 * sum(line.lstrip().startswith("<") for line in lines) > len(lines)
     is_closed = start.rstrip().endswith(f"</{root['tag']}>")
     is_document = is_closed or (is_tagged and ("</" in start or "/>" in start))
-    is_inline = re.fullmatch(segments.INLINE_TAGS, name)
+    is_inline = re.fullmatch(f"{segments.INLINE_TAGS}|g|x|ph|mrk|pc", name)
     if root["prolog"] or name == "html" or (is_document and not is_inline):
         return "HTML" if _HTML_ROOTS.fullmatch(name) else "XML"
     return None

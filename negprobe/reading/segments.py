@@ -21,6 +21,8 @@ _INLINE_HTML = re.compile(
 _HTML_BREAK = re.compile(r"(?i)<(?:br|/p|/div|/li|/h\d) ?/?>")
 # These elements of TMX and XLIFF hold the codes of the original document, and none of its text.
 _CODES = {"bpt", "ept", "it", "ph", "ut", "x"}
+# A code that spells a character, as in don<ph>&amp;rsquo;</ph>t, is text.
+_ENTITY = re.compile(r"&#?\w{1,24};")
 _PLACEHOLDER = "\ufffc"
 # In WMT's SGML nothing is escaped, so only these tags and comments may reach the parser as markup.
 _SGML_BRACKET = re.compile(
@@ -246,7 +248,9 @@ def _parts(element: Element) -> Iterator[str]:
     yield element.text or ""
     for child in element:
         tag = str(child.tag).rpartition("}")[2]
-        if tag in {"ph", "x"}:
+        if tag == "ph" and _ENTITY.fullmatch(child.text or ""):
+            yield child.text
+        elif tag in {"ph", "x", "cp"}:
             yield _PLACEHOLDER
         elif tag not in _CODES and child.get("mtype") != "x-sdl-deleted":
             yield from _parts(child)

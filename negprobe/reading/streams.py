@@ -43,6 +43,7 @@ _LEGACY_ENCODINGS = [
 ]
 # UTF-16 and ISO-2022-JP can be all ASCII bytes. Zero bytes and these escapes give them away.
 _ONLY_LOOKS_ASCII = re.compile(rb"\x00|\x1b\$")
+_PO_CHARSET = re.compile(rb'(?m)^"Content-Type: text/plain; charset=(?!CHARSET)([\w-]+)')
 _INSIDE_A_CHARACTER = bytes(range(0x30, 0x100))
 
 # Beautiful Soup logs that it can't decode a file, which the user is told in one line anyway.
@@ -142,7 +143,10 @@ def _encoding_of(sample: bytes, name: str, languages: Collection[str], named: st
         return named
     if len(sample) == 2 * _CHUNK_BYTES:
         sample = sample.rstrip(_INSIDE_A_CHARACTER)
-    stated = named or EncodingDetector.find_declared_encoding(sample)
+    in_po = _PO_CHARSET.search(sample)
+    stated = (
+        named or EncodingDetector.find_declared_encoding(sample) or (in_po and in_po[1].decode())
+    )
     offered = ["utf-8", *([stated.lower()] if stated else _legacy_encodings(languages))]
     reading = UnicodeDammit(sample, user_encodings=offered)
     if marked := reading.detector.sniffed_encoding:

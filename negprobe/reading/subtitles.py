@@ -18,6 +18,7 @@ _SAME_MOMENT_MS = 500
 
 # A bracket or a note ends the description of a sound, such as [door slams].
 _SENTENCE_END = re.compile(r"[.?!…。？！\])）♪♫][\"'”“’»«」』 ]*$")
+_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St)\.$")
 _TRAILING_OFF = ("...", "…", ",", "，", "、")
 _NEW_SPEAKER = ("-", "–", "—", "[", "♪")
 _ELLIPSIS_AT_A_BREAK = re.compile(r"(?:\.\.\.|…)\n(?:\.\.\.|…)?|\n(?:\.\.\.|…)")
@@ -43,7 +44,8 @@ class Subtitles(Iterator[str]):
         events = pysubs2.SSAFile.from_string(_only_cues(text) if kind == "vtt" else text, kind)
         if not events:
             raise NegprobeError(f"{name} has no subtitles; if it is plain text, name it .txt")
-        self.cues = [Cue(event.start, event.end, _joined([event.plaintext])) for event in events]
+        shown = [Cue(event.start, event.end, event.plaintext.strip()) for event in events]
+        self.cues = [cue._replace(text=_joined([cue.text])) for cue in _unrolled(shown)]
         self._sentences = (sentence.text for sentence in _sentences(self.cues))
 
     def __next__(self) -> str:
@@ -93,6 +95,18 @@ def _only_cues(webvtt: str) -> str:
     return "".join(f"{number}\n{cue[0]}\n\n" for number, cue in enumerate(cues, 1) if cue)
 
 
+def _unrolled(cues: list[Cue]) -> list[Cue]:
+    """Rolling captions show each line again above the next one. Keep it only where it is new."""
+    lines = [[line.strip() for line in cue.text.split("\n")] for cue in cues]
+    repeats = [False, *(after[0] == before[-1] for before, after in itertools.pairwise(lines))]
+    if 2 * sum(repeats) < len(cues) or all(len(shown) == 1 for shown in lines):
+        return cues
+    return [
+        cue._replace(text="\n".join(shown[1:])) if is_repeat else cue
+        for cue, shown, is_repeat in zip(cues, lines, repeats, strict=True)
+    ]
+
+
 def _sentences(cues: Sequence[Cue]) -> list[Cue]:
     spoken = [cue for cue in cues if cue.text]
     # Japanese and Chinese subtitles often have no full stops, and then their lack says nothing.
@@ -114,7 +128,7 @@ def _continues(before: Cue, after: Cue, has_stops: bool) -> bool:
     if after.start - before.end > _LONGEST_PAUSE_MS or after.text.startswith(_NEW_SPEAKER):
         return False
     is_resumed = after.text.startswith(("...", "…")) or after.text[0].islower()
-    if _SENTENCE_END.search(before.text[-20:]):
+    if _SENTENCE_END.search(before.text[-20:]) and not _TITLE.search(before.text[-20:]):
         return is_resumed and before.text.endswith(_TRAILING_OFF)
     return has_stops or is_resumed or before.text.endswith(_TRAILING_OFF)
 

@@ -12,6 +12,7 @@ from negprobe.protocols import Translation
 from negprobe.reading.limits import MAX_LINE_BYTES, is_too_long, too_long
 from negprobe.reading.streams import decoded, open_stream
 from negprobe.reading.streams import describe as describe
+from negprobe.reading.tokenised import join_subwords
 
 # A soft hyphen, zero-width spaces, marks of direction and a stray byte-order mark are invisible.
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
@@ -88,11 +89,14 @@ def cleaned(text: str) -> str:
     return _PIECE.sub(_cleaned_piece, text)
 
 
-def cleaned_translations(translations: Mapping[str, Translation]) -> dict[str, Translation]:
+def cleaned_translations(
+    translations: Mapping[str, Translation], keep_subwords: bool = False
+) -> dict[str, Translation]:
     """Clean a translator's answers. They are then both what detectors read and what users see."""
     results = dict(translations)
     for source, translation in translations.items():
-        if (text := cleaned(translation.text)) != translation.text:
+        text = cleaned(translation.text if keep_subwords else join_subwords(translation.text))
+        if text != translation.text:
             is_emptied = translation.status == "ok" and not has_words(text)
             status = "empty" if is_emptied else translation.status
             results[source] = replace(translation, text=text, status=status)

@@ -31,6 +31,8 @@ class ComparisonRecord:
     differences: pd.DataFrame
     disagreements: pd.DataFrame
     warnings: tuple[str, ...]
+    paired: dict[str, float]
+    """For each later run, the share of the smaller run's rows that both runs have and can judge."""
 
 
 class _Shared(NamedTuple):
@@ -52,7 +54,7 @@ def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
     against, *labels = run_labels(runs)
     untouched: list[dict[str, object]] = []
     records: list[dict[str, object]] = []
-    disagreements = []
+    disagreements, paired_shares = [], {}
     with recording_warnings() as warnings:
         for run, label in zip(runs, [against, *labels], strict=True):
             for message in run.warnings:
@@ -67,6 +69,9 @@ def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
                     f"{against} and {label} share {count:,} rows that both could judge; "
                     "the differences are of those alone"
                 )
+            common = [part.perturbation for part in shared]
+            smaller = min(int(side.perturbation.isin(common).sum()) for side in [rows, base])
+            paired_shares[label] = count / smaller if smaller else 0.0
             names = {"run": label, "against": against}
             untouched += (names | gap for gap in _untouched(shared))
             for part in shared:
@@ -84,6 +89,7 @@ def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
         table,
         listed[["run", *listed.columns[:-1]]],
         tuple(warnings),
+        paired_shares,
     )
 
 

@@ -9,6 +9,8 @@ from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
 
+_LEAST_PAIRED = 0.5
+
 
 def parse_thresholds(
     texts: Sequence[str], perturb: Perturbations | None, pair: str, recipe: str | None, scoped: bool
@@ -38,6 +40,11 @@ def comparison_breaches(comparison: ComparisonRecord, thresholds: Sequence[Thres
         found = run_breaches(run, thresholds)
         if thresholds and label != labels[0]:
             found += untouched_breaches(comparison.untouched[comparison.untouched.run == label])
+            if comparison.paired[label] < _LEAST_PAIRED and not run.is_unusable:
+                found.append(
+                    f"only {comparison.paired[label]:.1%} of the rows pair with the first run's, "
+                    "so a rise can't be checked; run both on the same sentences"
+                )
             gaps = comparison.differences[comparison.differences.run == label]
             for threshold in thresholds:
                 if threshold.is_rise:

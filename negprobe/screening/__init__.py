@@ -52,3 +52,11 @@ def screened(translations: Mapping[str, Translation], screen: Screen) -> dict[st
         if status != "ok"
     }
     return {**translations, **marked}
+
+
+def is_source_in_another_language(sources: Sequence[str], pair: Pair) -> bool:
+    """Tell whether most of ten or more lines are not in the language that the pair starts from."""
+    lines = list(filter(has_words, sources[:: len(sources) // 300 + 1]))
+    nothing, backwards = Text.of(""), Pair(pair.target, pair.source)
+    foreign = sum(is_wrong_language(nothing, Text.of(line), backwards) for line in lines)
+    return len(lines) >= 10 and 2 * foreign > len(lines)

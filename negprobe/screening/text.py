@@ -20,7 +20,8 @@ _UNTRANSLATED = re.compile(
     r"""
       (?:https?://|www\.)[!-~]+                         # https://example.org/not-found
     | `[^`]{1,200}` | </?[a-z][^<>]{0,200}>             # `git push`, <a href="x">
-    | \{[!-z]{1,60}\} | %[a-z]\b | &[a-z]{2,6};         # {name}, %s, &amp;
+    | \{[!-z]{1,60}\} | &[a-z]{2,6};                    # {name}, &amp;
+    | %(?:\(\w{1,40}\))?[-+\#\d$.*]{0,12}(?:hh?|ll?|[zjt])?[a-zA-Z]\b  # %s, %2$s, %(n)d, %llu
     | [@\#]\w+ | (?<![!-~])--?[a-z][\w-]*               # @tom, #news, --force
     | (?<!\w)\w{1,60}(?:[_@\\]\w+|\.[a-z]{2,}\b|\(\))+  # max_size, tom@example.org, main()
     | (?<![!-~])[~.]?/[!-~]+                            # /usr/bin
@@ -35,6 +36,7 @@ _SENTENCE_END = re.compile(r"[.?!。][\s\"'”“’»」』)]{0,4}$")
 class Text:
     """A text is one line, with the parts of it that the rules look at."""
 
+    written: str
     whole: str
     """This is the line in Unicode's NFKC form."""
     prose: str
@@ -52,7 +54,7 @@ class Text:
         prose = _UNTRANSLATED.sub(" ", whole) if _MAY_BE_UNTRANSLATED.search(whole) else whole
         words = _WORD.findall(prose)
         unspaced = "" if prose.isascii() else "".join(UNSPACED_RUN.findall(prose))
-        return cls(whole, prose, words, frozenset(map(str.lower, words)), unspaced)
+        return cls(line, whole, prose, words, frozenset(map(str.lower, words)), unspaced)
 
     @property
     def is_sentence(self) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from negprobe.languages import Pair
-from negprobe.screening.text import HAN, KANA, Text, word_list
+from negprobe.screening.text import HAN, KANA, UNSPACED_RUN, Text, word_list
 
 if TYPE_CHECKING:
     import numpy as np
@@ -76,6 +76,8 @@ def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
     """Apply each rule. Other languages are recognised only for the targets that are listed here."""
     if _is_error_message(source, translation, pair.target) or _is_copy(source, translation, pair):
         return True
+    if _is_mojibake(translation):
+        return True
     if pair.target in _LATIN_TARGETS:
         return _is_not_latin(source, translation) or _is_other_latin(source, translation, pair)
     if pair.target == "ja":
@@ -103,6 +105,22 @@ def _is_error_message(source: Text, translation: Text, target: str) -> bool:
         return not _ABOUT_AN_ERROR.search(" ".join(source.whole.split(maxsplit=3)[:3]))
     is_english = target != "en" and _ENGLISH_MESSAGE.match(text)
     return bool(is_english) and not translation.vocabulary & source.vocabulary
+
+
+def _is_mojibake(translation: Text) -> bool:
+    """Tell whether UTF-8 was read as an East Asian encoding, which turns 彼は into 蠖シ縺ッ."""
+    if len(translation.unspaced) < 3:
+        return False
+    # Such a reading usually loses some bytes, and marks where.
+    if translation.written.count("\ufffd") > 1:
+        return True
+    for codec in ["cp932", "gbk", "big5"]:
+        recovered = translation.written.encode(codec, errors="ignore").decode(errors="ignore")
+        # Two characters of UTF-8 become three, so a clean reading would give two thirds back.
+        count = sum(map(len, UNSPACED_RUN.findall(recovered)))
+        if count >= 2 and count > 0.4 * len(translation.unspaced):
+            return True
+    return False
 
 
 def _is_copy(source: Text, translation: Text, pair: Pair) -> bool:

@@ -162,7 +162,9 @@ class FileTranslator:
         encoding: str | None,
     ) -> None:
         sent, received = read_parallel(sources, [translations], pair, encoding, trim=True)
-        _require_no_lost_line(sent, received)
+        # A table of both sides can't have lost a line of one.
+        if not (isinstance(sources, Path) and sources == translations):
+            _require_no_lost_line(sent, received)
         self._sent = sent
         lines = list(zip(map(normalise, sent.sentences), received.sentences, strict=True))
         self._table = dict(reversed(lines))

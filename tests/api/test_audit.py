@@ -89,3 +89,9 @@ def test_the_encoding_describes_only_the_file_that_is_not_utf8(cli):
         "Ich mag das Café nicht.",
         "kept",
     )
+
+
+def test_a_source_in_another_language_is_refused():
+    german = [f"Wir haben im Zug Nummer {n} keinen freien Platz gefunden." for n in range(10)]
+    with pytest.raises(negprobe.NegprobeError, match="source is not in 'en'"):
+        negprobe.audit(german, german, pair="en-de")

@@ -154,3 +154,10 @@ def test_a_perturbation_that_only_one_run_has_is_left_out():
     with pytest.warns(NegprobeWarning, match="share 40 rows"):
         result = negprobe.compare([run(careful), other.with_rows(pd.concat([other.rows] * 2))])
     assert set(result.differences.perturbation) == {"remove"}
+
+
+def test_a_gate_fails_when_the_runs_share_few_sentences(cli, folders):
+    other = run(careful, [*SENTENCES[:2], *(f"Ann{n} did not go." for n in range(38))])
+    outcome = cli("compare --fail-over shuffle:negation_lost=+0.02", folders[0], other.save("new"))
+    assert outcome.status == 1
+    assert "only 5.0% of the rows pair with the first run's" in outcome.err

@@ -227,3 +227,22 @@ def test_audit_takes_a_table_whose_blank_cells_are_empty_translations(write):
             negprobe.audit(pair="en-de", **wrong)
     with pytest.raises(NegprobeError, match="holds one language"):
         negprobe.audit(table=SAMPLES / "film.en.srt", pair="en-de")
+
+
+@pytest.mark.parametrize(
+    ("language", "charset", "text"), [("ja", "EUC-JP", "開けません"), ("zh", "BIG5", "無法開啟")]
+)
+def test_a_po_file_is_read_in_the_charset_that_it_declares(tmp_path, language, charset, text):
+    header = f'"Language: {language}\\n"\n"Content-Type: text/plain; charset={charset}\\n"'
+    catalogue = f'msgid ""\nmsgstr ""\n{header}\n\nmsgid "Cannot open"\nmsgstr "{text}"\n'
+    (tmp_path / "a.po").write_bytes(catalogue.encode(charset))
+    assert [found.text for found in negprobe.detect(tmp_path / "a.po", lang=language)] == [text]
+
+
+@pytest.mark.parametrize(
+    "segment", ["I don<ph>&amp;rsquo;</ph>t go.", 'I do<cp hex="000B"/>not go.']
+)
+def test_a_code_for_a_character_hides_no_cue(tmp_path, segment):
+    unit = f'<tu><tuv xml:lang="en"><seg>{segment}</seg></tuv></tu>'
+    (tmp_path / "a.tmx").write_text(f"<tmx><body>{unit}</body></tmx>")
+    assert [found.negated for found in negprobe.detect(tmp_path / "a.tmx", lang="en")] == [True]

@@ -89,3 +89,14 @@ def test_files_that_are_cut_differently_are_matched_by_time(srt):
     late = srt("late", *((start + 3, end + 3, text) for start, end, text in cues))
     with pytest.raises(NegprobeError, match="shown at different times"):
         aligned(source, late)
+
+
+def test_rolling_captions_are_read_once(srt):
+    shown = ["I was not sure", "I was not sure", "I was not sure\nwhat to do", "what to do"]
+    file = srt("rolling.srt", *((n, n + 1, text) for n, text in enumerate(shown)))
+    assert read(file) == ["I was not sure what to do"]
+
+
+def test_a_title_ends_no_sentence(srt):
+    file = srt("title.srt", (1, 2, "I did not see Mr."), (2, 3, "Brown there."))
+    assert read(file) == ["I did not see Mr. Brown there."]

@@ -93,3 +93,17 @@ def test_sacremoses_is_not_imported_for_text_that_does_not_need_it():
         "print('sacremoses' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_a_translators_subwords_are_joined_before_they_are_judged_or_scored():
+    def model(sentences):
+        return [
+            "Er ist ni@@ cht hier." if "not" in text else "Er ist hi@@ er." for text in sentences
+        ]
+
+    options = {"pair": "en-de", "model": model}
+    (row,) = negprobe.run(["He is not here."], perturb="remove", **options).rows.itertuples()
+    assert (row.original_translation, row.polarity_changed) == ("Er ist nicht hier.", True)
+    for keep in [False, True]:
+        result = negprobe.evaluate(["He is not here."], model(["not"]), keep_tokens=keep, **options)
+        assert result.chrf == 100

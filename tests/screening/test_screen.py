@@ -240,3 +240,27 @@ def test_a_model_with_the_wrong_vocabulary_is_marked(model_copy, fault):
     lines = [(text, answer.text) for text, answer in zip(SAMPLE[:20], answers, strict=True)]
     unmarked = statuses("en-ja", lines).count("ok")
     assert unmarked == 20 if fault == "none" else unmarked <= 4
+
+
+@pytest.mark.parametrize(
+    ("pair", "codec", "errors"),
+    [
+        *[("en-ja", "cp932", errors) for errors in ["replace", "ignore"]],
+        *[("en-zh", "gbk", errors) for errors in ["replace", "ignore"]],
+        ("en-zh", "big5", "replace"),
+    ],
+)
+def test_utf8_that_was_read_in_another_encoding_is_no_translation(pair, codec, errors):
+    garbled = NEGATED[pair[3:]].encode().decode(codec, errors)
+    assert status(pair, NEGATED["en"], garbled) == "wrong_language"
+
+
+@pytest.mark.parametrize(
+    ("source", "translation"),
+    [
+        ("Cannot copy %s to %s", "%2$s に %1$s をコピーできません"),
+        ("Cannot read %lu of %-8.3f bytes", "%2$-8.3fバイトのうち%1$luを読めません"),
+    ],
+)
+def test_placeholders_are_not_stray_words(source, translation):
+    assert status("en-ja", source, translation) == "ok"
