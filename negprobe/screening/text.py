@@ -37,6 +37,7 @@ class Text:
     """A text is one line, with the parts of it that the rules look at."""
 
     written: str
+    """This is the line as it was given."""
     whole: str
     """This is the line in Unicode's NFKC form."""
     prose: str

@@ -112,13 +112,16 @@ def _is_mojibake(translation: Text) -> bool:
     if len(translation.unspaced) < 3:
         return False
     # Such a reading usually loses some bytes, and marks where.
-    if translation.written.count("\ufffd") > 1:
+    marks = translation.written.count("\ufffd")
+    if marks > 1:
         return True
+    # A few characters of a good line, such as 我是医生, come back by chance.
+    fewest = 2 if marks else 4
     for codec in ["cp932", "gbk", "big5"]:
         recovered = translation.written.encode(codec, errors="ignore").decode(errors="ignore")
         # Two characters of UTF-8 become three, so a clean reading would give two thirds back.
         count = sum(map(len, UNSPACED_RUN.findall(recovered)))
-        if count >= 2 and count > 0.4 * len(translation.unspaced):
+        if count >= fewest and count > 0.4 * len(translation.unspaced):
             return True
     return False
 
