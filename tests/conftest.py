@@ -4,6 +4,7 @@ import platform
 import shutil
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,15 @@ os.environ["MPLBACKEND"] = "agg"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The folders and files of `pytest -m quick`. They train nothing, and start no Ray or browser.
+QUICK = (
+    *("analysis/", "detectors/", "perturbations/", "screening/"),
+    *("api/test_run", "api/test_audit", "api/test_evaluate", "api/test_protocols"),
+    *("reading/test_text", "reading/test_formats", "reading/test_s", "reading/test_cleaning"),
+    *("runs/test_formats", "reporting/test_findings", "scope/test_resolver", "scope/test_scoring"),
+    *("translators/test_backends", "translators/test_exchange"),
+)
 
 SENTENCES = [
     "He is not answering the phone.",
@@ -163,6 +173,8 @@ def sockeye_copy(trained_sockeye, tmp_path):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(QUICK):
+            item.add_marker(pytest.mark.quick)
         if item.get_closest_marker("gpu") and not torch_has_gpu():
             item.add_marker(pytest.mark.skip(reason="torch sees no GPU"))
         # One worker takes all the Sockeye tests, so that the toy models are trained once.
