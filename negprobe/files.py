@@ -47,7 +47,9 @@ def remembered_hash(files: Sequence[Path]) -> str:
     is_settled = all(time.time() - state.st_ctime > _SETTLED_SECONDS for state in states)
     if not is_settled or sum(state.st_size for state in states) < _LARGE_BYTES:
         return files_hash(files)
-    marks = [(one.st_ino, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in states]
+    marks = [
+        (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states
+    ]
     note = cache_folder() / "hashes" / text_hash(repr([[*map(Path.resolve, files)], marks]))
     with suppress(OSError, UnicodeError):
         if re.fullmatch(f"[0-9a-f]{{{_HASH_DIGITS}}}", digest := note.read_text("ascii")):

@@ -53,14 +53,17 @@ def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> s
     # Another model has its own prefix and preprocessing.
     is_same_model = first.get("weights") == second.get("weights")
     ignored = {*_MODEL, "perturbation_hash", *([] if is_same_model else ["prefix", "preprocess"])}
-    one, other = _signed(first), _signed(second)
+    first_values, second_values = _signed(first), _signed(second)
     # Another detector has another hash anyway, and runs of formats 1 and 2 have none.
-    if one.get("detector") != other.get("detector") or "detector_hash" not in one.keys() & other:
+    if (
+        first_values.get("detector") != second_values.get("detector")
+        or "detector_hash" not in first_values.keys() & second_values
+    ):
         ignored.add("detector_hash")
     found = [
-        f"{key} ({one.get(key)} and {other.get(key)})"
+        f"{key} ({first_values.get(key)} and {second_values.get(key)})"
         for key in _SIGNED
-        if key not in ignored and one.get(key) != other.get(key)
+        if key not in ignored and first_values.get(key) != second_values.get(key)
     ]
     hashes, other_hashes = (run.get("perturbation_hashes", {}) for run in [first, second])
     edited = [name for name, digest in hashes.items() if other_hashes.get(name, digest) != digest]

@@ -1,11 +1,12 @@
 """Whether a small question costs little: --limit, --margin, and `detect` on one line."""
 
-import random
 import statistics
 import tempfile
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
+
+import pandas as pd
 
 import negprobe
 from benchmarks.speed.timing import NEGPROBE, timed
@@ -39,14 +40,19 @@ def compare(lines: list[str], pair: str) -> None:
 
         sampled = timed([*run, "--beam", 1, "--margin", 0.03, "--input", text_file(lines)]).seconds
         variants = negprobe.perturb(lines, perturb="shuffle")
-        texts = sorted({*variants.original, *variants.source})
-        part = random.Random(0).sample(texts, len(texts) // _SCRIPT_SHARE)
+        # In a run's order the script's batches hold like sentences, which is to its advantage.
+        texts = _distinct_texts(variants)
+        part = _distinct_texts(variants[variants.sentence_id % _SCRIPT_SHARE == 0])
         script = [Path(__file__).with_name("plain_transformers.py"), builtin_models()[pair]]
         start, whole = (
             timed([*script, "", 1, "cpu"], text_file(given)).seconds for given in [part[:1], part]
         )
         scaled = start + (whole - start) * len(texts) / len(part)
         _row(f"transformers on {len(texts):,} sentences", "--margin 0.03", scaled, sampled)
+
+
+def _distinct_texts(variants: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(variants[["original", "source"]].to_numpy().ravel()))
 
 
 def _median(arguments: Sequence[object]) -> float:

@@ -48,14 +48,23 @@ class Definitions:
 
     def controlled_by(self, control: str) -> str | None:
         """The perturbation that `control` is the control for, if it is one."""
-        return next((one.name for one in self.experiments.values() if one.control == control), None)
+        return next(
+            (
+                experiment.name
+                for experiment in self.experiments.values()
+                if experiment.control == control
+            ),
+            None,
+        )
 
     def as_record(self) -> dict[str, Any]:
         """For JSON. A saved run holds each metric's values, and so needs none of its code."""
         metrics = (vars(metric).items() for metric in self.metrics.values())
         return {
             "experiments": [asdict(experiment) for experiment in self.experiments.values()],
-            "metrics": [{key: item for key, item in one if key != "value"} for one in metrics],
+            "metrics": [
+                {key: item for key, item in fields if key != "value"} for fields in metrics
+            ],
         }
 
 
@@ -84,7 +93,7 @@ def declared_by(
             action=_text(plugin, "action") or f"the perturbation {name}",
             originals=originals if originals in UNTOUCHED else None,
             own_metrics=[metric.name for metric in metrics],
-            control=next((known_as[one] for one in controls if one in known_as), None),
+            control=next((known_as[control] for control in controls if control in known_as), None),
             baseline=known_as.get(_text(plugin, "baseline")),
         )
     kinds = {experiment.originals for experiment in experiments.values()}

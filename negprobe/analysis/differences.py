@@ -33,11 +33,19 @@ Record = dict[str, Any]
 def make_differences(measures: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
     """Each perturbation against its control, row by row, and then against its baseline."""
     experiments = definitions.experiments.values()
-    contrasts = [(one.name, one.control, True) for one in experiments if one.control]
-    contrasts += [(one.name, one.baseline, False) for one in experiments if one.baseline]
+    contrasts = [
+        (experiment.name, experiment.control, True)
+        for experiment in experiments
+        if experiment.control
+    ]
+    contrasts += [
+        (experiment.name, experiment.baseline, False)
+        for experiment in experiments
+        if experiment.baseline
+    ]
     records: list[Record] = []
     for name, against, is_paired in contrasts:
-        first, second = (measures[measures.perturbation == one] for one in [name, against])
+        first, second = (measures[measures.perturbation == side] for side in [name, against])
         if is_paired:
             first, second = paired(first, second, ["sentence_id", "cue_index", "distance"])
         metrics = [metric for metric in definitions.metrics_of(name) if not metric.per_sentence]

@@ -37,13 +37,13 @@ class Threshold:
         metrics: dict[str, set[str]] = {}
         for run in runs:
             for name in run.experiments:
-                metrics.setdefault(name, set()).update(one.name for one in run.metrics_of(name))
+                metrics.setdefault(name, set()).update(found.name for found in run.metrics_of(name))
         if named and named not in metrics:
             raise unknown("perturbation in --fail-over", named, metrics)
         candidates = [named] if named else list(metrics)
         bounded = tuple(name for name in candidates if metric in metrics[name])
         if not bounded:
-            fitting = {one for name in candidates for one in metrics[name]}
+            fitting = {found for name in candidates for found in metrics[name]}
             raise unknown("metric in --fail-over", metric, fitting)
         if is_rise and len(runs) == 1:
             raise NegprobeError("--fail-over with + bounds a rise, which needs negprobe compare")

@@ -42,7 +42,7 @@ def measures_of(
         compact.append(_compact(part, language, definitions))
         first = part.drop_duplicates("sentence_id")
         firsts.append(pd.Series(text_hashes(first.original), index=first.sentence_id))
-    labels = {name: union_categoricals([one.pop(name) for one in compact]) for name in _LABELS}
+    labels = {name: union_categoricals([part.pop(name) for part in compact]) for name in _LABELS}
     names = dict.fromkeys([*definitions.experiments, *labels["perturbation"].categories])
     labels["perturbation"] = labels["perturbation"].set_categories(pd.Index(list(names)))
     measures = pd.concat(compact, ignore_index=True).assign(**labels)

@@ -48,7 +48,7 @@ def make_figure(
         draw_rates(ax, panel, metric_label(runs, view.metric))
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
-        if beneath := [one for one in gaps if one.has_distances == panel[0].has_distances]:
+        if beneath := [gap for gap in gaps if gap.has_distances == panel[0].has_distances]:
             draw_gaps(figure.add_subplot(grid[1, column]), beneath, panel)
     _letter(
         figure.legend(
@@ -62,8 +62,8 @@ def make_figure(
 
 
 def _panels(series: Panel) -> list[Panel]:
-    curves = [one for one in series if one.has_distances]
-    bars = [one for one in series if not one.has_distances]
+    curves = [curve for curve in series if curve.has_distances]
+    bars = [bar for bar in series if not bar.has_distances]
     return [panel for panel in (curves, bars) if panel]
 
 

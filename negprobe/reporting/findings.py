@@ -63,7 +63,7 @@ def _trend(rates: pd.DataFrame) -> list[str]:
     # The two ends alone would hide a curve that rises and falls again.
     between = [peak] if peak["rate"] > max(near["rate"], far["rate"]) else []
     *first, last = (
-        f"in {_share(one)} at distance {one['distance']}" for one in [near, *between, far]
+        f"in {_share(point)} at distance {point['distance']}" for point in [near, *between, far]
     )
     return [f"Polarity changed {', '.join(first)}, and {last}."]
 

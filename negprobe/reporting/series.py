@@ -55,7 +55,7 @@ class Series:
 
 
 def metric_label(runs: Sequence[RunRecord], name: str) -> str:
-    metrics = {name: one for run in runs for name, one in run.definitions.metrics.items()}
+    metrics = {name: metric for run in runs for name, metric in run.definitions.metrics.items()}
     if name not in metrics:
         raise unknown("metric", name, metrics)
     return drawable(metrics[name].label)
@@ -69,9 +69,9 @@ def select_series(runs: Sequence[RunRecord], view: View) -> list[Series]:
     if view.perturbation and view.perturbation not in names:
         raise unknown("perturbation", view.perturbation, names)
     series = [
-        one
+        drawn
         for index, (run, label) in enumerate(zip(runs, run_labels(runs), strict=True))
-        for one in _series_of(run, index, drawable(label), view)
+        for drawn in _series_of(run, index, drawable(label), view)
     ]
     if not series:
         what = f"{view.metric} by {view.by}" if view.by else view.metric

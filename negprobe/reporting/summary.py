@@ -29,7 +29,9 @@ class Lead:
     examples: list[tuple[str, str]] = field(default_factory=list)
 
     def as_text(self) -> str:
-        return "\n".join([self.text, *(f"  {one} -> {other}" for one, other in self.examples)])
+        return "\n".join(
+            [self.text, *(f"  {source} -> {answer}" for source, answer in self.examples)]
+        )
 
 
 def title(run: RunRecord) -> str:

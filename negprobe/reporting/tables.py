@@ -18,7 +18,12 @@ Record = Mapping[Any, Any]
 
 NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
 # The short tables leave out the near twins of `polarity_changed`, and what describes the originals.
-_DETAILS = ("no_cue", "negation_lost", "fewer_cues", *(one.name for one in UNTOUCHED.values()))
+_DETAILS = (
+    "no_cue",
+    "negation_lost",
+    "fewer_cues",
+    *(metric.name for metric in UNTOUCHED.values()),
+)
 
 
 _LATEX = {
@@ -157,9 +162,9 @@ def p_value(p: float) -> str:
 def _skipped(counts: Record) -> Table:
     records = [
         (name, reason, unit, count)
-        for name, own in counts["perturbations"].items()
+        for name, tally in counts["perturbations"].items()
         for key, unit in [("skipped", "sentences"), ("skipped_cues", "cues or moves")]
-        for reason, count in own[key].items()
+        for reason, count in tally[key].items()
     ]
     frame = pd.DataFrame(records, columns=["perturbation", "reason", "unit", "count"])
     return _plain("Skipped", frame, 3)
@@ -176,7 +181,7 @@ def export(table: Table, format: str) -> str:
     writers: dict[str, Callable[[Table], str]] = {
         "markdown": markdown,
         "latex": latex,
-        "csv": lambda one: spreadsheet_csv(one.frame),
+        "csv": lambda table: spreadsheet_csv(table.frame),
     }
     if format not in writers:
         raise unknown("format", format, writers)

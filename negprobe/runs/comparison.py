@@ -48,7 +48,7 @@ def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
     """Compare each run with the first. They disagree where `metric` differs."""
     base, *others = (_keyed(run) for run in runs)
     fitting = set.intersection(*({*run.definitions.metrics} for run in runs))
-    fitting |= {one.name for one in UNTOUCHED.values()}
+    fitting |= {untouched_metric.name for untouched_metric in UNTOUCHED.values()}
     if metric not in fitting:
         raise unknown("metric", metric, fitting)
     against, *labels = run_labels(runs)
@@ -80,7 +80,7 @@ def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
             disagreements.append(_disagreements(run, runs[0], shared, metric).assign(run=label))
     columns = {"run": "str", **COLUMNS}
     overall, table = (
-        pd.DataFrame(one, columns=list(columns)).astype(columns) for one in [untouched, records]
+        pd.DataFrame(found, columns=list(columns)).astype(columns) for found in [untouched, records]
     )
     listed = pd.concat(disagreements, ignore_index=True)
     return ComparisonRecord(
@@ -105,12 +105,14 @@ def _shared(
 ) -> Iterator[_Shared]:
     """Rows are matched by their text, so the inputs may differ in order and extent."""
     same_draw = run.settings["seed"] == base.settings["seed"]
-    for name, own in rows.groupby("perturbation"):
-        theirs = base_rows[base_rows.perturbation == str(name)]
-        if len(theirs):
+    for name, part in rows.groupby("perturbation"):
+        base_part = base_rows[base_rows.perturbation == str(name)]
+        if len(base_part):
             candidates = [*UNTOUCHED.values(), *run.definitions.metrics_of(str(name))]
-            metrics = list({one.name: one for one in candidates if one.name in theirs}.values())
-            pairs = paired(own, theirs, ["text", "distance"], same_draw)
+            metrics = list(
+                {metric.name: metric for metric in candidates if metric.name in base_part}.values()
+            )
+            pairs = paired(part, base_part, ["text", "distance"], same_draw)
             yield _Shared(str(name), metrics, *with_shared_denominators(*pairs, metrics))
 
 
@@ -126,7 +128,7 @@ def _disagreements(
 ) -> pd.DataFrame:
     found: list[tuple[int, int, bool]] = []
     for part in shared:
-        if any(one.name == metric for one in part.metrics):
+        if any(compared.name == metric for compared in part.metrics):
             values, base_values = (
                 rows[metric].to_numpy(dtype=bool, na_value=False)
                 for rows in [part.rows, part.base_rows]
@@ -137,12 +139,12 @@ def _disagreements(
     table = pd.DataFrame(sorted(found), columns=["place", "base_place", "value"])
     holds = table.value.astype("boolean")
 
-    def texts(one: RunRecord, places: "pd.Series[int]", columns: list[str]) -> pd.DataFrame:
-        return one.store.take(places, columns).loc[list(places)].reset_index(drop=True)
+    def texts(side: RunRecord, places: "pd.Series[int]", columns: list[str]) -> pd.DataFrame:
+        return side.store.take(places, columns).loc[list(places)].reset_index(drop=True)
 
-    own = texts(run, table.place, [*_SHOWN, *_TRANSLATIONS]).assign(**{metric: holds})
-    theirs = texts(base, table.base_place, _TRANSLATIONS).assign(**{metric: ~holds})
-    return pd.concat([own, theirs.add_suffix("_against")], axis="columns")
+    run_texts = texts(run, table.place, [*_SHOWN, *_TRANSLATIONS]).assign(**{metric: holds})
+    base_texts = texts(base, table.base_place, _TRANSLATIONS).assign(**{metric: ~holds})
+    return pd.concat([run_texts, base_texts.add_suffix("_against")], axis="columns")
 
 
 def _with_untouched_metrics(measures: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
@@ -150,7 +152,11 @@ def _with_untouched_metrics(measures: pd.DataFrame, definitions: Definitions) ->
 
     A gate needs them of its baseline, which may be older than they are.
     """
-    negated = [one.name for one in definitions.experiments.values() if one.originals == "negated"]
+    negated = [
+        experiment.name
+        for experiment in definitions.experiments.values()
+        if experiment.originals == "negated"
+    ]
     rows = measures.assign(original_has_cue=measures.perturbation.isin(negated))
     missing = {
         metric.name: metric.value(rows).astype("boolean").where(measures.ok)

@@ -83,8 +83,8 @@ def definitions_of(file: RunFile, columns: Container[str]) -> Definitions:
     if file["format_version"] < 3:
         return _definitions_before_format_3(names, columns)
     saved = _validated(_Format3, file)["definitions"]
-    experiments = {one["name"]: Experiment(**one) for one in saved["experiments"]}
-    metrics = {one["name"]: Metric(**one) for one in saved["metrics"]}
+    experiments = {fields["name"]: Experiment(**fields) for fields in saved["experiments"]}
+    metrics = {fields["name"]: Metric(**fields) for fields in saved["metrics"]}
     missing = set(names) - set(experiments)
     missing |= {metric.name for metric in CHANGES} - set(metrics)
     if missing:

@@ -66,7 +66,9 @@ class RunRecord:
     @property
     def untouched(self) -> pd.DataFrame:
         """`original_dropped` and `original_invented` over the sentences of all perturbations."""
-        metrics = [one for one in UNTOUCHED.values() if one.name in self.definitions.metrics]
+        metrics = [
+            metric for metric in UNTOUCHED.values() if metric.name in self.definitions.metrics
+        ]
         records = [(metric.name, *estimate(self.measures, metric)) for metric in metrics]
         table = pd.DataFrame(records, columns=["metric", "n", "rate", "low", "high"])
         return table[table.n > 0].reset_index(drop=True)

@@ -43,7 +43,9 @@ def make_rows(
         return pd.Series(values, index=variants.index, dtype=dtype)
 
     def detected(results: list[Translation], read: Callable[[Detection], object]) -> list[object]:
-        return [read(detections[one.text]) if one.status == "ok" else None for one in results]
+        return [
+            read(detections[result.text]) if result.status == "ok" else None for result in results
+        ]
 
     before = column(detected(originals, attrgetter("count")), "Int64")
     after = column(detected(sources, attrgetter("count")), "Int64")
@@ -85,7 +87,7 @@ def _with_metrics(rows: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
     for name, metric in definitions.metrics.items():
         if metric.value:
             users = [
-                one for one in definitions.experiments if metric in definitions.metrics_of(one)
+                user for user in definitions.experiments if metric in definitions.metrics_of(user)
             ]
             judged = rows[(rows.status == "ok") & rows.perturbation.isin(users)]
             values = metric.value(judged) if len(judged) else None

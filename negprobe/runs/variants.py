@@ -149,7 +149,9 @@ def _table(records: list[dict[str, Any]], spans: bool) -> pd.DataFrame:
     table = pd.DataFrame(records, columns=list(columns)).astype(columns)
     if not spans:
         return table
-    places = [[*(one["cue"] or [None] * 2), *(one["anchor"] or [None] * 2)] for one in records]
+    places = [
+        [*(record["cue"] or [None] * 2), *(record["anchor"] or [None] * 2)] for record in records
+    ]
     return table.join(pd.DataFrame(places, columns=list(SPAN_COLUMNS)).astype(SPAN_COLUMNS))
 
 
@@ -170,7 +172,10 @@ def _require_probes(
         raise NegprobeError("the input is empty; give at least one sentence")
     if not overall.probed:
         kind, remedy = "negated sentence", "give sentences with a negation, or widen --cues"
-        if all(one.originals == "affirmative" for one in design.definitions.experiments.values()):
+        if all(
+            experiment.originals == "affirmative"
+            for experiment in design.definitions.experiments.values()
+        ):
             kind, remedy = "sentence", "give affirmative sentences of the kind that it takes"
         if not written_in(sentences[:100], design.options.language):
             remedy = f"the input should be in {design.options.language!r}"
