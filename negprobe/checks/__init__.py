@@ -1,0 +1,1 @@
+"""A check: its items, what became of each, and its record, saved, gated and compared."""
