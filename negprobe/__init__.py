@@ -12,6 +12,7 @@ from negprobe.version import __version__
 if TYPE_CHECKING:
     from negprobe import scope
     from negprobe.api.audit import audit
+    from negprobe.api.check import Check, check
     from negprobe.api.compare import compare
     from negprobe.api.contrast import contrast
     from negprobe.api.detect import detect
@@ -22,14 +23,16 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
 # It is in the module of its own name under `api`, unless it is listed here.
-_MODULES = {"Run": "results", "load": "results", "plot": "results", "perturb": "run"}
+_MODULES = {"Check": "check", "Run": "results", "load": "results", "plot": "results", "perturb": "run"}
 
 __all__ = [
+    "Check",
     "NegprobeError",
     "NegprobeWarning",
     "Run",
     "__version__",
     "audit",
+    "check",
     "compare",
     "contrast",
     "detect",

@@ -7,9 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from negprobe.api.check import Check, load_check
+from negprobe.files import user_path
 from negprobe.reporting import summary, tables
 from negprobe.reporting.files import write_run_views
 from negprobe.runs import storage
+from negprobe.runs.folders import Destination, kind_in
 from negprobe.runs.record import RunRecord
 
 if TYPE_CHECKING:
@@ -53,12 +56,14 @@ class Run(RunRecord):
         return summary_html(self)
 
 
-def save_run(run: RunRecord, destination: storage.Destination) -> Path:
+def save_run(run: RunRecord, destination: Destination) -> Path:
     return storage.save(run, destination, partial(write_run_views, run))
 
 
-def load(folder: str | os.PathLike[str]) -> Run:
-    """Open a saved run. No model is needed."""
+def load(folder: str | os.PathLike[str]) -> Run | Check:
+    """Open a saved run or check. No model is needed."""
+    if kind_in(user_path(folder)) == "check":
+        return load_check(folder)
     return Run(**vars(storage.load(folder)))
 
 

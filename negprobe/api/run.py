@@ -18,11 +18,10 @@ from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.noise import measure_noise
 from negprobe.runs.rows import RowMaker, count_rows
 from negprobe.runs.sampling import require_margin
-from negprobe.runs.settings import RunSettings, design_settings
+from negprobe.runs.settings import RunSettings, design_settings, translator_settings
 from negprobe.runs.spool import RowStore
 from negprobe.runs.variants import VARIANT_COLUMNS, make_probes
-from negprobe.signature import answers_hash, make_signature, model_settings
-from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.signature import make_signature
 from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.options import ModelKeywords, ModelOptions
 
@@ -97,9 +96,9 @@ def run(
         "split_sentences": split_sentences or None,
         "margin": margin and float(margin),
     }
-    settings = cast(
-        RunSettings, _translator_settings(translator, languages, options, rows) | chosen
-    )
+    answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
+    chosen |= translator_settings(translator, languages, options, answers)
+    settings = cast(RunSettings, chosen)
     return Run(
         rows, settings, counts, make_signature(settings), tuple(warnings), design.definitions
     )
@@ -146,17 +145,6 @@ def perturb(
     variants = probes.variants.read(list(VARIANT_COLUMNS))
     variants.attrs["counts"] = probes.counts
     return variants
-
-
-def _translator_settings(
-    translator: CachedTranslator, pair: Pair, options: ModelOptions, rows: RowStore
-) -> dict[str, object]:
-    answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
-    return model_settings(pair, translator.info) | {
-        "answers": None if translator.is_identified else answers_hash(answers),
-        "keep_tokens": options.keep_tokens or None,
-        "batch_size": options.batch_size,
-    }
 
 
 def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import pandas as pd
 
+from negprobe.errors import NegprobeError
 from negprobe.files import text_hash
 
 FREE_NPI = "free-npi"
@@ -66,6 +67,8 @@ class ItemSet:
         """Take a random item of each phenomenon in turn, until there are `limit`."""
         if limit is None:
             return self
+        if limit < 1:
+            raise NegprobeError(f"--limit is {limit}; give a number from 1")
         order = list(range(len(self.items)))
         random.Random(seed).shuffle(order)
         queues: dict[str, list[int]] = {}

@@ -11,6 +11,7 @@ import typer
 from negprobe.cli import (
     audit,
     cache,
+    check,
     compare,
     contrast,
     detect,
@@ -32,6 +33,7 @@ from negprobe.version import __version__
 _CTRL_C = 130  # the status that typer turns it into
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(check.check)
 app.command()(run.run)
 app.command()(perturb.perturb)
 app.command()(translate.translate)

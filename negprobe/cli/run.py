@@ -61,12 +61,7 @@ def run(
         if margin is not None or thresholds:
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
         variants = negprobe.perturb(file, keep_tokens=model["keep_tokens"], **probing)
-        count = export_sources(variants, export, overwrite)
-        advice = (
-            f"{count:,} sentences are in {export}. Translate them line for line, then repeat\n"
-            f"the command with, in place of --export: --sources {export} --translations FILE"
-        )
-        print(printable(advice))
+        print(printable(export_sources([*variants.original, *variants.source], export, overwrite)))
         return
     destination = check_destination(out, overwrite)
     with progress_bar() as progress:

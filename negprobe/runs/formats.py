@@ -60,14 +60,14 @@ class _Format3(TypedDict):
     definitions: _SavedDefinitions
 
 
-def format_of(content: Any) -> int:
+def format_of(content: Any, file: str = "run.json") -> int:
     """Read only the format's number, since a newer format may differ in all the rest."""
-    return _validated(_Versioned, content)["format_version"]
+    return validated(_Versioned, content, file)["format_version"]
 
 
 def checked(content: Any) -> RunFile:
     """Raise a ValueError that names the first key that is missing or of the wrong type."""
-    file = _validated(RunFile, content)
+    file = validated(RunFile, content)
     names, counts = file["settings"]["perturbations"], file["counts"]
     if missing := set(names) - set(counts["perturbations"]):
         raise ValueError(f"run.json lacks counts.perturbations.{min(missing)}")
@@ -82,7 +82,7 @@ def definitions_of(file: RunFile, columns: Container[str]) -> Definitions:
     names = file["settings"]["perturbations"]
     if file["format_version"] < 3:
         return _definitions_before_format_3(names, columns)
-    saved = _validated(_Format3, file)["definitions"]
+    saved = validated(_Format3, file)["definitions"]
     experiments = {fields["name"]: Experiment(**fields) for fields in saved["experiments"]}
     metrics = {fields["name"]: Metric(**fields) for fields in saved["metrics"]}
     missing = set(names) - set(experiments)
@@ -92,14 +92,14 @@ def definitions_of(file: RunFile, columns: Container[str]) -> Definitions:
     return Definitions(experiments, metrics)
 
 
-def _validated(shape: type[Shape], content: Any) -> Shape:
+def validated(shape: type[Shape], content: Any, file: str = "run.json") -> Shape:
     try:
         return TypeAdapter(shape).validate_python(content, strict=True)
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"])) or "its content"
         fault = "lacks" if first["type"] == "missing" else "has a wrong value for"
-        raise ValueError(f"run.json {fault} {key}") from error
+        raise ValueError(f"{file} {fault} {key}") from error
 
 
 # What formats 1 and 2 meant by each name. Their rates are computed as they were when saved.

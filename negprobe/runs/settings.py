@@ -1,13 +1,18 @@
 """The settings and the counts of a run. These types also say what run.json must hold."""
 
+from collections.abc import Iterable
 from typing import NotRequired
 
 # pydantic reads only this TypedDict before Python 3.12.
 from typing_extensions import TypedDict
 
+from negprobe.languages import Pair
 from negprobe.protocols import Detector
 from negprobe.runs.design import Design
 from negprobe.runs.fingerprints import plugin_hash
+from negprobe.signature import answers_hash, model_settings
+from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.translators.options import ModelOptions
 
 
 class RunSettings(TypedDict):
@@ -96,4 +101,15 @@ def design_settings(design: Design, detector_name: str, detector: Detector) -> d
         "npi": list(design.options.npis),
         "limit": design.limit,
         "seed": design.seed,
+    }
+
+
+def translator_settings(
+    translator: CachedTranslator, pair: Pair, options: ModelOptions, answers: Iterable[str]
+) -> dict[str, object]:
+    """`answers` are its translations, which identify a translator that negprobe can't see into."""
+    return model_settings(pair, translator.info) | {
+        "answers": None if translator.is_identified else answers_hash(answers),
+        "keep_tokens": options.keep_tokens or None,
+        "batch_size": options.batch_size,
     }

@@ -8,8 +8,6 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from negprobe import defaults
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import text_hash, user_path, write_text
@@ -128,8 +126,8 @@ def _words(command: str) -> list[str]:
     return words
 
 
-def export_sources(variants: pd.DataFrame, file: Path, overwrite: bool) -> int:
-    """Write each sentence that a run would translate, and return how many there are."""
+def export_sources(sentences: Iterable[str], file: Path, overwrite: bool) -> str:
+    """Write the sentences that are to be translated elsewhere, and say what to do next."""
     path = user_path(file)
     if _OTHER_FORMAT.search(path.name):
         raise NegprobeError(
@@ -139,7 +137,7 @@ def export_sources(variants: pd.DataFrame, file: Path, overwrite: bool) -> int:
         raise NegprobeError(f"{path} already exists; give another --export, or --overwrite")
     # A service that reads the file as a document would translate a variant in the light of its
     # neighbours, so those of one sentence are scattered.
-    texts = sorted(filter(has_words, {*variants.original, *variants.source}), key=text_hash)
+    texts = sorted(filter(has_words, set(sentences)), key=text_hash)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, _as_file(texts, path.suffix.lower()))
@@ -147,7 +145,10 @@ def export_sources(variants: pd.DataFrame, file: Path, overwrite: bool) -> int:
         raise NegprobeError(
             f"can't write {path}: {error.strerror}; give another --export"
         ) from error
-    return len(texts)
+    return (
+        f"{len(texts):,} sentences are in {file}. Translate them line for line, then repeat\n"
+        f"the command with, in place of --export: --sources {file} --translations FILE"
+    )
 
 
 class FileTranslator:

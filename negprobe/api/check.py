@@ -1,0 +1,177 @@
+"""`check`: one score for a translator, from pairs of sentences that differ by a negation."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack, cast
+
+from negprobe.checks import storage
+from negprobe.checks.gates import Bounds, Gate, GateResult, as_texts, gate_results
+from negprobe.checks.items import ItemSet
+from negprobe.checks.outcomes import LEXICAL_NEGATIVES, make_rows
+from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
+from negprobe.checks.suite import built_in_suite
+from negprobe.errors import NegprobeError, recording_warnings, unknown, warn
+from negprobe.files import files_hash, text_hash
+from negprobe.languages import Pair
+from negprobe.plugins import load_detector, plugin_name
+from negprobe.protocols import Detector, Progress, silent
+from negprobe.reading.inputs import Sentences
+from negprobe.reading.text import cleaned_translations, normalise
+from negprobe.reporting import check_summary, tables
+from negprobe.reporting.check_files import write_check_views
+from negprobe.runs.fingerprints import plugin_hash
+from negprobe.runs.folders import Destination, prepare
+from negprobe.runs.settings import translator_settings
+from negprobe.screening import Screen, screened
+from negprobe.signature import make_signature
+from negprobe.translators.loading import open_translator, require_pair
+from negprobe.translators.options import ModelKeywords, ModelOptions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_JUDGES = ("auto", "rules")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(CheckRecord):
+    """A translator's score, its errors and its weakest phenomena, with the items behind them."""
+
+    @property
+    def gates(self) -> list[GateResult]:
+        """What became of each bound of `fail_under`."""
+        return gate_results(self)
+
+    @property
+    def passed(self) -> bool:
+        """Whether no gate failed."""
+        return all(gate.passed for gate in self.gates)
+
+    def export(self, table: str = "rates", format: str = "markdown") -> str:
+        """Give the table `rates`, `failures` or `rows` as markdown, latex or csv."""
+        return tables.export(check_summary.named(self, table), format)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the score of each phenomenon."""
+        from negprobe.reporting.check_figure import plot_phenomena
+
+        return plot_phenomena([self], ax)
+
+    def save(
+        self, folder: str | os.PathLike[str] | None = None, *, overwrite: bool = False
+    ) -> Path:
+        """Write the check's files, by default in a new folder under runs/, and return it."""
+        return save_check(self, prepare(storage.LAYOUT, folder, overwrite))
+
+    def __repr__(self) -> str:
+        return check_summary.plain_summary(self)
+
+    def _repr_html_(self) -> str:
+        from negprobe.reporting.check_html import check_summary_html
+
+        return check_summary_html(self)
+
+
+def check(
+    sentences: Sentences | None = None,
+    *,
+    pair: str,
+    limit: int | None = None,
+    seed: int = 0,
+    judge: str = "auto",
+    detector: str | Detector = "default",
+    fail_under: Bounds = None,
+    label: str | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
+    split_sentences: bool = False,
+    progress: Progress = silent,
+    **model: Unpack[ModelKeywords],
+) -> Check:
+    """Score a translator on the built-in suite, or on items that are made from `sentences`.
+
+    `sentences` is a list, a DataFrame or the `Path` of a file. With the columns `negative` and
+    `affirmative` it is a table of items. The other arguments are the flags of `negprobe check`.
+    `model` may also be a function or a `Translator`.
+    """
+    languages = Pair.parse(pair)
+    options = ModelOptions(**model, encoding=encoding)
+    require_pair(languages, options)
+    if judge not in _JUDGES:
+        raise unknown("judge", judge, _JUDGES)
+    polarity = load_detector(detector, languages.target)
+    rules_hash = text_hash(plugin_hash(polarity) + files_hash([LEXICAL_NEGATIVES]))
+
+    with recording_warnings() as warnings:
+        whole = read_items(sentences, languages, options, column, split_sentences)
+        drawn = whole.drawn(limit, seed)
+        for bound in as_texts(fail_under):
+            Gate.parse(bound, drawn.phenomena)
+        sources = {sentence: normalise(sentence) for sentence in drawn.sentences()}
+        with open_translator(languages, options, list(sources.values())) as translator:
+            answers = translator.translate_all(sources.values(), progress)
+        answers = screened(cleaned_translations(answers), Screen(languages))
+        translations = {sentence: answers[source] for sentence, source in sources.items()}
+        rows = make_rows(drawn.items, translations, polarity, languages.target)
+        if 2 * (unusable := int((rows.outcome == "unusable").sum())) > len(rows):
+            warn(
+                f"{unusable:,} of {len(rows):,} items have an unusable translation, so the score "
+                "says little about negation; check that the translator works and suits the pair"
+            )
+
+    texts = (answer.text for answer in translations.values())
+    settings = translator_settings(translator, languages, options, texts) | {
+        "input": whole.name,
+        "suite": whole.version,
+        "items": whole.content_hash(),
+        "judge": "rules",
+        "detector": plugin_name(detector),
+        "detector_hash": rules_hash,
+        "limit": limit and int(limit),
+        "seed": limit and int(seed),
+        "fail_under": as_texts(fail_under),
+        "label": label,
+    }
+    signature = make_signature(settings)
+    return Check(rows, cast(CheckSettings, settings), _counts(whole), signature, tuple(warnings))
+
+
+def read_items(
+    sentences: Sentences | None, pair: Pair, options: ModelOptions, column: str | None, split: bool
+) -> ItemSet:
+    if sentences is None:
+        if column or split:
+            flag = "--column" if column else "--split-sentences"
+            raise NegprobeError(f"{flag} describes a file; give one with --input")
+        return built_in_suite(pair.source)
+    from negprobe.checks.own_items import own_items
+
+    return own_items(
+        sentences,
+        pair,
+        column=column,
+        encoding=options.encoding,
+        split_sentences=split,
+        keep_tokens=options.takes_tokens,
+    )
+
+
+def _counts(items: ItemSet) -> CheckCounts:
+    return {
+        "read": items.read,
+        "made": len(items.items),
+        "skipped": [
+            {"reason": skip.reason, "count": skip.count, "examples": list(map(list, skip.examples))}
+            for skip in items.skipped
+        ],
+    }
+
+
+def save_check(check: CheckRecord, destination: Destination) -> Path:
+    return storage.save(check, destination, partial(write_check_views, check))
+
+
+def load_check(folder: str | os.PathLike[str]) -> Check:
+    return Check(**vars(storage.load(folder)))

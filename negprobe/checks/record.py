@@ -1,0 +1,153 @@
+"""The record of a check: a row for each item, and how it was made. Every rate comes from it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, NotRequired, Self
+
+import pandas as pd
+from typing_extensions import TypedDict
+
+from negprobe.analysis.intervals import clustered_interval
+from negprobe.checks.outcomes import ERRORS
+from negprobe.checks.suite import phenomenon_meanings
+from negprobe.languages import Pair
+
+_WEAKEST = 3
+_ENOUGH_ITEMS = 10
+
+
+class CheckSettings(TypedDict):
+    """These are the keys that negprobe reads. A check also has those of a run's translator."""
+
+    pair: str
+    model: str
+    input: str
+    items: str
+    """A hash of the items, before any --limit."""
+    detector: str
+    fail_under: list[str]
+    suite: NotRequired[str | None]
+    """The version of the built-in suite, if the items are its."""
+    label: NotRequired[str | None]
+    limit: NotRequired[int | None]
+
+
+class SkippedLines(TypedDict):
+    reason: str
+    count: int
+    examples: list[list[int | str]]
+    """Each is a line's number and its text."""
+
+
+class CheckCounts(TypedDict):
+    read: int
+    made: int
+    """How many items there were before any --limit."""
+    skipped: list[SkippedLines]
+
+
+class Rate(NamedTuple):
+    """A share of `n` items, with its 95% interval."""
+
+    rate: float
+    low: float
+    high: float
+    n: int
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, outcome: str) -> "Rate":
+        """The items that were made from one line count as one unit of the interval."""
+        hits = (rows.outcome == outcome).groupby(rows.sentence_id)
+        low, high = clustered_interval(hits.sum(), hits.size())
+        return cls(float((rows.outcome == outcome).mean()), low, high, len(rows))
+
+
+def by_phenomenon(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Give the rows of each phenomenon, in the suite's order. An item may be in several."""
+    names = rows.phenomena.str.split(",").explode()
+    groups = {str(name): rows.loc[part.index] for name, part in names.groupby(names, sort=False)}
+    return {name: groups[name] for name in [*phenomenon_meanings(), *groups] if name in groups}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CheckRecord:
+    rows: pd.DataFrame
+    """One row an item. docs/check.md lists the columns."""
+    settings: CheckSettings
+    counts: CheckCounts
+    signature: str
+    warnings: tuple[str, ...]
+
+    @property
+    def pair(self) -> Pair:
+        return Pair.parse(self.settings["pair"])
+
+    def with_label(self, label: str) -> Self:
+        return replace(self, settings={**self.settings, "label": label})
+
+    @cached_property
+    def score(self) -> Rate:
+        """The share of the items that pass."""
+        return Rate.of(self.rows, "passed")
+
+    @cached_property
+    def errors(self) -> dict[str, Rate]:
+        """The shares that are dropped, invented and unusable. With the score they add up to 1."""
+        return {kind: Rate.of(self.rows, kind) for kind in ERRORS}
+
+    @cached_property
+    def phenomena(self) -> dict[str, Rate]:
+        """The score of each phenomenon."""
+        return {name: Rate.of(rows, "passed") for name, rows in by_phenomenon(self.rows).items()}
+
+    @property
+    def weakest(self) -> list[str]:
+        """Up to three phenomena that have failures, the lowest score first.
+
+        One that has far fewer items than the others comes last, since its score says little.
+        """
+        scores = self.phenomena
+        enough = min(_ENOUGH_ITEMS, max(score.n for score in scores.values()) / 2)
+        failing = [name for name, score in scores.items() if score.rate < 1]
+        failing.sort(key=lambda name: (scores[name].n < enough, scores[name].rate))
+        return failing[:_WEAKEST]
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.rows[self.rows.outcome != "passed"]
+
+    def examples(self, phenomenon: str | None = None) -> pd.DataFrame:
+        """The failed items, the most telling first: the commonest error, in a short sentence."""
+        rows = by_phenomenon(self.rows)[phenomenon] if phenomenon else self.rows
+        failed = rows[rows.outcome != "passed"]
+        keys = pd.DataFrame(
+            {
+                "rarity": -failed.outcome.map(failed.outcome.value_counts()),
+                # Where the translations are the same, no paraphrase can explain the failure.
+                "differ": failed.negative_translation != failed.affirmative_translation,
+                "length": failed.negative.str.len(),
+            }
+        )
+        return failed.loc[keys.sort_values(list(keys.columns), kind="stable").index]
+
+    @property
+    def rates(self) -> pd.DataFrame:
+        """The score and the errors, of all items (`phenomenon` is null) and of each phenomenon."""
+        groups = [(None, self.rows), *by_phenomenon(self.rows).items()]
+        metrics = {"score": "passed"} | {kind: kind for kind in ERRORS}
+        records = [
+            {"phenomenon": name, "metric": metric, **Rate.of(rows, outcome)._asdict()}
+            for name, rows in groups
+            for metric, outcome in metrics.items()
+        ]
+        return pd.DataFrame(records)[["phenomenon", "metric", "n", "rate", "low", "high"]]
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `negprobe check --json` prints."""
+        return {
+            "score": self.score._asdict(),
+            "errors": {kind: rate._asdict() for kind, rate in self.errors.items()},
+            "phenomena": {name: rate._asdict() for name, rate in self.phenomena.items()},
+            "weakest": self.weakest,
+            "signature": self.signature,
+        }
