@@ -23,7 +23,13 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
 # It is in the module of its own name under `api`, unless it is listed here.
-_MODULES = {"Check": "check", "Run": "results", "load": "results", "plot": "results", "perturb": "run"}
+_MODULES = {
+    "Check": "check",
+    "Run": "results",
+    "load": "results",
+    "plot": "results",
+    "perturb": "run",
+}
 
 __all__ = [
     "Check",

@@ -1,26 +1,33 @@
-"""`compare`: how runs differ from the first of them, on the sentences that they share."""
+"""`compare`: how runs differ from the first of them, or how checks rank, on what they share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from negprobe.api.check import Check
 from negprobe.api.results import Run, load, plot
+from negprobe.checks.gates import Bounds, as_texts
+from negprobe.checks.ranking import RankingRecord, rank_checks
 from negprobe.errors import NegprobeError
+from negprobe.reporting.check_files import write_ranking
 from negprobe.reporting.files import write_comparison
+from negprobe.reporting.ranking_summary import plain_ranking
 from negprobe.reporting.summary import plain_comparison
 from negprobe.runs.comparison import ComparisonRecord, compare_runs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+DEFAULT_METRIC = "polarity_changed"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(ComparisonRecord):
     """Each run against the first."""
 
-    def plot(self, metric: str = "polarity_changed", *, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, metric: str = DEFAULT_METRIC, *, ax: "Axes | None" = None) -> "Axes":
         return plot(self.runs, metric, ax=ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
@@ -36,12 +43,62 @@ class Comparison(ComparisonRecord):
         return comparison_html(self)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(RankingRecord):
+    """Checks on the items that they share: their ranks, their differences and what changed."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether no gate failed."""
+        return all(gate.passed for gate in self.gates)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw each check's score of each phenomenon."""
+        from negprobe.reporting.check_figure import plot_phenomena
+
+        return plot_phenomena(self.checks, ax)
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write the tables, the figure and the files for CI, replacing earlier ones."""
+        return write_ranking(self, folder)
+
+    def __repr__(self) -> str:
+        return plain_ranking(self)
+
+    def _repr_html_(self) -> str:
+        from negprobe.reporting.check_html import ranking_html
+
+        return ranking_html(self)
+
+
 def compare(
-    runs: Iterable[Run | str | os.PathLike[str]], *, metric: str = "polarity_changed"
-) -> Comparison:
-    """Compare runs, or their folders, with the first. They disagree where `metric` differs."""
-    is_one = isinstance(runs, Run | str | os.PathLike)
-    loaded = () if is_one else tuple(run if isinstance(run, Run) else load(run) for run in runs)
+    runs: Iterable[Run | Check | str | os.PathLike[str]],
+    *,
+    metric: str | None = None,
+    fail_under: Bounds = None,
+    labels: Sequence[str] | None = None,
+) -> Comparison | Ranking:
+    """Compare runs with the first, or rank checks. Each may also be given as its folder.
+
+    Runs disagree where `metric` differs, by default `polarity_changed`. `fail_under` is for
+    checks: -0.02 allows the score to fall by two points from the first check's.
+    """
+    is_one = isinstance(runs, Run | Check | str | os.PathLike)
+    loaded = [] if is_one else [run if isinstance(run, Run | Check) else load(run) for run in runs]
     if len(loaded) < 2:
-        raise NegprobeError("there is nothing to compare; give two runs or more")
-    return Comparison(**vars(compare_runs(loaded, metric)))
+        raise NegprobeError("there is nothing to compare; give two runs or more, or two checks")
+    if labels:
+        if len(labels) != len(loaded):
+            raise NegprobeError(f"give --label {len(loaded)} times, once for each, or not at all")
+        loaded = [run.with_label(label) for run, label in zip(loaded, labels, strict=True)]
+    checks = tuple(check for check in loaded if isinstance(check, Check))
+    if len(checks) == len(loaded):
+        if metric:
+            raise NegprobeError("--metric is for runs; checks are compared by their score")
+        return Ranking(**vars(rank_checks(checks, as_texts(fail_under))))
+    if checks:
+        raise NegprobeError("a check can't be compared with a run; give only checks or only runs")
+    if as_texts(fail_under):
+        raise NegprobeError("--fail-under is for checks; runs take --fail-over")
+    records = tuple(run for run in loaded if isinstance(run, Run))
+    return Comparison(**vars(compare_runs(records, metric or DEFAULT_METRIC)))

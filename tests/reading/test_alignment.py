@@ -24,7 +24,8 @@ EN_JA = Pair("en", "ja")
 def export(tmp_path_factory):
     """The sample corpus's variants in the order of `--export`, and the built-in model's output."""
     file = tmp_path_factory.mktemp("export") / "sent"
-    export_sources(negprobe.perturb(perturb="remove"), file, overwrite=False)
+    variants = negprobe.perturb(perturb="remove")
+    export_sources([*variants.original, *variants.source], file, overwrite=False)
     sources = file.read_text("utf-8").splitlines()
     return sources, [one.text for one in negprobe.translate(sources, pair="en-ja", model="builtin")]
 

@@ -3,7 +3,6 @@
 import csv
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import negprobe
@@ -20,7 +19,6 @@ GERMAN = {
     "- Not me; @Tom did.": "- Ich nicht; @Tom war es.",
     "text": "Text",
 }
-VARIANTS = pd.DataFrame({"original": list(GERMAN), "source": list(GERMAN)})
 EN_DE = Pair("en", "de")
 
 
@@ -37,7 +35,7 @@ def answers(sent, back, encoding=None, sentences=GERMAN):
 @pytest.mark.filterwarnings("ignore:.*script")
 @pytest.mark.parametrize("name", ["q.txt", "q", "q.en", "q.csv", "Q.CSV", "q.tsv"])
 def test_an_export_is_read_back_as_its_sentences(tmp_path, name):
-    assert export_sources(VARIANTS, tmp_path / name, overwrite=False) == len(GERMAN)
+    assert export_sources(GERMAN, tmp_path / name, overwrite=False).startswith("7 sentences")
     assert answers(tmp_path / name, tmp_path / name) == list(GERMAN)
 
 
@@ -49,7 +47,7 @@ def test_an_export_is_read_back_as_its_sentences(tmp_path, name):
 def test_a_table_holds_no_formula_and_survives_a_spreadsheet(
     tmp_path, name, separator, quoted, layout
 ):
-    export_sources(VARIANTS, sent := tmp_path / name, overwrite=False)
+    export_sources(GERMAN, sent := tmp_path / name, overwrite=False)
     header, *sources = cells(sent)
     assert not any(cell.startswith(tuple("=+-@")) or "; @" in cell for cell in sources)
     rows = [[header, "de"], *([cell, GERMAN[cell.replace("'", "")]] for cell in sources)]
