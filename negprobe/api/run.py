@@ -15,6 +15,7 @@ from negprobe.plugins import load_detector, plugin_name
 from negprobe.protocols import Detector, Progress, silent
 from negprobe.reading.inputs import Sentences, read_corpus
 from negprobe.runs.design import Perturbations, make_design
+from negprobe.runs.labels import clean_label
 from negprobe.runs.noise import measure_noise
 from negprobe.runs.rows import RowMaker, count_rows
 from negprobe.runs.sampling import require_margin
@@ -50,6 +51,7 @@ def run(
     column: str | None = None,
     encoding: str | None = None,
     split_sentences: bool = False,
+    label: str | None = None,
     progress: Progress = silent,
     **model: Unpack[ModelKeywords],
 ) -> Run:
@@ -73,6 +75,7 @@ def run(
         scoped=bool(scope) and languages.target == SCOPED_TARGET,
     )
     require_margin(margin)
+    label = clean_label(label)
     detector = design.detector_for(languages.target, detector)
     polarity = load_detector(detector, languages.target)
     scoping = _scoping(scope, languages, polarity, options) if scope else None
@@ -92,6 +95,7 @@ def run(
             counts["noise"] = measure_noise(rows, languages, options, polarity, progress)
 
     chosen |= {
+        "label": label,
         "input": corpus.name,
         "scope": scoping.name if scoping else None,
         "split_sentences": split_sentences or None,

@@ -34,6 +34,9 @@ def run(
         list[str] | None,
         Option(metavar="rule|MODEL", help="Resolve scopes too. Repeat it for a model a language."),
     ] = None,
+    label: Annotated[
+        str | None, Option(help="The run's name in figures and tables. Default: its model's.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
@@ -75,6 +78,7 @@ def run(
             detector=detector,
             margin=margin,
             scope=scope,
+            label=label,
             progress=progress,
             **probing,
             **model,

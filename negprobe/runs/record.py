@@ -12,6 +12,7 @@ from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
 from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.analysis.rates import estimate, make_rates
 from negprobe.languages import Pair
+from negprobe.runs.labels import relabelled
 from negprobe.runs.settings import RunCounts, RunSettings
 from negprobe.runs.spool import RowStore
 
@@ -33,6 +34,10 @@ class RunRecord:
     def with_rows(self, rows: pd.DataFrame) -> Self:
         """The same run with other rows, such as some of its own, whose rates it then gives."""
         return replace(self, store=RowStore(rows))
+
+    def with_label(self, label: str | None) -> Self:
+        """The same run under another name in figures and tables. None gives the default name."""
+        return relabelled(self, label)
 
     @property
     def pair(self) -> Pair:

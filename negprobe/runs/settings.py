@@ -20,6 +20,8 @@ class RunSettings(TypedDict):
     perturbations: list[str]
     detector: str
     seed: int
+    label: NotRequired[str | None]
+    """The user's name for the run. It changes no number, and so is not in the signature."""
     negprobe: NotRequired[str | None]
     weights: NotRequired[str | None]
     tokenizer: NotRequired[str | None]

@@ -40,7 +40,7 @@ def test_rows_are_paired_by_their_text_whatever_their_order():
     assert set(zip(listed.translation, listed.translation_against, strict=True)) == {
         ("=我去", "我不去")
     }
-    assert "careless minus en-zh: careful" in repr(result)
+    assert "careless minus careful" in repr(result)
     assert "+33.3" in result._repr_html_()
     assert result.warnings == ()
 

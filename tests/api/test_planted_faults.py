@@ -17,7 +17,7 @@ pytestmark = [
     pytest.mark.xdist_group("planted"),
 ]
 
-SENTENCES = random.Random(0).sample(SAMPLE.read_text(encoding="utf-8").splitlines(), 60)
+SENTENCES = random.Random(0).sample(SAMPLE.read_text(encoding="utf-8").splitlines()[:400], 60)
 OPTIONS = {"perturb": ["shuffle", "remove"], "pair": "en-ja"}
 GATE = "--fail-over shuffle:negation_lost=+0.02"
 
@@ -69,7 +69,7 @@ def test_a_system_that_ignores_not_fails_the_gate_and_is_not_called_better(cli, 
     outcome = cli(f"compare {GATE}", baseline, broken.save("new"))
     assert outcome.status == 1
     assert "deaf_to_half: original_dropped rose significantly" in outcome.err
-    assert outcome.out.startswith("original_dropped: en-ja: deaf_to_half is significantly worse")
+    assert outcome.out.startswith("original_dropped: deaf_to_half is significantly worse")
     gaps = negprobe.compare([baseline, broken]).differences
     lost = gaps.query("perturbation == 'shuffle' and metric == 'negation_lost'").iloc[0]
     assert lost.n == lost.n_against
@@ -94,7 +94,7 @@ def test_one_answer_to_everything_is_saved_without_rates_and_fails(cli, baseline
     outcome = cli(f"compare {GATE}", baseline, "new")
     assert outcome.status == 1
     assert "100.0% of the rows can't be judged" in outcome.err
-    assert outcome.out.startswith("en-ja: stubborn:translate: There are no rates")
+    assert outcome.out.startswith("stubborn:translate: There are no rates")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_curve_shows_the_rates_the_band_the_row_counts_and_the_model(real_run,
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == {*rates.low, *rates.high}
     assert [text.get_text() for text in ax.texts] == ["rows", *map(str, rates.n)]
-    assert legend(ax) == ["en-ja: builtin-en-ja"]
+    assert legend(ax) == ["builtin-en-ja"]
 
 
 def test_removal_is_drawn_as_a_bar(real_run, ax):
@@ -49,15 +49,15 @@ def test_a_saved_figure_holds_every_perturbation(real_run):
 def test_runs_on_one_plot_are_told_apart(real_run, ax):
     negprobe.plot([real_run, renamed(real_run, detector="trinh2021")], ax=ax)
     assert legend(ax) == [
-        "en-ja: builtin-en-ja, detector default",
-        "en-ja: builtin-en-ja, detector trinh2021",
+        "builtin-en-ja, detector default",
+        "builtin-en-ja, detector trinh2021",
     ]
 
 
 def test_a_label_names_only_what_tells_its_run_from_a_like_one(real_run, ax):
     other = renamed(real_run, model="other", weights="0" * 12)
     negprobe.plot([real_run, renamed(real_run, limit=3), other], ax=ax)
-    assert legend(ax) == ["en-ja: builtin-en-ja", "en-ja: builtin-en-ja, limit 3", "en-ja: other"]
+    assert legend(ax) == ["builtin-en-ja", "builtin-en-ja, limit 3", "other"]
 
 
 def test_any_model_name_is_drawn_with_no_missing_glyph(real_run, tmp_path):
