@@ -74,10 +74,10 @@ class Gate:
 
 def as_texts(bounds: Bounds) -> list[str]:
     """Python callers may give a number, a text or several of either."""
-    given = [] if bounds is None else [bounds] if isinstance(bounds, str | float | int) else bounds
-    return [
-        bound if isinstance(bound, str) else f"{bound:.12f}".rstrip("0") + "0" for bound in given
-    ]
+    if bounds is None:
+        return []
+    given = [bounds] if isinstance(bounds, str | float | int) else bounds
+    return [bound if isinstance(bound, str) else f"{bound:f}" for bound in given]
 
 
 def gate_results(check: CheckRecord) -> list[GateResult]:

@@ -20,7 +20,7 @@ def built_in_suite(language: str) -> ItemSet:
     file = _FOLDER / f"{language}.tsv"
     if not file.is_file():
         raise NegprobeError(
-            f"the built-in suite is in English; give sentences or items in {language!r} with --input"
+            f"the built-in suite is in English; give --input with sentences in {language!r}"
         )
     with file.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
