@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 import negprobe
-from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.rates import make_rates
 from negprobe.runs import sampling
+from negprobe.runs.design import make_design
 from negprobe.translators.devices import cores
 
 MARGIN = 0.03
@@ -34,7 +34,7 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
     print(f"{full.counts['probed']:,} sentences; --margin {MARGIN} translates {few:,} of {many:,}")
     print(f"That is {few / many:.1%}. {full.signature}", flush=True)
 
-    one_draw = partial(_rates, everything, full.definitions, sampling.Frame.of([full.rows]))
+    one_draw = partial(_rates, everything, sampling.Frame.of([full.rows]))
     with ProcessPoolExecutor(cores(), get_context("spawn")) as pool:
         tables = pool.map(one_draw, range(draws), chunksize=-(-draws // cores()))
         points = pd.concat(tables).merge(truth, on=["metric", "distance"], suffixes=("", "_full"))
@@ -50,8 +50,8 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
         print(f"| {name} | {chosen.sum():,} | {points.covers[chosen].mean():.1%} |")
 
 
-def _rates(
-    everything: pd.DataFrame, definitions: Definitions, frame: sampling.Frame, seed: int
-) -> pd.DataFrame:
+def _rates(everything: pd.DataFrame, frame: sampling.Frame, seed: int) -> pd.DataFrame:
+    # Metrics hold functions, which can't be sent to a worker.
+    definitions = make_design("shuffle", "en").definitions
     weights = sampling.draw(frame, lambda mask: everything[mask], definitions, MARGIN, seed)
     return make_rates(everything.assign(weight=weights)[weights > 0], definitions)
