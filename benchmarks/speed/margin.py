@@ -51,7 +51,7 @@ def simulate(corpus: Path, pair: str, device: str, draws: int) -> None:
 
 
 def _rates(everything: pd.DataFrame, frame: sampling.Frame, seed: int) -> pd.DataFrame:
-    # Metrics hold functions, which can't be sent to a worker.
+    # Definitions lose their metrics' functions on the way to a worker.
     definitions = make_design("shuffle", "en").definitions
     weights = sampling.draw(frame, lambda mask: everything[mask], definitions, MARGIN, seed)
     return make_rates(everything.assign(weight=weights)[weights > 0], definitions)

@@ -57,6 +57,11 @@ class Definitions:
             None,
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the metrics' functions, so that a finished run can go to another process."""
+        metrics = {name: replace(metric, value=None) for name, metric in self.metrics.items()}
+        return {"experiments": self.experiments, "metrics": metrics}
+
     def as_record(self) -> dict[str, Any]:
         """For JSON. A saved run holds each metric's values, and so needs none of its code."""
         metrics = (vars(metric).items() for metric in self.metrics.values())

@@ -98,7 +98,7 @@ def _difference(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
     passed, passed_before = rows.outcome == "passed", base.outcome == "passed"
     lines, lines_before = (side.groupby(base.sentence_id) for side in [passed, passed_before])
     parts = [lines.sum(), lines.size(), lines_before.sum(), lines.size()]
-    totals = Totals(*(part.to_numpy(dtype=float) for part in parts))
+    totals = Totals(*np.array(parts, dtype=float))
     difference, low, high, _ = bootstrap_difference(totals)
     better, worse = int((totals.gaps > 0).sum()), int((totals.gaps < 0).sum())
     return {

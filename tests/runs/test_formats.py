@@ -1,5 +1,6 @@
 """Runs that released versions saved. Each fixture was written by the version in its signature."""
 
+import pickle
 from pathlib import Path
 
 import pandas as pd
@@ -40,3 +41,9 @@ def test_an_old_baseline_still_stops_a_system_that_drops_negations(cli):
     assert "original_dropped rose significantly" in outcome.err
     gaps = negprobe.compare([old, new]).differences.set_index("metric")
     assert gaps.n_against["polarity_changed"] == (rows.other_cues == 0).sum() < len(rows)
+
+
+def test_a_run_can_be_sent_to_another_process(real_run):
+    copy = pickle.loads(pickle.dumps(real_run))
+    assert copy.rates.equals(real_run.rates)
+    assert repr(copy) == repr(real_run)

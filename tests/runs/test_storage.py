@@ -151,10 +151,10 @@ def test_a_run_that_arrived_during_this_one_stays(real_run, tmp_path, quick_save
 KILLED_SAVE = """
 import itertools, os, shutil, signal, sys
 from pathlib import Path
-from negprobe.runs import storage
+from negprobe.runs import folders, storage
 
 new, *outs = map(Path, sys.argv[1:])
-storage._write_record = lambda _, folder: shutil.copytree(new, folder, dirs_exist_ok=True)
+copy = lambda folder: shutil.copytree(new, folder, dirs_exist_ok=True)
 for last, out in enumerate(outs):
     if not os.fork():
         steps = itertools.count()
@@ -164,7 +164,7 @@ for last, out in enumerate(outs):
                 os.kill(os.getpid(), signal.SIGKILL)
 
         sys.addaudithook(step)
-        storage.save(None, storage.check_destination(out, True), lambda _: None)
+        folders.fill(storage.check_destination(out, True), "", copy)
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]))
 """
