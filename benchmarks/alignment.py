@@ -91,7 +91,8 @@ def exports() -> Iterator[Text]:
     for perturbation, pair in itertools.product(["remove", "npi", "shuffle"], ["en-ja", "en-zh"]):
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / "sources.txt"
-            export_sources(negprobe.perturb(perturb=perturbation), file, overwrite=False)
+            variants = negprobe.perturb(perturb=perturbation)
+            export_sources([*variants.original, *variants.source], file, overwrite=False)
             sources = lines(file)
         outputs = [one.text for one in negprobe.translate(sources, pair=pair, model="builtin")]
         name = f"{perturbation} {pair}"
