@@ -11,6 +11,7 @@ KINDS = {"[": "clausal", "<": "affixal", "«": "lexical", "{": "idiom"}
 CASES = [
     (0, "Der Zug kommt pünktlich."),
     (1, "Der Zug kommt [nicht]."),
+    (2, "Das ist <wasserunlöslich> und <unisoliert>."),
     (1, "Wir haben [keine] Milch mehr."),
     (1, "Das stimmt [keineswegs]."),
     (1, "Ich weiß es [nich]."),

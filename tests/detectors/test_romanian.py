@@ -12,6 +12,7 @@ CASES = [
     (0, "Trenul ajunge la timp."),
     (1, "Trenul [nu] ajunge."),
     (1, "[N-]am timp."),
+    (2, "Un loc <neigienic> și <neverificat>."),
     (1, "[Nu]-i adevărat."),
     (1, "A plecat [fără] umbrelă."),
     (2, "[Nu] știu de ce [nu] vine."),
