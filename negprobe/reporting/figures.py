@@ -1,31 +1,46 @@
 """Figures: curves against distance, bars beside them, and differences beneath."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 
-from negprobe.drawing import DPI, literal_style
-from negprobe.reporting.panels import Panel, draw_gaps, draw_rates, height_of, width_of
+from negprobe.drawing import DPI, choose_fonts, lay_out, literal_style, wrapped
+from negprobe.reporting.panels import (
+    FONT_SIZE,
+    POINTS_PER_INCH,
+    Panel,
+    draw_counts,
+    draw_gaps,
+    draw_rates,
+    height_of,
+    width_of,
+)
 from negprobe.reporting.series import View, metric_label, select_gaps, select_series
 from negprobe.runs.record import RunRecord
 
-_GAP_HEIGHT = 1.9
+LEAST_WIDTH = 4
+"""In inches, like the other sizes here."""
+_GAP_HEIGHT = 1.6
+_LEGEND_MARGINS = 0.6
+_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "labelspacing": 0.3}
 
 
 def plot_on_axes(runs: Sequence[RunRecord], view: View, ax: Axes | None) -> Axes:
     """Draw the curves or, if there are no distances, the bars, with no differences beneath."""
     shown = _panels(select_series(runs, view))[0]
     if ax is None:
-        from matplotlib import pyplot
-
-        size = max(5, width_of(shown)), height_of(shown)
-        _, ax = pyplot.subplots(figsize=size, layout="constrained")
-    draw_rates(ax, shown, metric_label(runs, view.metric))
-    _letter(ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9))
+        ax = new_axes(max(5, width_of(shown)), height_of(shown) + 0.3 * len(shown))
+    add_legend(ax, draw_rates(ax, shown, metric_label(runs, view.metric)))
+    figure = ax.get_figure(root=True)
+    if figure and (engine := figure.get_layout_engine()):
+        engine.execute(figure)
+    draw_counts([ax], [shown])
     return ax
 
 
@@ -38,27 +53,58 @@ def make_figure(
     gaps = [] if view.by else select_gaps(runs, tables, view)
     widths = [width_of(panel) for panel in panels]
     heights = [height_of(panels[0]), *([_GAP_HEIGHT] if gaps else [])]
-    figure = Figure(figsize=(max(5, sum(widths)), sum(heights)), dpi=DPI, layout="constrained")
+    figure = new_figure(max(LEAST_WIDTH, sum(widths)), sum(heights))
     grid = figure.add_gridspec(
-        len(heights), len(panels), width_ratios=widths, height_ratios=heights
+        len(heights),
+        len(panels),
+        # The ratios are those of the axes, without the labels around them.
+        width_ratios=[width - 0.8 for width in widths],
+        height_ratios=[height - 0.6 for height in heights],
     )
     axes = [figure.add_subplot(grid[0, column]) for column in range(len(panels))]
     entries: dict[str, Artist] = {}
     for column, (ax, panel) in enumerate(zip(axes, panels, strict=True)):
-        draw_rates(ax, panel, metric_label(runs, view.metric))
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+        for label, handle in draw_rates(ax, panel, metric_label(runs, view.metric)).items():
             entries.setdefault(label, handle)
         if beneath := [gap for gap in gaps if gap.has_distances == panel[0].has_distances]:
             draw_gaps(figure.add_subplot(grid[1, column]), beneath, panel)
-    _letter(
-        figure.legend(
-            entries.values(), list(entries), loc="outside upper center", frameon=False, fontsize=9
-        )
-    )
-    floor = min(ax.get_ylim()[0] for ax in axes)
-    for ax in axes:
-        ax.set_ylim(bottom=floor)
+    add_figure_legend(figure, entries)
+    lay_out(figure)
+    draw_counts(axes, panels)
     return figure
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), dpi=DPI, layout="constrained")
+
+
+def new_axes(width: float, height: float) -> Axes:
+    """Make the axes with pyplot, so that a notebook shows them."""
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+
+
+def add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
+    """Put a legend above the axes, which also lists what the caller has drawn on them."""
+    handles, labels = ax.get_legend_handles_labels()
+    # Matplotlib's own list leaves out a label that starts with an underscore.
+    entries = dict(zip(labels, handles, strict=True)) | dict(entries)
+    legend = ax.legend(
+        list(entries.values()), list(entries), loc="lower left", bbox_to_anchor=(0, 1), **_LEGEND
+    )
+    _letter(legend, ax.bbox.width / ax.figure.dpi)
+    choose_fonts(ax.findobj(Text))
+
+
+def add_figure_legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
+    """Put a legend above the panels, and make the figure taller by as much."""
+    columns = max(1, int(figure.get_figwidth() // LEAST_WIDTH)) if len(entries) > 3 else 1
+    legend = figure.legend(
+        list(entries.values()), list(entries), loc="outside upper center", ncols=columns, **_LEGEND
+    )
+    _letter(legend, figure.get_figwidth() / columns)
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
 
 
 def _panels(series: Panel) -> list[Panel]:
@@ -67,6 +113,8 @@ def _panels(series: Panel) -> list[Panel]:
     return [panel for panel in (curves, bars) if panel]
 
 
-def _letter(legend: Legend) -> None:
+def _letter(legend: Legend, width: float) -> None:
+    room = max(1, width - _LEGEND_MARGINS) * POINTS_PER_INCH
     for text in legend.get_texts():
-        text.set(**literal_style())
+        text.set(text=wrapped(text.get_text(), FONT_SIZE, room), **literal_style())
+    choose_fonts(legend.get_texts())

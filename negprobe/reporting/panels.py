@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
-from negprobe.drawing import literal_style
+from negprobe.drawing import choose_fonts, literal_style, wrapped
 from negprobe.reporting.series import Series
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; the markers are for print.
@@ -16,49 +17,71 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "osD^vP"
 _HATCHES = ("", "//", "..", "xx", "\\\\", "++")
 _BLANK = {"facecolor": "white", "linewidth": 0, "pad": 0}
-_COUNT_FONT_SIZE = 7
-_DIGIT_WIDTH = 0.66 * _COUNT_FONT_SIZE
-_POINTS_PER_INCH = 72
-_RATE_AXIS_POINTS = 170
-"""About how tall the axis from 0% to 100% is."""
+FONT_SIZE = 9
+_SMALL_FONT_SIZE = 8
+POINTS_PER_INCH = 72
+# In font sizes.
+_DIGIT_WIDTH = 0.64
+_LINE_HEIGHT = 1.25
+_TOP = 1.07
+_BAR_FLOOR = -0.11
+_MOST_FOR_COUNTS = 0.6
+"""The share of a panel's height that the row counts may take before their font shrinks."""
 
 Panel = Sequence[Series]
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     colour: str
     marker: str
     hatch: str
 
     @classmethod
-    def numbered(cls, number: int) -> "_Style":
+    def numbered(cls, number: int) -> "Style":
         return cls(*(cycle[number % len(cycle)] for cycle in [_COLOURS, _MARKERS, _HATCHES]))
 
 
 def width_of(panel: Panel) -> float:
-    """In inches."""
+    """In inches. A short curve's panel stays legible in one column of a paper."""
     if panel[0].has_distances:
         first, last = _extent(panel)
-        return min(11, max(5.5, 1 + 0.14 * (last - first + 1)))
+        return min(11, max(4, 1 + 0.14 * (last - first + 1)))
     names, runs = {series.name for series in panel}, {series.run for series in panel}
-    label_width = 0.85 if max(map(len, names)) > 7 else 0
-    return 1.2 + max(0.65 * len(runs), label_width) * len(names)
+    label_width = 0.8 if max(map(len, names)) > 7 else 0
+    return 1 + max(0.6 * len(runs), label_width) * len(names)
 
 
 def height_of(panel: Panel) -> float:
-    """In inches, with room for each entry of the legend."""
-    entries = len(panel) if panel[0].has_distances else len({series.run for series in panel})
-    return 3.4 + 0.45 * entries
+    """In inches, with room for the row counts but none for the legend."""
+    if not panel[0].has_distances:
+        return 2.9
+    # About 45 characters fit on a line of the narrowest panel.
+    lines = sum(2.3 + len(label) // 45 for label in _curve_labels(panel))
+    return 2.6 + lines * _LINE_HEIGHT * _SMALL_FONT_SIZE / POINTS_PER_INCH
 
 
-def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> None:
-    bottom = _draw_curves(ax, panel) if panel[0].has_distances else _draw_bars(ax, panel)
-    ax.set_ylabel(f"{metric_label} (95% interval)", **literal_style())
+def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> dict[str, Artist]:
+    """Return the entries of the legend. The curves' row counts are left to `draw_counts`."""
+    entries = _draw_curves(ax, panel) if panel[0].has_distances else _draw_bars(ax, panel)
+    ax.set_ylabel(f"{metric_label}\n(95% interval)", size=FONT_SIZE, **literal_style())
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1])
-    ax.set_ylim(bottom, 1.07)
+    ax.set_ylim(_BAR_FLOOR, _TOP)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    _finish(ax)
+    finish(ax)
     ax.spines["left"].set_bounds(0, 1)
+    return entries
+
+
+def draw_counts(axes: Sequence[Axes], panels: Sequence[Panel]) -> None:
+    """Write the row counts under the curves. The axes must have their final size by now."""
+    floor = _draw_row_counts(axes[0], panels[0]) if panels[0][0].has_distances else _BAR_FLOOR
+    for ax, panel in zip(axes, panels, strict=True):
+        # Curves and bars side by side share their scale.
+        ax.set_ylim(bottom=floor)
+        ax.yaxis.label.set_y((0.5 - floor) / (_TOP - floor))
+        if not panel[0].has_distances:
+            ax.spines["bottom"].set_position(("data", _BAR_FLOOR))
+        choose_fonts(ax.texts)
 
 
 def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
@@ -67,25 +90,28 @@ def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
     if gaps[0].has_distances:
         styles = {(curve.run, curve.name): _curve_style(above, curve) for curve in above}
         for gap in gaps:
-            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), _Style.numbered(0)))
+            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), Style.numbered(0)))
         _distance_axis(ax, above)
-        ax.set_title(", ".join(dict.fromkeys(gap.label for gap in gaps)), size=9, **literal_style())
+        title = ", ".join(dict.fromkeys(gap.label for gap in gaps))
+        ax.set_title(title, size=FONT_SIZE, **literal_style())
     else:
         places, _ = _bar_places(ax, gaps)
         for x, gap in zip(places, gaps, strict=True):
-            value, style = gap.overall["difference"], _Style.numbered(gap.run)
+            value, style = gap.overall["difference"], Style.numbered(gap.run)
             errors = [[value - gap.overall.low], [gap.overall.high - value]]
             ax.errorbar(x, value, errors, color=style.colour, marker=style.marker, capsize=3)
-    ax.set_ylabel("Difference (points)")
+    ax.set_ylabel("Difference\n(points)", size=FONT_SIZE)
     # Adding 0 turns -0.0 into 0.0.
     ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{round(100 * y, 6) + 0:g}"))
-    _finish(ax)
+    finish(ax)
 
 
-def _finish(ax: Axes) -> None:
-    ax.grid(axis="y", color="0.9")
+def finish(ax: Axes, rate_axis: Literal["x", "y"] = "y") -> None:
+    ax.grid(axis=rate_axis, color="0.9")
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=FONT_SIZE)
+    ax.xaxis.label.set_fontsize(FONT_SIZE)
 
 
 def _extent(curves: Panel) -> tuple[int, int]:
@@ -93,17 +119,17 @@ def _extent(curves: Panel) -> tuple[int, int]:
     return min([1, *distances]), max([1, *distances])
 
 
-def _curve_style(curves: Panel, curve: Series) -> _Style:
+def _curve_style(curves: Panel, curve: Series) -> Style:
     """A control shares the colour of the curve that it is for, unless they are the only two."""
     families = list(dict.fromkeys((other.run, other.family) for other in curves))
     if len({family for _, family in families}) > 1:
-        return _Style.numbered(families.index((curve.run, curve.family)))
+        return Style.numbered(families.index((curve.run, curve.family)))
     if len(families) == 1 and len(curves) > 1:
-        return _Style.numbered([other.name for other in curves].index(curve.name))
-    return _Style.numbered(curve.run)
+        return Style.numbered([other.name for other in curves].index(curve.name))
+    return Style.numbered(curve.run)
 
 
-def _curve(ax: Axes, series: Series, column: str, style: _Style, label: str | None = None) -> None:
+def _curve(ax: Axes, series: Series, column: str, style: Style, label: str = "") -> Artist:
     x, y, low, high = series.points[["distance", column, "low", "high"]].to_numpy(dtype=float).T
     if len(x) == 1:
         ax.vlines(x, low, high, color=style.colour, alpha=0.4)
@@ -111,53 +137,78 @@ def _curve(ax: Axes, series: Series, column: str, style: _Style, label: str | No
         # Nothing is measured at 0, so the two sides are not joined.
         x, y, low, high = (np.insert(values, left, np.nan) for values in [x, y, low, high])
     line = "--" if series.is_control else "-"
-    ax.plot(x, y, color=style.colour, linestyle=line, label=label, marker=style.marker, ms=4)
     ax.fill_between(x, low, high, color=style.colour, alpha=0.18, linewidth=0)
+    look: dict[str, Any] = {"color": style.colour, "marker": style.marker, "markersize": 4}
+    return ax.plot(x, y, linestyle=line, label=label, **look)[0]
 
 
 def _distance_axis(ax: Axes, curves: Panel) -> None:
     first, last = _extent(curves)
     ax.set_xlim(first - 0.7, last + 0.7)
     ax.xaxis.set_major_locator(
-        MaxNLocator(nbins=17, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+        MaxNLocator(
+            nbins=4 * int(width_of(curves)) - 3, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
+        )
     )
     ax.set_xlabel(f"Distance moved (words{'; negative to the left' if first < 0 else ''})")
 
 
-def _draw_curves(ax: Axes, curves: Panel) -> float:
-    """Draw the curves over one line of row counts each, and return where those lines end."""
+def _curve_labels(curves: Panel) -> list[str]:
     has_several_names = len({curve.name for curve in curves}) > 1
-    for curve in curves:
-        label = f"{curve.label}, {curve.name}" if has_several_names else curve.label
-        _curve(ax, curve, "rate", _curve_style(curves, curve), label)
-    bottom = _draw_row_counts(ax, curves)
+    return [
+        f"{curve.label}, {curve.name}" if has_several_names else curve.label for curve in curves
+    ]
+
+
+def _draw_curves(ax: Axes, curves: Panel) -> dict[str, Artist]:
+    entries = {
+        label: _curve(ax, curve, "rate", _curve_style(curves, curve), label)
+        for curve, label in zip(curves, _curve_labels(curves), strict=True)
+    }
     if not any(len(curve.points) for curve in curves):
         ax.text(0.5, 0.5, "no rows", transform=ax.transAxes, ha="center")
     _distance_axis(ax, curves)
-    return bottom
+    return entries
 
 
 def _draw_row_counts(ax: Axes, curves: Panel) -> float:
-    """Counts that don't fit side by side are turned, and then thinned out if need be."""
+    """Write each curve's counts under a heading that names it, and return where they end.
+
+    Counts that don't fit side by side are turned, and then thinned out if need be.
+    """
+    width, height = ax.bbox.size / ax.figure.dpi * POINTS_PER_INCH
     first, last = _extent(curves)
-    points_per_distance = ax.bbox.width / ax.figure.dpi * _POINTS_PER_INCH / (last - first + 2)
+    spacing = width / (last - first + 1.4)
     count_width = _DIGIT_WIDTH * max(len(str(max(curve.points.n, default=0))) for curve in curves)
-    if count_width + 2 <= points_per_distance:
-        rotation, stride, line_height = 0, 1, 0.06
-    else:
-        rotation, stride = 90, math.ceil(_COUNT_FONT_SIZE / points_per_distance)
-        line_height = (count_width + 5) / _RATE_AXIS_POINTS
-    margins = ax.get_yaxis_transform()
-    for line, curve in enumerate(curves):
-        y, colour = -0.02 - line_height * (line + 0.5), _curve_style(curves, curve).colour
-        small: dict[str, Any] = {"color": colour, "fontsize": _COUNT_FONT_SIZE, "va": "center"}
-        ax.text(-0.01, y, "rows", transform=margins, ha="right", **small)
-        if curve.rows_beyond:
-            beyond = f"+{curve.rows_beyond:,} {'row' if curve.rows_beyond == 1 else 'rows'} beyond"
-            ax.text(1, y, beyond, transform=margins, ha="left", **small)
+    # Heights are in font sizes. The first font size at which everything fits is used.
+    for size in np.arange(_SMALL_FONT_SIZE, 2, -0.5):
+        is_turned = (count_width + 0.4) * (size - 1) > spacing
+        count_height = 0.4 + (count_width + 0.2 if is_turned else _LINE_HEIGHT)
+        headings = [wrapped(heading, size, width) for heading in _count_headings(curves)]
+        heading_heights = [_LINE_HEIGHT * (heading.count("\n") + 1) for heading in headings]
+        total = 0.8 + sum(heading_heights) + count_height * len(curves)
+        if total * size <= _MOST_FOR_COUNTS * height:
+            break
+    unit = _TOP * size / max(height - total * size, 1)
+    stride = math.ceil((size - 1) / spacing) if is_turned else 1
+    y = -0.8 * unit
+    for curve, heading, heading_height in zip(curves, headings, heading_heights, strict=True):
+        look = {"color": _curve_style(curves, curve).colour, "va": "top", "in_layout": False}
+        margins = ax.get_yaxis_transform()
+        ax.text(0, y, heading, size=size, transform=margins, **look, **literal_style())
+        y -= heading_height * unit
         for distance, n in list(zip(curve.points.distance, curve.points.n, strict=True))[::stride]:
-            ax.text(distance, y, str(n), ha="center", rotation=rotation, in_layout=False, **small)
-    return -0.04 - line_height * len(curves)
+            rotation = 90 if is_turned else 0
+            ax.text(distance, y, str(n), size=size - 1, ha="center", rotation=rotation, **look)
+        y -= count_height * unit
+    return float(y)
+
+
+def _count_headings(curves: Panel) -> list[str]:
+    return [
+        f"Rows of {label}" + (f" (+{curve.rows_beyond:,} beyond)" if curve.rows_beyond else "")
+        for curve, label in zip(curves, _curve_labels(curves), strict=True)
+    ]
 
 
 def _bar_places(ax: Axes, bars: Panel) -> tuple[list[float], float]:
@@ -166,29 +217,31 @@ def _bar_places(ax: Axes, bars: Panel) -> tuple[list[float], float]:
     runs = sorted({bar.run for bar in bars})
     width = 0.8 / len(runs)
     ticks = [name.replace(", ", "\n", 1).replace(" − ", "\n− ") for name in names]
-    ax.set_xticks(range(len(names)), ticks, size=8.5, **literal_style())
+    ax.set_xticks(range(len(names)), ticks, **literal_style())
     ax.set_xlim(-0.6, len(names) - 0.4)
     offsets = {run: width * (place - (len(runs) - 1) / 2) for place, run in enumerate(runs)}
     return [names.index(bar.name) + offsets[bar.run] for bar in bars], width
 
 
-def _draw_bars(ax: Axes, bars: Panel) -> float:
-    """Draw a group of bars for each perturbation, and return where their row counts end."""
+def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
+    """Draw a group of bars for each perturbation, each bar over its count."""
     places, width = _bar_places(ax, bars)
-    labelled_runs = set()
+    entries: dict[str, Artist] = {}
     for x, bar in zip(places, bars, strict=True):
-        rate, style = bar.overall, _Style.numbered(bar.run)
+        rate, style = bar.overall, Style.numbered(bar.run)
         height, top = (rate["rate"], rate.high) if rate.n else (0, 0)
-        label = None if bar.run in labelled_runs else bar.label
-        labelled_runs.add(bar.run)
         look: dict[str, Any] = {"color": style.colour, "hatch": style.hatch, "edgecolor": "white"}
-        ax.bar(x, height, 0.9 * width, alpha=0.5 if bar.is_control else 1, label=label, **look)
+        label = None if bar.label in entries else bar.label
+        drawn = ax.bar(
+            x, height, 0.9 * width, alpha=0.5 if bar.is_control else 1, label=label, **look
+        )
+        entries.setdefault(bar.label, drawn[0])
         if rate.n:
             errors = [[height - rate.low], [rate.high - height]]
             ax.errorbar(x, height, errors, color="black", capsize=3, linewidth=1)
         text = f"{height:.1%}" if rate.n else "no rows"
-        ax.text(x, top + 0.015, text, ha="center", fontsize=8, bbox=_BLANK)
-        small: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": _COUNT_FONT_SIZE}
-        ax.text(x, -0.05, f"{rate.n} rows", color=style.colour, **small)
+        ax.text(x, top + 0.015, text, ha="center", size=_SMALL_FONT_SIZE, bbox=_BLANK)
+        small: dict[str, Any] = {"ha": "center", "va": "center", "size": _SMALL_FONT_SIZE - 1}
+        ax.text(x, _BAR_FLOOR / 2, f"n={rate.n}", color=style.colour, **small)
     ax.set_xlabel("Perturbation")
-    return -0.1
+    return entries
