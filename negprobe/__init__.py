@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from negprobe.api.evaluate import evaluate
     from negprobe.api.results import Run, load, plot
     from negprobe.api.run import perturb, run
+    from negprobe.api.table import table
     from negprobe.api.translate import translate
 
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
@@ -48,6 +49,7 @@ __all__ = [
     "plot",
     "run",
     "scope",
+    "table",
     "translate",
 ]
 

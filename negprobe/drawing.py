@@ -33,6 +33,9 @@ _SANS = re.compile(r"Sans|Gothic|Hei|Meiryo|PingFang", re.IGNORECASE)
 _JAPANESE = re.compile(r"JP\b|Gothic|Mincho|Meiryo|Hiragino Sans$")
 _CHINESE = re.compile(r"\b(SC|CN|GB)\b|Hei|Song|SimSun")
 
+_found_families = {_LATIN_FAMILY: None}
+"""The families that have been needed so far, which between them draw all `drawable` text."""
+
 
 class _Fonts(NamedTuple):
     families: tuple[str, ...]
@@ -51,7 +54,7 @@ def drawable(text: str) -> str:
 
 def literal_style() -> dict[str, Any]:
     """Text properties for `drawable` text, under which no $ is read as mathematics."""
-    return {"fontfamily": _LATIN_FAMILY, "parse_math": False, "usetex": False}
+    return {"fontfamily": list(_found_families), "parse_math": False, "usetex": False}
 
 
 def wrapped(text: str, size: float, width: float) -> str:
@@ -70,7 +73,7 @@ def wrapped(text: str, size: float, width: float) -> str:
 
 
 def choose_fonts(texts: Iterable[Text]) -> None:
-    """Give each text in `literal_style` the fonts that have its characters."""
+    """Give each text in `literal_style` its own fonts, so that it isn't drawn in another's."""
     for text in texts:
         if not text.get_parse_math():
             text.set_fontfamily(_fonts_for(text.get_text().replace("\n", "")).families)
@@ -110,6 +113,7 @@ def _fonts_for(text: str) -> _Fonts:
             # Otherwise matplotlib warns at each size that the family has no regular weight.
             fontManager.ttflist.append(replace(entry, weight=_REGULAR))
         families.append(entry.name)
+        _found_families[entry.name] = None
         needed -= found
     return _Fonts(tuple(families), frozenset(missing | needed))
 

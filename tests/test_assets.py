@@ -12,10 +12,12 @@ SENTENCES = SAMPLE.read_text(encoding="utf-8").splitlines()
 
 
 def test_the_sample_is_what_its_readme_says():
-    assert len(set(SENTENCES)) == len(SENTENCES) == 400
+    assert len(set(SENTENCES)) == len(SENTENCES) == 541
     assert all(4 <= len(sentence.split()) <= 18 for sentence in SENTENCES)
     assert negprobe.perturb(perturb="remove").sentence_id.nunique() > 300
     assert negprobe.perturb(perturb="npi").sentence_id.nunique() >= 80
+    affirmative = negprobe.perturb(perturb=["insert", "npi-licensed"])
+    assert all(affirmative.perturbation.value_counts()[["insert", "npi-licensed"]] >= 70)
 
 
 @pytest.mark.parametrize("pair", ["en-ja", "en-zh"])

@@ -1,22 +1,28 @@
 """`Run`, the result that shows and saves itself, and the functions that open and draw runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from negprobe.api.check import Check, load_check
+from negprobe.checks.record import CheckRecord
+from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.reporting import summary, tables
 from negprobe.reporting.files import write_run_views
 from negprobe.runs import storage
 from negprobe.runs.folders import Destination, kind_in
+from negprobe.runs.labels import with_labels
 from negprobe.runs.record import RunRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Result = RunRecord | CheckRecord | str | os.PathLike[str]
+Results = Result | Iterable[Result]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,18 +73,44 @@ def load(folder: str | os.PathLike[str]) -> Run | Check:
     return Run(**vars(storage.load(folder)))
 
 
+def open_results(
+    results: Results, labels: str | Iterable[str] | None
+) -> tuple[list[RunRecord], list[CheckRecord]]:
+    """Give the runs and the checks under their labels. Exactly one of the two lists is empty."""
+    is_one = isinstance(results, RunRecord | CheckRecord | str | os.PathLike)
+    given = cast(Iterable[Result], [results] if is_one else results)
+    records = [item if isinstance(item, RunRecord | CheckRecord) else load(item) for item in given]
+    runs = [record for record in records if isinstance(record, RunRecord)]
+    checks = [record for record in records if isinstance(record, CheckRecord)]
+    if not records:
+        raise NegprobeError("there is nothing to show; give at least one run or check")
+    if runs and checks:
+        run, check = (records.index(kind[0]) + 1 for kind in (runs, checks))
+        raise NegprobeError(
+            f"number {run} is a run and number {check} is a check, which measure different "
+            "things; give only runs or only checks"
+        )
+    return (with_labels(runs, labels), []) if runs else ([], with_labels(checks, labels))
+
+
 def plot(
-    runs: RunRecord | Sequence[RunRecord],
-    metric: str = "affected",
+    runs: Results,
+    metric: str | None = None,
     *,
     ax: "Axes | None" = None,
+    labels: str | Iterable[str] | None = None,
     perturbation: str | None = None,
     max_distance: int | None = None,
     by: str | None = None,
 ) -> "Axes":
-    """Draw a metric of one or more runs: curves if there are distances, and otherwise bars."""
-    from negprobe.reporting.figures import plot_on_axes
+    """Draw a metric of runs, or of checks, or of their folders.
+
+    Runs give curves if there are distances, and otherwise bars. The default metric is "affected"
+    for runs and "phenomena" for checks.
+    """
+    from negprobe.reporting.figures import plot_checks_on_axes, plot_on_axes
     from negprobe.reporting.series import View
 
-    view = View(metric, perturbation, max_distance, by)
-    return plot_on_axes([runs] if isinstance(runs, RunRecord) else runs, view, ax)
+    loaded, checks = open_results(runs, labels)
+    view = View(metric or ("phenomena" if checks else "affected"), perturbation, max_distance, by)
+    return plot_checks_on_axes(checks, view, ax) if checks else plot_on_axes(loaded, view, ax)

@@ -10,7 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
+from negprobe.checks.record import CheckRecord
 from negprobe.drawing import DPI, choose_fonts, lay_out, literal_style, wrapped
+from negprobe.errors import NegprobeError
+from negprobe.reporting.check_figure import phenomena_figure, plot_phenomena
 from negprobe.reporting.panels import (
     FONT_SIZE,
     POINTS_PER_INCH,
@@ -21,12 +24,13 @@ from negprobe.reporting.panels import (
     height_of,
     width_of,
 )
-from negprobe.reporting.series import View, metric_label, select_gaps, select_series
+from negprobe.reporting.series import View, check_bars, metric_label, select_gaps, select_series
 from negprobe.runs.record import RunRecord
 
-LEAST_WIDTH = 4
+_LEAST_WIDTH = 4
 """In inches, like the other sizes here."""
 _GAP_HEIGHT = 1.6
+_ITEMS = "Share of items"
 _LEGEND_MARGINS = 0.6
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "labelspacing": 0.3}
 
@@ -34,14 +38,7 @@ _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "labelspacin
 def plot_on_axes(runs: Sequence[RunRecord], view: View, ax: Axes | None) -> Axes:
     """Draw the curves or, if there are no distances, the bars, with no differences beneath."""
     shown = _panels(select_series(runs, view))[0]
-    if ax is None:
-        ax = new_axes(max(5, width_of(shown)), height_of(shown) + 0.3 * len(shown))
-    add_legend(ax, draw_rates(ax, shown, metric_label(runs, view.metric)))
-    figure = ax.get_figure(root=True)
-    if figure and (engine := figure.get_layout_engine()):
-        engine.execute(figure)
-    draw_counts([ax], [shown])
-    return ax
+    return _on_axes(shown, metric_label(runs, view.metric), ax)
 
 
 def make_figure(
@@ -51,9 +48,51 @@ def make_figure(
     panels = _panels(select_series(runs, view))
     tables = [run.differences for run in runs] if differences is None else differences
     gaps = [] if view.by else select_gaps(runs, tables, view)
+    return _figure(panels, gaps, metric_label(runs, view.metric))
+
+
+def plot_checks_on_axes(checks: Sequence[CheckRecord], view: View, ax: Axes | None) -> Axes:
+    if _check_metric(view) != "phenomena":
+        return _on_axes(check_bars(checks, view.metric), _ITEMS, ax)
+    ax = plot_phenomena(checks, ax)
+    choose_fonts(ax.findobj(Text))
+    return ax
+
+
+def make_checks_figure(checks: Sequence[CheckRecord], view: View) -> Figure:
+    if _check_metric(view) == "phenomena":
+        return phenomena_figure(checks)
+    return _figure([check_bars(checks, view.metric)], [], _ITEMS)
+
+
+def _check_metric(view: View) -> str:
+    if view != View(view.metric):
+        raise NegprobeError(
+            "--perturbation, --max-distance, --by and --signed are for runs; drop them for a check"
+        )
+    return view.metric
+
+
+def _on_axes(panel: Panel, rate_label: str, ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        entries = len(panel) if panel[0].has_distances else len({bar.run for bar in panel})
+        size = max(5, width_of(panel)), height_of(panel) + 0.25 * entries
+        _, ax = pyplot.subplots(figsize=size, layout="constrained")
+    _add_legend(ax, draw_rates(ax, panel, rate_label))
+    figure = ax.get_figure(root=True)
+    if figure and (engine := figure.get_layout_engine()):
+        engine.execute(figure)
+    draw_counts([ax], [panel])
+    return ax
+
+
+def _figure(panels: Sequence[Panel], gaps: Panel, rate_label: str) -> Figure:
     widths = [width_of(panel) for panel in panels]
     heights = [height_of(panels[0]), *([_GAP_HEIGHT] if gaps else [])]
-    figure = new_figure(max(LEAST_WIDTH, sum(widths)), sum(heights))
+    size = max(_LEAST_WIDTH, sum(widths)), sum(heights)
+    figure = Figure(figsize=size, dpi=DPI, layout="constrained")
     grid = figure.add_gridspec(
         len(heights),
         len(panels),
@@ -64,28 +103,17 @@ def make_figure(
     axes = [figure.add_subplot(grid[0, column]) for column in range(len(panels))]
     entries: dict[str, Artist] = {}
     for column, (ax, panel) in enumerate(zip(axes, panels, strict=True)):
-        for label, handle in draw_rates(ax, panel, metric_label(runs, view.metric)).items():
+        for label, handle in draw_rates(ax, panel, rate_label).items():
             entries.setdefault(label, handle)
         if beneath := [gap for gap in gaps if gap.has_distances == panel[0].has_distances]:
             draw_gaps(figure.add_subplot(grid[1, column]), beneath, panel)
-    add_figure_legend(figure, entries)
+    _add_figure_legend(figure, entries)
     lay_out(figure)
     draw_counts(axes, panels)
     return figure
 
 
-def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), dpi=DPI, layout="constrained")
-
-
-def new_axes(width: float, height: float) -> Axes:
-    """Make the axes with pyplot, so that a notebook shows them."""
-    from matplotlib import pyplot
-
-    return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
-
-
-def add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
+def _add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
     """Put a legend above the axes, which also lists what the caller has drawn on them."""
     handles, labels = ax.get_legend_handles_labels()
     # Matplotlib's own list leaves out a label that starts with an underscore.
@@ -97,9 +125,9 @@ def add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
     choose_fonts(ax.findobj(Text))
 
 
-def add_figure_legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
+def _add_figure_legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
     """Put a legend above the panels, and make the figure taller by as much."""
-    columns = max(1, int(figure.get_figwidth() // LEAST_WIDTH)) if len(entries) > 3 else 1
+    columns = max(1, int(figure.get_figwidth() // _LEAST_WIDTH)) if len(entries) > 3 else 1
     legend = figure.legend(
         list(entries.values()), list(entries), loc="outside upper center", ncols=columns, **_LEGEND
     )

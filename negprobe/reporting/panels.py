@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -31,13 +31,13 @@ _MOST_FOR_COUNTS = 0.6
 Panel = Sequence[Series]
 
 
-class Style(NamedTuple):
+class _Style(NamedTuple):
     colour: str
     marker: str
     hatch: str
 
     @classmethod
-    def numbered(cls, number: int) -> "Style":
+    def numbered(cls, number: int) -> "_Style":
         return cls(*(cycle[number % len(cycle)] for cycle in [_COLOURS, _MARKERS, _HATCHES]))
 
 
@@ -67,7 +67,7 @@ def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> dict[str, Artist]:
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1])
     ax.set_ylim(_BAR_FLOOR, _TOP)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    finish(ax)
+    _finish(ax)
     ax.spines["left"].set_bounds(0, 1)
     return entries
 
@@ -90,24 +90,24 @@ def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
     if gaps[0].has_distances:
         styles = {(curve.run, curve.name): _curve_style(above, curve) for curve in above}
         for gap in gaps:
-            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), Style.numbered(0)))
+            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), _Style.numbered(0)))
         _distance_axis(ax, above)
         title = ", ".join(dict.fromkeys(gap.label for gap in gaps))
         ax.set_title(title, size=FONT_SIZE, **literal_style())
     else:
         places, _ = _bar_places(ax, gaps)
         for x, gap in zip(places, gaps, strict=True):
-            value, style = gap.overall["difference"], Style.numbered(gap.run)
+            value, style = gap.overall["difference"], _Style.numbered(gap.run)
             errors = [[value - gap.overall.low], [gap.overall.high - value]]
             ax.errorbar(x, value, errors, color=style.colour, marker=style.marker, capsize=3)
     ax.set_ylabel("Difference\n(points)", size=FONT_SIZE)
     # Adding 0 turns -0.0 into 0.0.
     ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{round(100 * y, 6) + 0:g}"))
-    finish(ax)
+    _finish(ax)
 
 
-def finish(ax: Axes, rate_axis: Literal["x", "y"] = "y") -> None:
-    ax.grid(axis=rate_axis, color="0.9")
+def _finish(ax: Axes) -> None:
+    ax.grid(axis="y", color="0.9")
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=FONT_SIZE)
@@ -119,17 +119,17 @@ def _extent(curves: Panel) -> tuple[int, int]:
     return min([1, *distances]), max([1, *distances])
 
 
-def _curve_style(curves: Panel, curve: Series) -> Style:
+def _curve_style(curves: Panel, curve: Series) -> _Style:
     """A control shares the colour of the curve that it is for, unless they are the only two."""
     families = list(dict.fromkeys((other.run, other.family) for other in curves))
     if len({family for _, family in families}) > 1:
-        return Style.numbered(families.index((curve.run, curve.family)))
+        return _Style.numbered(families.index((curve.run, curve.family)))
     if len(families) == 1 and len(curves) > 1:
-        return Style.numbered([other.name for other in curves].index(curve.name))
-    return Style.numbered(curve.run)
+        return _Style.numbered([other.name for other in curves].index(curve.name))
+    return _Style.numbered(curve.run)
 
 
-def _curve(ax: Axes, series: Series, column: str, style: Style, label: str = "") -> Artist:
+def _curve(ax: Axes, series: Series, column: str, style: _Style, label: str = "") -> Artist:
     x, y, low, high = series.points[["distance", column, "low", "high"]].to_numpy(dtype=float).T
     if len(x) == 1:
         ax.vlines(x, low, high, color=style.colour, alpha=0.4)
@@ -228,7 +228,7 @@ def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
     places, width = _bar_places(ax, bars)
     entries: dict[str, Artist] = {}
     for x, bar in zip(places, bars, strict=True):
-        rate, style = bar.overall, Style.numbered(bar.run)
+        rate, style = bar.overall, _Style.numbered(bar.run)
         height, top = (rate["rate"], rate.high) if rate.n else (0, 0)
         look: dict[str, Any] = {"color": style.colour, "hatch": style.hatch, "edgecolor": "white"}
         label = None if bar.label in entries else bar.label
@@ -243,5 +243,4 @@ def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
         ax.text(x, top + 0.015, text, ha="center", size=_SMALL_FONT_SIZE, bbox=_BLANK)
         small: dict[str, Any] = {"ha": "center", "va": "center", "size": _SMALL_FONT_SIZE - 1}
         ax.text(x, _BAR_FLOOR / 2, f"n={rate.n}", color=style.colour, **small)
-    ax.set_xlabel("Perturbation")
     return entries

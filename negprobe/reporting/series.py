@@ -7,8 +7,10 @@ import pandas as pd
 
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.rates import ENOUGH_ROWS
+from negprobe.checks.record import CheckRecord, Rate
 from negprobe.drawing import drawable
 from negprobe.errors import NegprobeError, unknown
+from negprobe.reporting.overview import check_quantities
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
 
@@ -62,8 +64,6 @@ def metric_label(runs: Sequence[RunRecord], name: str) -> str:
 
 
 def select_series(runs: Sequence[RunRecord], view: View) -> list[Series]:
-    if not runs:
-        raise NegprobeError("there is nothing to draw; give at least one run")
     metric_label(runs, view.metric)
     names = {str(name) for run in runs for name in run.measures.perturbation.unique()}
     if view.perturbation and view.perturbation not in names:
@@ -133,3 +133,27 @@ def select_gaps(
                 )
             )
     return series
+
+
+def check_bars(checks: Sequence[CheckRecord], metric: str) -> list[Series]:
+    """`weakest` stands for the scores of the phenomena that are weakest in any of the checks."""
+    choices = [metric]
+    if metric == "weakest":
+        choices = list(dict.fromkeys(f"{name}:score" for check in checks for name in check.weakest))
+        if not choices:
+            raise NegprobeError("no item fails, so no phenomenon is weakest; drop --metric weakest")
+    labels = run_labels(checks)
+    return [
+        Series(
+            index,
+            drawable(labels[index]),
+            name=drawable(quantity.heading.replace(": ", ", ", 1)),
+            family=quantity.heading,
+            has_distances=False,
+            overall=pd.Series(value._asdict()),
+            points=pd.DataFrame(),
+        )
+        for quantity in check_quantities(checks, choices)
+        for index, value in enumerate(quantity.values)
+        if isinstance(value, Rate)
+    ]

@@ -14,7 +14,7 @@ _ALWAYS_TOLD = ("recipe", "detector", "cues", "beam", "precision")
 # A label names these only to tell its run from one that has the same label.
 _TIE_BREAKERS = (
     *("weights", "tokenizer", "prefix", "preprocess", "input", "npi"),
-    *("limit", "margin", "seed", "backend", "scope"),
+    *("limit", "margin", "seed", "backend", "scope", "suite", "items", "judge"),
 )
 
 

@@ -26,7 +26,7 @@ FUNCTIONS = {
     "contrast": [negprobe.contrast],
     "compare": [negprobe.compare],
     "plot": [negprobe.plot],
-    "report": [negprobe.load, negprobe.Run.export],
+    "report": [negprobe.table, negprobe.Run.export],
     "scope predict": [scope.load_resolver],
     "scope train": [scope.train, scope.ModelSettings],
     "scope evaluate": [scope.evaluate],
@@ -47,13 +47,12 @@ ONLY_OUTPUT = {
 KEYWORDS = {
     "audit": {"file": "table"},
     "evaluate": {"file": "table"},
-    "report": {"run": "folder", "kind": "format"},
+    "report": {"kind": "format"},
     "scope predict": {"lang": "language"},
     "scope crossval": {"fold": "folds", "train_on": "training_sets"},
 }
 OTHER_DEFAULTS = {
-    # The command draws two metrics, and chooses a table's format by the ending of --out.
-    "plot": {"metric"},
+    # The command chooses a table's format by the ending of --out.
     "report": {"table", "kind"},
     # A flag that may be repeated is None until it is given.
     "scope train": {"dev"},

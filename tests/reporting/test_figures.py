@@ -1,5 +1,7 @@
+import itertools
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -30,7 +32,7 @@ def test_a_curve_shows_the_rates_the_band_the_row_counts_and_the_model(real_run,
     assert ax.lines[0].get_xydata().tolist() == rates[["distance", "rate"]].to_numpy().tolist()
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == {*rates.low, *rates.high}
-    assert [text.get_text() for text in ax.texts] == ["rows", *map(str, rates.n)]
+    assert [text.get_text() for text in ax.texts] == ["Rows of builtin-en-ja", *map(str, rates.n)]
     assert legend(ax) == ["builtin-en-ja"]
 
 
@@ -130,6 +132,45 @@ def test_a_curve_ends_at_the_last_distance_with_30_rows_and_says_how_many_lie_be
     )
     run.plot(ax=ax)
     assert list(ax.lines[0].get_xdata()) == [1, 2]
-    assert "+3 rows beyond" in [text.get_text() for text in ax.texts]
+    assert ax.texts[0].get_text().endswith("(+3 beyond)")
     whole = run.plot(ax=Figure().subplots(), max_distance=9)
     assert list(whole.lines[0].get_xdata()) == [1, 2, 3, 4, 5]
+
+
+def test_each_row_of_counts_is_headed_by_its_run_and_perturbation(controlled):
+    other = controlled.with_rows(controlled.rows.query("sentence_id == sentence_id.max()"))
+    runs = [controlled.with_label("Ours"), other.with_label("_theirs")]
+    figure = make_figure(runs, View("affected", "shuffle", max_distance=1))
+    assert [text.get_text().partition(" (")[0] for text in figure.axes[0].texts] == [
+        *("Rows of Ours, shuffle", "4", "Rows of Ours, shuffle-control", "4"),
+        *("Rows of _theirs, shuffle", "2", "Rows of _theirs, shuffle-control", "2"),
+    ]
+    assert figure.legends[0].get_texts()[2].get_text() == "_theirs, shuffle"
+
+
+@pytest.mark.parametrize("size", [None, (3.3, 4)], ids=["saved", "one column"])
+def test_long_labels_stay_inside_the_figure_and_no_counts_overlap(controlled, size):
+    labels = ["Transformer-big, fine-tuned on negation for three epochs, beam 12", "Baseline"]
+    if size:
+        figure = Figure(figsize=size, layout="constrained")
+        negprobe.plot([controlled] * 2, labels=labels, ax=figure.subplots())
+    else:
+        runs = [controlled.with_label(label) for label in labels]
+        figure = make_figure(runs, View("affected", "shuffle"))
+    figure.draw_without_rendering()
+    ax = figure.axes[0]
+    boxes = [text.get_window_extent() for text in ax.texts]
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+    assert min(box.y0 for box in boxes) > ax.bbox.y0
+    for box in [*boxes, (ax.get_legend() or figure.legends[0]).get_window_extent()]:
+        assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
+
+
+def test_the_command_takes_a_label_for_each_run(real_run, cli):
+    real_run.with_label("Saved name").save("run")
+    assert cli("plot run run --label First --label Second --out both.svg").status == 0
+    drawn = Path("both.svg").read_text(encoding="utf-8")
+    assert "Rows of First" in drawn
+    assert "Rows of Second" in drawn
+    assert "Saved name" not in drawn
+    assert "the number of labels is 1 and must be 2" in cli("plot run run --label First").err
