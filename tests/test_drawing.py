@@ -50,7 +50,7 @@ def test_a_newly_installed_font_of_any_name_draws_a_label(font_folder, caplog):
     write_font(font_folder / "Obscure.ttf", "提案の手法", weight=500)
     (font_folder / "broken.ttf").write_bytes(b"no font")
     figure = Figure(layout="constrained")
-    title = figure.suptitle(drawing.drawable("提案の手法 v2"), **drawing.literal_style())
+    title = figure.subplots().set_title(drawing.drawable("提案の手法 v2"), **drawing.literal_style())
     with warnings.catch_warnings(action="error"):
         drawing.save_figure(figure, font_folder / "a.png", font_folder / "a.pdf")
     assert title.get_text() == "提案の手法 v2"

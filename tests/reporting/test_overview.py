@@ -1,6 +1,7 @@
 """One table, or one figure, over several runs or checks."""
 
 import io
+import itertools
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import negprobe
+from negprobe.checks.items import CheckItem, ItemSet
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
@@ -39,15 +41,16 @@ def runs():
 @pytest.fixture(scope="module")
 def checks():
     sides = {"not": "I do not drink", "never": "I never drink"}
-    items = pd.DataFrame(
-        {"negative": f"{start} {noun}.", "affirmative": f"I drink {noun}.", "phenomenon": name}
-        for name, start in sides.items()
-        for noun in NOUNS
-    )
-    return [
-        negprobe.check(items, pair="en-zh", model=model, label=label)
-        for model, label in [(chinese(), "Old"), (chinese(["never drink tea"]), "New")]
+    items = [
+        CheckItem(number, f"{sides[name]} {noun}.", f"I drink {noun}.", (name,))
+        for number, (name, noun) in enumerate(itertools.product(sides, NOUNS))
     ]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("negprobe.api.check.built_in_suite", lambda _: ItemSet("drinks", items, 8))
+        return [
+            negprobe.check(pair="en-zh", model=model, label=label)
+            for model, label in [(chinese(), "Old"), (chinese(["never drink tea"]), "New")]
+        ]
 
 
 def cells(markdown):
