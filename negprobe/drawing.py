@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
-from matplotlib import font_manager
+from matplotlib import font_manager, patheffects
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
@@ -76,7 +76,12 @@ def choose_fonts(texts: Iterable[Text]) -> None:
     """Give each text in `literal_style` its own fonts, so that it isn't drawn in another's."""
     for text in texts:
         if not text.get_parse_math():
-            text.set_fontfamily(_fonts_for(text.get_text().replace("\n", "")).families)
+            families = _fonts_for(text.get_text().replace("\n", "")).families
+            text.set_fontfamily(families)
+            if not all(map(_is_truetype, families[1:])):
+                # Matplotlib would embed the font in a PDF as TrueType, which makes the file
+                # invalid. Any path effect has it draw the outlines instead.
+                text.set_path_effects([patheffects.Normal()])
 
 
 def lay_out(figure: Figure) -> None:
@@ -116,6 +121,13 @@ def _fonts_for(text: str) -> _Fonts:
         _found_families[entry.name] = None
         needed -= found
     return _Fonts(tuple(families), frozenset(missing | needed))
+
+
+def _is_truetype(family: str) -> bool:
+    """A font with PostScript outlines, such as Noto Sans CJK, has version 0.5 of this table."""
+    font = font_manager.get_font(font_manager.findfont(FontProperties(family=[family])))
+    table = font.get_sfnt_table("maxp")
+    return table is not None and table["version"][0] >= 1
 
 
 def _best_font(needed: set[str], text: str) -> tuple[FontEntry | None, set[str]]:

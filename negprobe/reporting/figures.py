@@ -16,6 +16,7 @@ from negprobe.errors import NegprobeError
 from negprobe.reporting.check_figure import phenomena_figure, plot_phenomena
 from negprobe.reporting.panels import (
     FONT_SIZE,
+    MARGIN,
     POINTS_PER_INCH,
     Panel,
     draw_counts,
@@ -97,7 +98,7 @@ def _figure(panels: Sequence[Panel], gaps: Panel, rate_label: str) -> Figure:
         len(heights),
         len(panels),
         # The ratios are those of the axes, without the labels around them.
-        width_ratios=[width - 0.8 for width in widths],
+        width_ratios=[width - MARGIN for width in widths],
         height_ratios=[height - 0.6 for height in heights],
     )
     axes = [figure.add_subplot(grid[0, column]) for column in range(len(panels))]

@@ -20,9 +20,11 @@ _BLANK = {"facecolor": "white", "linewidth": 0, "pad": 0}
 FONT_SIZE = 9
 _SMALL_FONT_SIZE = 8
 POINTS_PER_INCH = 72
+MARGIN = 0.9
+"""About how many inches of a panel's width go to the labels of its axis."""
 # In font sizes.
 _DIGIT_WIDTH = 0.64
-_LINE_HEIGHT = 1.25
+_LINE_HEIGHT = 1.3
 _TOP = 1.07
 _BAR_FLOOR = -0.11
 _MOST_FOR_COUNTS = 0.6
@@ -45,7 +47,9 @@ def width_of(panel: Panel) -> float:
     """In inches. A short curve's panel stays legible in one column of a paper."""
     if panel[0].has_distances:
         first, last = _extent(panel)
-        return min(11, max(4, 1 + 0.14 * (last - first + 1)))
+        # Up to the width of a page the counts stand side by side, and after that they are turned.
+        upright, turned = (1 + step * (last - first + 1) for step in (0.28, 0.14))
+        return max(4, min(7, upright), min(11, turned))
     names, runs = {series.name for series in panel}, {series.run for series in panel}
     label_width = 0.8 if max(map(len, names)) > 7 else 0
     return 1 + max(0.6 * len(runs), label_width) * len(names)
@@ -55,15 +59,19 @@ def height_of(panel: Panel) -> float:
     """In inches, with room for the row counts but none for the legend."""
     if not panel[0].has_distances:
         return 2.9
-    # About 45 characters fit on a line of the narrowest panel.
-    lines = sum(2.3 + len(label) // 45 for label in _curve_labels(panel))
-    return 2.6 + lines * _LINE_HEIGHT * _SMALL_FONT_SIZE / POINTS_PER_INCH
+    width = (width_of(panel) - MARGIN) * POINTS_PER_INCH
+    headings = (wrapped(heading, _SMALL_FONT_SIZE, width) for heading in _count_headings(panel))
+    lines = sum(2.5 + heading.count("\n") for heading in headings)
+    return 2.9 + lines * _LINE_HEIGHT * _SMALL_FONT_SIZE / POINTS_PER_INCH
 
 
 def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> dict[str, Artist]:
     """Return the entries of the legend. The curves' row counts are left to `draw_counts`."""
     entries = _draw_curves(ax, panel) if panel[0].has_distances else _draw_bars(ax, panel)
-    ax.set_ylabel(f"{metric_label}\n(95% interval)", size=FONT_SIZE, **literal_style())
+    # Without a layout engine, a second line would fall off the figure.
+    figure = ax.get_figure(root=True)
+    separator = "\n" if figure and figure.get_layout_engine() else " "
+    ax.set_ylabel(f"{metric_label}{separator}(95% interval)", size=FONT_SIZE, **literal_style())
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1])
     ax.set_ylim(_BAR_FLOOR, _TOP)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -147,7 +155,10 @@ def _distance_axis(ax: Axes, curves: Panel) -> None:
     ax.set_xlim(first - 0.7, last + 0.7)
     ax.xaxis.set_major_locator(
         MaxNLocator(
-            nbins=4 * int(width_of(curves)) - 3, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
+            nbins=min(17, 4 * int(width_of(curves)) - 3),
+            integer=True,
+            min_n_ticks=1,
+            steps=[1, 2, 5, 10],
         )
     )
     ax.set_xlabel(f"Distance moved (words{'; negative to the left' if first < 0 else ''})")
@@ -195,7 +206,9 @@ def _draw_row_counts(ax: Axes, curves: Panel) -> float:
     for curve, heading, heading_height in zip(curves, headings, heading_heights, strict=True):
         look = {"color": _curve_style(curves, curve).colour, "va": "top", "in_layout": False}
         margins = ax.get_yaxis_transform()
-        ax.text(0, y, heading, size=size, transform=margins, **look, **literal_style())
+        ax.text(
+            0, y, heading, size=size, linespacing=1.15, transform=margins, **look, **literal_style()
+        )
         y -= heading_height * unit
         for distance, n in list(zip(curve.points.distance, curve.points.n, strict=True))[::stride]:
             rotation = 90 if is_turned else 0
