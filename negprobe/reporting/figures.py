@@ -32,7 +32,7 @@ _LEAST_WIDTH = 4
 """In inches, like the other sizes here."""
 _GAP_HEIGHT = 1.6
 _ITEMS = "Share of items"
-_LEGEND_MARGINS = 0.6
+_LEGEND_MARGINS = 0.7
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "labelspacing": 0.3}
 
 
@@ -56,14 +56,20 @@ def plot_checks_on_axes(checks: Sequence[CheckRecord], view: View, ax: Axes | No
     if _check_metric(view) != "phenomena":
         return _on_axes(check_bars(checks, view.metric), _ITEMS, ax)
     ax = plot_phenomena(checks, ax)
-    choose_fonts(ax.findobj(Text))
+    _add_legend(ax, _error_bars(ax))
     return ax
 
 
 def make_checks_figure(checks: Sequence[CheckRecord], view: View) -> Figure:
-    if _check_metric(view) == "phenomena":
-        return phenomena_figure(checks)
-    return _figure([check_bars(checks, view.metric)], [], _ITEMS)
+    if _check_metric(view) != "phenomena":
+        return _figure([check_bars(checks, view.metric)], [], _ITEMS)
+    figure = phenomena_figure(checks)
+    _add_legend(figure.axes[0], _error_bars(figure.axes[0]))
+    return figure
+
+
+def _error_bars(ax: Axes) -> dict[str, Any]:
+    return {str(bars.get_label()): bars for bars in ax.containers}
 
 
 def _check_metric(view: View) -> str:
@@ -122,7 +128,9 @@ def _add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
     legend = ax.legend(
         list(entries.values()), list(entries), loc="lower left", bbox_to_anchor=(0, 1), **_LEGEND
     )
-    _letter(legend, ax.bbox.width / ax.figure.dpi)
+    # The layout may still narrow the axes, to make room for their labels.
+    widths = ax.bbox.width / ax.figure.dpi, ax.figure.bbox.width / ax.figure.dpi - MARGIN
+    _letter(legend, min(widths))
     choose_fonts(ax.findobj(Text))
 
 

@@ -187,7 +187,8 @@ def _draw_row_counts(ax: Axes, curves: Panel) -> float:
 
     Counts that don't fit side by side are turned, and then thinned out if need be.
     """
-    width, height = ax.bbox.size / ax.figure.dpi * POINTS_PER_INCH
+    scale = POINTS_PER_INCH / ax.figure.dpi
+    width, height = scale * ax.bbox.width, scale * ax.bbox.height
     first, last = _extent(curves)
     spacing = width / (last - first + 1.4)
     count_width = _DIGIT_WIDTH * max(len(str(max(curve.points.n, default=0))) for curve in curves)
@@ -204,7 +205,8 @@ def _draw_row_counts(ax: Axes, curves: Panel) -> float:
     stride = math.ceil((size - 1) / spacing) if is_turned else 1
     y = -0.8 * unit
     for curve, heading, heading_height in zip(curves, headings, heading_heights, strict=True):
-        look = {"color": _curve_style(curves, curve).colour, "va": "top", "in_layout": False}
+        colour = _curve_style(curves, curve).colour
+        look: dict[str, Any] = {"color": colour, "va": "top", "in_layout": False}
         margins = ax.get_yaxis_transform()
         ax.text(
             0, y, heading, size=size, linespacing=1.15, transform=margins, **look, **literal_style()
