@@ -55,21 +55,21 @@ def make_figure(
 def plot_checks_on_axes(checks: Sequence[CheckRecord], view: View, ax: Axes | None) -> Axes:
     if _check_metric(view) != "phenomena":
         return _on_axes(check_bars(checks, view.metric), _ITEMS, ax)
-    ax = plot_phenomena(checks, ax)
-    _add_legend(ax, _error_bars(ax))
-    return ax
+    return _with_wrapped_legend(plot_phenomena(checks, ax), len(checks))
 
 
 def make_checks_figure(checks: Sequence[CheckRecord], view: View) -> Figure:
     if _check_metric(view) != "phenomena":
         return _figure([check_bars(checks, view.metric)], [], _ITEMS)
     figure = phenomena_figure(checks)
-    _add_legend(figure.axes[0], _error_bars(figure.axes[0]))
+    _with_wrapped_legend(figure.axes[0], len(checks))
     return figure
 
 
-def _error_bars(ax: Axes) -> dict[str, Any]:
-    return {str(bars.get_label()): bars for bars in ax.containers}
+def _with_wrapped_legend(ax: Axes, checks: int) -> Axes:
+    entries: dict[str, Any] = {str(bars.get_label()): bars for bars in ax.containers[-checks:]}
+    _add_legend(ax, entries)
+    return ax
 
 
 def _check_metric(view: View) -> str:
@@ -124,7 +124,8 @@ def _add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
     """Put a legend above the axes, which also lists what the caller has drawn on them."""
     handles, labels = ax.get_legend_handles_labels()
     # Matplotlib's own list leaves out a label that starts with an underscore.
-    entries = dict(zip(labels, handles, strict=True)) | dict(entries)
+    earlier = zip(labels, handles, strict=True)
+    entries = {label: handle for label, handle in earlier if label not in entries} | dict(entries)
     legend = ax.legend(
         list(entries.values()), list(entries), loc="lower left", bbox_to_anchor=(0, 1), **_LEGEND
     )

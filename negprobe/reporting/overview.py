@@ -7,7 +7,7 @@ import pandas as pd
 
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
-from negprobe.errors import unknown
+from negprobe.errors import unknown, warn
 from negprobe.reporting.tables import Table, export, overall, spreadsheet_csv
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
@@ -15,8 +15,11 @@ from negprobe.runs.record import RunRecord
 _OUTCOMES = {"score": "passed"} | {kind: kind for kind in ERRORS}
 _CHECK_METRICS = (*_OUTCOMES, "errors", "phenomena", "weakest")
 _ARROWS = {"lower": " ↓", "higher": " ↑", None: ""}
+_LATEX_ARROWS = str.maketrans({"↓": r"$\downarrow$", "↑": r"$\uparrow$"})
 _CORNER = "% (95% interval)"
 _ABSENT = "–"
+_LONGEST_ACTION = 25
+"""A heading has the perturbation's name in place of a longer action, so that it fits a page."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ def _of_runs(runs: Sequence[RunRecord], choice: str) -> Iterator[Quantity]:
     found = {perturbation: metric for (perturbation, key), metric in fitting.items() if key == name}
     if not found:
         raise unknown("metric", name, {key for _, key in fitting})
+    defined = (run.definitions.metrics.get(name) for run in runs)
+    if len(shares := {metric.denominator for metric in defined if metric}) > 1:
+        warn(f"the runs count {name} differently: over {', and over '.join(sorted(shares))}")
     for perturbation, metric in found.items():
         arrow = _ARROWS[metric.good]
         if not named and any(name in set(run.untouched.metric) for run in runs):
@@ -66,7 +72,8 @@ def _of_runs(runs: Sequence[RunRecord], choice: str) -> Iterator[Quantity]:
             yield Quantity(name, None, metric.label + arrow, values)
             return
         action = actions[perturbation]
-        if metric.per_sentence or list(actions.values()).count(action) > 1:
+        is_ambiguous = list(actions.values()).count(action) > 1
+        if metric.per_sentence or is_ambiguous or len(action) > _LONGEST_ACTION:
             heading = f"{metric.label} ({perturbation})"
         else:
             heading = f"{metric.label} after {action}"
@@ -134,7 +141,8 @@ def overview(
         _grid(headings, labels, values),
         key=_width,
     )
-    return export(Table("", pd.DataFrame(rows), header, lambda row: (*row.values(),), 1), format)
+    text = export(Table("", pd.DataFrame(rows), header, lambda row: (*row.values(),), 1), format)
+    return text.translate(_LATEX_ARROWS) if format == "latex" else text
 
 
 def _long_form(labels: Sequence[str], quantities: Sequence[Quantity]) -> pd.DataFrame:

@@ -257,5 +257,5 @@ def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
         text = f"{height:.1%}" if rate.n else "no rows"
         ax.text(x, top + 0.015, text, ha="center", size=_SMALL_FONT_SIZE, bbox=_BLANK)
         small: dict[str, Any] = {"ha": "center", "va": "center", "size": _SMALL_FONT_SIZE - 1}
-        ax.text(x, _BAR_FLOOR / 2, f"n={rate.n}", color=style.colour, **small)
+        ax.text(x, _BAR_FLOOR / 2, f"n={rate.n:,.0f}", color=style.colour, **small)
     return entries

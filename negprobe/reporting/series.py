@@ -150,7 +150,7 @@ def check_bars(checks: Sequence[CheckRecord], metric: str) -> list[Series]:
             name=drawable(quantity.heading.replace(": ", ", ", 1)),
             family=quantity.heading,
             has_distances=False,
-            overall=pd.Series(value._asdict()),
+            overall=pd.Series(value._asdict(), dtype=float),
             points=pd.DataFrame(),
         )
         for quantity in check_quantities(checks, choices)

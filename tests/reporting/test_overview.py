@@ -64,7 +64,7 @@ def test_runs_stand_side_by_side_under_readable_headings(runs):
     assert negprobe.table(runs, metrics, format="latex").splitlines()[2:6] == [
         r"\% (95\% interval) & n & Base & R\&D\_2 \\",
         r"\midrule",
-        r"Untouched negation dropped ↓ & 4 & 0.0 (0.0--49.0) & 25.0 (4.6--69.9) \\",
+        r"Untouched negation dropped $\downarrow$ & 4 & 0.0 (0.0--49.0) & 25.0 (4.6--69.9) \\",
         r"Polarity changed after deleting the cue & 4 & 100.0 (51.0--100.0) & 75.0 (30.1--95.4) \\",
     ]
 
@@ -94,6 +94,13 @@ def test_an_unusable_run_has_no_rates_and_its_warning_is_repeated(runs):
     assert cells(text)[2] == ["Broken", "", "–"]
 
 
+def test_runs_that_count_a_metric_differently_get_a_warning(runs):
+    older = Path(__file__).parents[1] / "fixtures" / "run-format-2"
+    with pytest.warns(negprobe.NegprobeWarning, match="count polarity_changed differently"):
+        text = negprobe.table([runs[0], older], "npi:polarity_changed")
+    assert cells(text)[0][2] == "Polarity changed (npi)"
+
+
 def test_checks_give_their_score_errors_phenomena_and_weakest(checks):
     header, *rows = cells(negprobe.table(checks, ["score", "errors", "phenomena", "weakest"]))
     assert header[1:] == ["n", "Old", "New"]
@@ -115,12 +122,13 @@ def test_many_checks_run_down_the_page(checks):
 
 
 def test_checks_are_drawn_by_phenomenon_or_as_bars(checks):
-    ax = negprobe.plot(checks, ax=Figure().subplots(), labels=["A", "B"])
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["A", "B"]
+    ax = negprobe.plot(checks, ax=Figure().subplots(), labels=["_A", "B"])
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_A", "B"]
     assert [text.get_text() for text in ax.get_yticklabels()] == ["all items", "never", "not"]
     for metric, heights in [("errors", [0, 0.125, 0, 0, 0, 0]), ("weakest", [1, 0.75])]:
-        bars = negprobe.plot(checks, metric, ax=Figure().subplots()).patches
-        assert [bar.get_height() for bar in bars] == heights
+        ax = negprobe.plot(checks, metric, ax=Figure().subplots())
+        assert [bar.get_height() for bar in ax.patches] == heights
+    assert [text.get_text() for text in ax.texts] == ["100.0%", "n=4", "75.0%", "n=4"]
 
 
 def test_the_commands_take_runs_or_checks_but_not_both(runs, checks, cli):
