@@ -36,7 +36,7 @@ def test_run_prints_a_summary_and_makes_a_folder_under_runs(cli):
 def test_run_without_input_uses_the_sample(cli):
     assert cli("run --perturb npi --pair en-zh --model builtin --limit 5 --out r").status == 0
     run = negprobe.load("r")
-    assert (run.counts["read"], run.counts["probed"]) == (400, 5)
+    assert (run.counts["read"], run.counts["probed"]) == (541, 5)
 
 
 def test_a_taken_folder_is_refused_before_the_model_is_loaded(cli, real_run):
