@@ -1,32 +1,45 @@
 """Figures: curves against distance, bars beside them, and differences beneath."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 
-from negprobe.drawing import DPI, literal_style
-from negprobe.reporting.panels import Panel, draw_gaps, draw_rates, height_of, width_of
-from negprobe.reporting.series import View, metric_label, select_gaps, select_series
+from negprobe.checks.record import CheckRecord
+from negprobe.drawing import DPI, choose_fonts, lay_out, literal_style, wrapped
+from negprobe.errors import NegprobeError
+from negprobe.reporting.check_figure import phenomena_figure, plot_phenomena
+from negprobe.reporting.panels import (
+    FONT_SIZE,
+    MARGIN,
+    POINTS_PER_INCH,
+    Panel,
+    draw_counts,
+    draw_gaps,
+    draw_rates,
+    height_of,
+    width_of,
+)
+from negprobe.reporting.series import View, check_bars, metric_label, select_gaps, select_series
 from negprobe.runs.record import RunRecord
 
-_GAP_HEIGHT = 1.9
+_LEAST_WIDTH = 4
+"""In inches, like the other sizes here."""
+_GAP_HEIGHT = 1.6
+_ITEMS = "Share of items"
+_LEGEND_MARGINS = 0.7
+_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "labelspacing": 0.3}
 
 
 def plot_on_axes(runs: Sequence[RunRecord], view: View, ax: Axes | None) -> Axes:
     """Draw the curves or, if there are no distances, the bars, with no differences beneath."""
     shown = _panels(select_series(runs, view))[0]
-    if ax is None:
-        from matplotlib import pyplot
-
-        size = max(5, width_of(shown)), height_of(shown)
-        _, ax = pyplot.subplots(figsize=size, layout="constrained")
-    draw_rates(ax, shown, metric_label(runs, view.metric))
-    _letter(ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9))
-    return ax
+    return _on_axes(shown, metric_label(runs, view.metric), ax)
 
 
 def make_figure(
@@ -36,29 +49,100 @@ def make_figure(
     panels = _panels(select_series(runs, view))
     tables = [run.differences for run in runs] if differences is None else differences
     gaps = [] if view.by else select_gaps(runs, tables, view)
+    return _figure(panels, gaps, metric_label(runs, view.metric))
+
+
+def plot_checks_on_axes(checks: Sequence[CheckRecord], view: View, ax: Axes | None) -> Axes:
+    if _check_metric(view) != "phenomena":
+        return _on_axes(check_bars(checks, view.metric), _ITEMS, ax)
+    return _with_wrapped_legend(plot_phenomena(checks, ax), len(checks))
+
+
+def make_checks_figure(checks: Sequence[CheckRecord], view: View) -> Figure:
+    if _check_metric(view) != "phenomena":
+        return _figure([check_bars(checks, view.metric)], [], _ITEMS)
+    figure = phenomena_figure(checks)
+    _with_wrapped_legend(figure.axes[0], len(checks))
+    return figure
+
+
+def _with_wrapped_legend(ax: Axes, checks: int) -> Axes:
+    entries: dict[str, Any] = {str(bars.get_label()): bars for bars in ax.containers[-checks:]}
+    _add_legend(ax, entries)
+    return ax
+
+
+def _check_metric(view: View) -> str:
+    if view != View(view.metric):
+        raise NegprobeError(
+            "--perturbation, --max-distance, --by and --signed are for runs; drop them for a check"
+        )
+    return view.metric
+
+
+def _on_axes(panel: Panel, rate_label: str, ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        entries = len(panel) if panel[0].has_distances else len({bar.run for bar in panel})
+        size = max(5, width_of(panel)), height_of(panel) + 0.25 * entries
+        _, ax = pyplot.subplots(figsize=size, layout="constrained")
+    _add_legend(ax, draw_rates(ax, panel, rate_label))
+    figure = ax.get_figure(root=True)
+    if figure and (engine := figure.get_layout_engine()):
+        engine.execute(figure)
+    draw_counts([ax], [panel])
+    return ax
+
+
+def _figure(panels: Sequence[Panel], gaps: Panel, rate_label: str) -> Figure:
     widths = [width_of(panel) for panel in panels]
     heights = [height_of(panels[0]), *([_GAP_HEIGHT] if gaps else [])]
-    figure = Figure(figsize=(max(5, sum(widths)), sum(heights)), dpi=DPI, layout="constrained")
+    size = max(_LEAST_WIDTH, sum(widths)), sum(heights)
+    figure = Figure(figsize=size, dpi=DPI, layout="constrained")
     grid = figure.add_gridspec(
-        len(heights), len(panels), width_ratios=widths, height_ratios=heights
+        len(heights),
+        len(panels),
+        # The ratios are those of the axes, without the labels around them.
+        width_ratios=[width - MARGIN for width in widths],
+        height_ratios=[height - 0.6 for height in heights],
     )
     axes = [figure.add_subplot(grid[0, column]) for column in range(len(panels))]
     entries: dict[str, Artist] = {}
     for column, (ax, panel) in enumerate(zip(axes, panels, strict=True)):
-        draw_rates(ax, panel, metric_label(runs, view.metric))
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+        for label, handle in draw_rates(ax, panel, rate_label).items():
             entries.setdefault(label, handle)
         if beneath := [gap for gap in gaps if gap.has_distances == panel[0].has_distances]:
             draw_gaps(figure.add_subplot(grid[1, column]), beneath, panel)
-    _letter(
-        figure.legend(
-            entries.values(), list(entries), loc="outside upper center", frameon=False, fontsize=9
-        )
-    )
-    floor = min(ax.get_ylim()[0] for ax in axes)
-    for ax in axes:
-        ax.set_ylim(bottom=floor)
+    _add_figure_legend(figure, entries)
+    lay_out(figure)
+    draw_counts(axes, panels)
     return figure
+
+
+def _add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
+    """Put a legend above the axes, which also lists what the caller has drawn on them."""
+    handles, labels = ax.get_legend_handles_labels()
+    # Matplotlib's own list leaves out a label that starts with an underscore.
+    earlier = zip(labels, handles, strict=True)
+    entries = {label: handle for label, handle in earlier if label not in entries} | dict(entries)
+    legend = ax.legend(
+        list(entries.values()), list(entries), loc="lower left", bbox_to_anchor=(0, 1), **_LEGEND
+    )
+    # The layout may still narrow the axes, to make room for their labels.
+    widths = ax.bbox.width / ax.figure.dpi, ax.figure.bbox.width / ax.figure.dpi - MARGIN
+    _letter(legend, min(widths))
+    choose_fonts(ax.findobj(Text))
+
+
+def _add_figure_legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
+    """Put a legend above the panels, and make the figure taller by as much."""
+    columns = max(1, int(figure.get_figwidth() // _LEAST_WIDTH)) if len(entries) > 3 else 1
+    legend = figure.legend(
+        list(entries.values()), list(entries), loc="outside upper center", ncols=columns, **_LEGEND
+    )
+    _letter(legend, figure.get_figwidth() / columns)
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
 
 
 def _panels(series: Panel) -> list[Panel]:
@@ -67,6 +151,8 @@ def _panels(series: Panel) -> list[Panel]:
     return [panel for panel in (curves, bars) if panel]
 
 
-def _letter(legend: Legend) -> None:
+def _letter(legend: Legend, width: float) -> None:
+    room = max(1, width - _LEGEND_MARGINS) * POINTS_PER_INCH
     for text in legend.get_texts():
-        text.set(**literal_style())
+        text.set(text=wrapped(text.get_text(), FONT_SIZE, room), **literal_style())
+    choose_fonts(legend.get_texts())
