@@ -1,4 +1,4 @@
-"""Finding perturbations, detectors and back ends: by entry point, `module:attribute` or object."""
+"""Finding each kind of plugin: by entry point, `module:attribute` or object."""
 
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, cast
 
 from negprobe.errors import NegprobeError, first_line, unknown
-from negprobe.protocols import Detection, Detector, ModelSpec, Perturbation, Translator
+from negprobe.protocols import Detection, Detector, ItemMaker, ModelSpec, Perturbation, Translator
 
 _DETECTION_BATCH = 512
 
@@ -44,6 +44,13 @@ def load_detector(choice: str | Detector, language: str) -> Detector:
         entry = f"{language}.{choice}"
         choice = _entry("detectors", entry if entry in registered("detectors") else language, "")
     return cast(Detector, _instance(choice, Detector))
+
+
+def load_item_maker(language: str) -> ItemMaker | None:
+    """Item makers register under the code of their language."""
+    if language not in registered("items"):
+        return None
+    return cast(ItemMaker, _instance(_entry("items", language, "item maker"), ItemMaker))
 
 
 def detect_all(detector: Detector, texts: Iterable[str]) -> Iterator[Detection]:

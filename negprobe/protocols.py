@@ -139,6 +139,29 @@ class Perturbation(Protocol):
 
 
 @dataclass(frozen=True)
+class Item:
+    """Two grammatical sentences that differ by one negation, for `check`.
+
+    In the phenomenon `free-npi` they differ by a polarity item, which `negative` has.
+    """
+
+    negative: str
+    affirmative: str
+    phenomena: tuple[str, ...]
+
+
+@runtime_checkable
+class ItemMaker(Protocol):
+    """Makes the items of a check from the sentences of the language that it is registered for."""
+
+    def items(self, sentence: str) -> Iterable[Item | Skip]:
+        """Give the items that have `sentence` as one side, or the reason why there is none."""
+
+    def phenomena(self, negative: str, affirmative: str) -> tuple[str, ...]:
+        """Sort an item that a user wrote. The answer is empty if that can't be done."""
+
+
+@dataclass(frozen=True)
 class Translation:
     text: str
     status: Status = "ok"

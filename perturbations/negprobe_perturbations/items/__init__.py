@@ -1,0 +1,1 @@
+"""The items of `check --input`, made by grammatical removal and insertion of a negation."""

@@ -1,0 +1,5 @@
+"""Items from Chinese sentences."""
+
+from negprobe_perturbations.items.chinese.maker import ChineseItems
+
+__all__ = ["ChineseItems"]

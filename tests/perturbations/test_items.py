@@ -1,0 +1,204 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from negprobe.checks.suite import phenomenon_meanings
+from negprobe.plugins import load_detector, load_item_maker
+from negprobe.protocols import Item, Skip
+from negprobe.reading.text import normalise
+from negprobe_perturbations import items as package
+from negprobe_perturbations.items.english.verbs import inflect
+
+FOLDERS = {"en": "english", "ja": "japanese", "zh": "chinese"}
+MAKERS = {language: load_item_maker(language) for language in FOLDERS}
+DETECTORS = {language: load_detector("default", language) for language in FOLDERS}
+
+
+def cases(text):
+    """A line is a language, the user's sentence, the side made from it, and the phenomena."""
+    return [[cell.strip() for cell in line.split("|")] for line in text.strip().split("\n")]
+
+
+def rules(kind):
+    for language, folder in FOLDERS.items():
+        file = Path(package.__file__).with_name(folder) / "rules.toml"
+        for rule in tomllib.loads(file.read_text(encoding="utf-8")).get(kind, []):
+            yield language, rule
+
+
+REMOVALS = """
+en | He did not pay the bill. | He paid the bill. | not
+en | She doesn't always try. | She always tries. | contraction
+en | It didn't overwrite the file. | It overwrote the file. | contraction
+en | We won't wait. | We will wait. | contraction
+en | I'm not cold. | I'm cold. | not
+en | It is not an apple. | It is an apple. | not
+en | You cannot park here. | You can park here. | not modal
+en | Don't mix it with bleach. | Mix it with bleach. | contraction prohibition
+en | If it rains, please do not go. | If it rains, please go. | not prohibition
+en | DO NOT TOUCH | TOUCH | not prohibition typed
+en | DO NOT touch the wire. | Touch the wire. | not prohibition typed
+en | i dont know the way | i know the way | contraction typed
+en | i cant swim | i can swim | contraction modal typed
+en | She never drives. | She drives. | never
+en | No seats are left. | Some seats are left. | no
+en | Nobody said anything. | Somebody said something. | pronoun npi
+en | He left without a coat. | He left with a coat. | without
+en | The water is unsafe. | The water is safe. | affix
+en | It has not rained at all. | It has rained. | not npi
+en | We don't have any milk yet. | We have some milk. | contraction npi
+en | If anyone calls, do not answer. | If anyone calls, answer. | not prohibition
+en | Why did she not call? | Why did she call? | not question
+en | Why didn't she call? | Why did she call? | contraction question
+en | I know that he did not pay. | I know that he paid. | not embedded
+en | She told me not to wait. | She told me to wait. | not embedded
+en | Has he ever lied? | Has he lied? | free-npi
+ja | 彼は来なかった。 | 彼は来た。 | not
+ja | 何も言わなかった。 | 何か言った。 | not pronoun
+ja | 彼は漢字が読めない。 | 彼は漢字が読める。 | not modal
+ja | それは不可能だ。 | それは可能だ。 | affix
+zh | 他不是老师。 | 他是老师。 | not
+zh | 他不高。 | 他很高。 | not
+zh | 他從來不喝酒。 | 他喝酒。 | not never
+zh | 别关门。 | 关门。 | not prohibition
+"""
+INSERTIONS = """
+en | The valve is open. | The valve is not open. | not
+en | It's raining. | It's not raining. | not
+en | We'll wait. | We won't wait. | contraction
+en | Kim can swim. | Kim cannot swim. | not modal
+en | She paid the bill. | She did not pay the bill. | not
+en | The tablet contains the drug. | The tablet does not contain the drug. | not
+en | He always carries cash. | He does not always carry cash. | not
+en | Mix it with water. | Do not mix it with water. | not prohibition
+en | Please sign here. | Please do not sign here. | not prohibition
+en | OPEN THE DOOR | DO NOT OPEN THE DOOR | not prohibition typed
+en | Why did she call? | Why did she not call? | not question
+ja | 彼は学校に行った。 | 彼は学校に行かなかった。 | not
+ja | 私は肉を食べます。 | 私は肉を食べません。 | not
+ja | 彼女は本を読んでいる。 | 彼女は本を読んでいない。 | not
+ja | この本は高かったです。 | この本は高くなかったです。 | not
+ja | 彼は医者だ。 | 彼は医者ではない。 | not
+ja | 私には時間がある。 | 私には時間がない。 | not
+ja | 窓を開けてください。 | 窓を開けないでください。 | not prohibition
+zh | 他是老师。 | 他不是老师。 | not
+zh | 我很忙。 | 我不忙。 | not
+zh | 我們有護照。 | 我們沒有護照。 | not
+zh | 她会游泳。 | 她不会游泳。 | not modal
+zh | 我去过北京。 | 我没去过北京。 | not
+zh | 请关门。 | 请不要关门。 | not prohibition
+"""
+DECLINED = """
+en | It is late, isn't it?
+en | Don't you know him?
+en | dont you know him
+en | I hope not.
+en | I can't.
+en | He doesn't smoke or drink.
+en | Not many people came.
+en | It is not impossible.
+en | She is not only quick.
+en | He did not lie down.
+en | I haven't seen him for years.
+en | Don't go if anyone calls.
+en | Don't worry.
+en | We put the box there.
+en | The note left the day before is lost.
+en | He opened the door and left.
+en | She has already paid.
+en | Water levels rise.
+ja | 一緒に行きませんか。
+ja | 彼はもう着いた。
+ja | 雨が降ったら、家にいる。
+ja | 彼は来るはずだ。
+ja | 私は彼を知っている。
+zh | 你去不去？
+zh | 他已经走了。
+zh | 我有三个孩子。
+zh | 我喜欢的书是这本。
+"""
+
+
+@pytest.mark.parametrize(("language", "sentence", "made", "names"), cases(REMOVALS))
+def test_removal(language, sentence, made, names):
+    [item] = MAKERS[language].items(sentence)
+    assert item == Item(sentence, made, item.phenomena)
+    assert set(item.phenomena) == set(names.split())
+    assert MAKERS[language].phenomena(sentence, made) == item.phenomena
+
+
+@pytest.mark.parametrize(("language", "sentence", "made", "names"), cases(INSERTIONS))
+def test_insertion(language, sentence, made, names):
+    [item] = MAKERS[language].items(sentence)
+    assert item == Item(made, sentence, item.phenomena)
+    assert set(item.phenomena) == set(names.split())
+
+
+@pytest.mark.parametrize(("language", "sentence"), cases(DECLINED))
+def test_a_doubtful_sentence_is_skipped(language, sentence):
+    outcomes = list(MAKERS[language].items(sentence))
+    assert outcomes and all(isinstance(outcome, Skip) for outcome in outcomes)
+
+
+@pytest.mark.parametrize(("language", "rule"), list(rules("obstacle")))
+def test_the_example_of_an_obstacle_is_skipped_for_its_reason(language, rule):
+    assert set(MAKERS[language].items(rule["example"])) == {Skip(rule["reason"])}
+
+
+@pytest.mark.parametrize(("language", "rule"), list(rules("phenomenon")))
+def test_the_example_of_a_phenomenon_is_sorted_under_it(language, rule):
+    [item] = MAKERS[language].items(rule["example"])
+    assert rule["name"] in item.phenomena
+
+
+@pytest.mark.parametrize(("language", "rule"), list(rules("neutral")))
+def test_the_example_of_a_neutral_rule_is_rewritten(language, rule):
+    [item] = MAKERS[language].items(rule["example"][0])
+    assert item.affirmative == rule["example"][1]
+
+
+def test_long_starts_at_25_words():
+    for count, is_long in [(24, False), (25, True)]:
+        [item] = MAKERS["en"].items("It is not a " + "big " * (count - 5) + "box.")
+        assert ("long" in item.phenomena) == is_long
+
+
+def test_the_past_is_spelt_right_or_not_at_all():
+    verbs = ["stop", "offer", "refer", "try", "play", "panic", "autoclave", "debug", "went", "lie"]
+    pasts = ["stopped", "offered", "referred", "tried", "played", "panicked", "autoclaved"]
+    assert [inflect(verb, "did") for verb in verbs] == [*pasts, None, None, None]
+
+
+@given(
+    st.sampled_from(["She", "Kim", "The nurse", "My old friend"]),
+    st.sampled_from(["take", "carry", "wash", "drop", "buy", "fix", "send", "use"]),
+    st.sampled_from(["does", "did"]),
+    st.sampled_from(["it.", "the box.", "a bag at noon!"]),
+)
+def test_insertion_undoes_removal(subject, verb, do, rest):
+    [item] = MAKERS["en"].items(f"{subject} {do} not {verb} {rest}")
+    assert do not in item.affirmative.split()
+    assert list(MAKERS["en"].items(item.affirmative)) == [item]
+
+
+@given(st.data())
+def test_any_item_has_the_sentence_on_one_side_and_is_one_negation_apart(data):
+    language, first, *_ = data.draw(st.sampled_from(cases(REMOVALS) + cases(INSERTIONS)))
+    _, second, *_ = data.draw(st.sampled_from(cases(DECLINED) + cases(REMOVALS)))
+    cut, start = data.draw(st.integers(0, len(first))), data.draw(st.integers(0, len(second)))
+    noise = data.draw(st.sampled_from(["", " ", ", ", "⟦", "İ", "ß", '"', "😀", "\\1", " not "]))
+    sentence = normalise(
+        first[:cut] + noise + data.draw(st.sampled_from([first[cut:], second[start:]]))
+    )
+    for item in MAKERS[language].items(sentence):
+        if isinstance(item, Item):
+            assert sentence in (item.negative, item.affirmative)
+            assert item.phenomena and set(item.phenomena) <= set(phenomenon_meanings())
+            negative, affirmative = (
+                DETECTORS[language].detect(side.replace("cant", "can't")).count
+                for side in (item.negative, item.affirmative)
+            )
+            assert negative - affirmative == (0 if "free-npi" in item.phenomena else 1)
