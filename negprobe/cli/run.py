@@ -34,6 +34,9 @@ def run(
         list[str] | None,
         Option(metavar="rule|MODEL", help="Resolve scopes too. Repeat it for a model a language."),
     ] = None,
+    label: Annotated[
+        str | None, Option(help="The run's name in figures and tables. Default: its model's.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
@@ -61,12 +64,7 @@ def run(
         if margin is not None or thresholds:
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
         variants = negprobe.perturb(file, keep_tokens=model["keep_tokens"], **probing)
-        count = export_sources(variants, export, overwrite)
-        advice = (
-            f"{count:,} sentences are in {export}. Translate them line for line, then repeat\n"
-            f"the command with, in place of --export: --sources {export} --translations FILE"
-        )
-        print(printable(advice))
+        print(printable(export_sources([*variants.original, *variants.source], export, overwrite)))
         return
     destination = check_destination(out, overwrite)
     with progress_bar() as progress:
@@ -75,6 +73,7 @@ def run(
             detector=detector,
             margin=margin,
             scope=scope,
+            label=label,
             progress=progress,
             **probing,
             **model,
