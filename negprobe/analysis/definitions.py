@@ -15,7 +15,7 @@ _TAKEN_NAMES = {
     *("source", "original_translation", "translation", "original_negated", "negated", "status"),
     *("original_cue_count", "cue_count", "original_has_cue", "weight", "in_scope"),
     *("original_negated_span", "negated_span", "has_other_cues", "length", "ok", "unit", "point"),
-    *("text", "run", "original_cue_spans", "cue_spans"),
+    *("text", "run", "original_cue_spans", "cue_spans", "as_written"),
 }
 
 

@@ -27,6 +27,9 @@ COLUMNS = {
     "p": "float64",
 }
 
+PAIRING = ("sentence_id", "cue_index", "distance")
+"""What a row has in common with its control's."""
+
 Record = dict[str, Any]
 
 
@@ -47,7 +50,7 @@ def make_differences(measures: pd.DataFrame, definitions: Definitions) -> pd.Dat
     for name, against, is_paired in contrasts:
         first, second = (measures[measures.perturbation == side] for side in [name, against])
         if is_paired:
-            first, second = paired(first, second, ["sentence_id", "cue_index", "distance"])
+            first, second = paired(first, second, PAIRING)
         metrics = [metric for metric in definitions.metrics_of(name) if not metric.per_sentence]
         found = differences(first, second, metrics)
         records += ({"perturbation": name, "against": against, **record} for record in found)

@@ -4,6 +4,8 @@ import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
 from negprobe.analysis.rates import ENOUGH_ROWS
+from negprobe.reporting.expectations import expectations
+from negprobe.reporting.pages import capitalised, counted
 from negprobe.reporting.tables import Record, overall, points_and_interval, several_negations
 from negprobe.runs.record import RunRecord
 
@@ -12,10 +14,13 @@ def findings(run: RunRecord) -> list[str]:
     if run.is_unusable:
         return []
     several = {rate["perturbation"]: rate for rate in several_negations(run).to_dict("records")}
+    expected, judged = expectations(run), run.measures[run.measures.ok]
     paragraphs = []
     for name, table in run.rates.groupby("perturbation", sort=False):
         experiment = run.definitions.experiments[str(name)]
         sentences = _overall(experiment, run.definitions, table, several.get(name))
+        if count := judged.unit[judged.perturbation == str(name)].nunique():
+            sentences += [expected[str(name)].text, f"This rests on {counted(count, 'sentence')}."]
         paragraphs.append(" ".join(sentences))
     gaps = overall(run.differences)
     changes = gaps[gaps.metric == "polarity_changed"].to_dict("records")
@@ -37,7 +42,7 @@ def _overall(
     ]
     if sentences and experiment.originals == "affirmative":
         return sentences
-    changed = f"{_capitalised(experiment.action)} changed the translation in "
+    changed = f"{capitalised(experiment.action)} changed the translation in "
     changed += f"{_share(rates['affected'])} of cases"
     if "polarity_changed" in rates:
         changed += f", and its polarity in {_share(rates['polarity_changed'])}"
@@ -76,11 +81,7 @@ def _gap(gap: Record, definitions: Definitions) -> str:
     action, other = (
         definitions.experiments[gap[key]].action for key in ["perturbation", "against"]
     )
-    return f"{_capitalised(action)} changed polarity {how} {other}: {points_and_interval(gap)}."
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return f"{capitalised(action)} changed polarity {how} {other}: {points_and_interval(gap)}."
 
 
 def _share(rate: Record) -> str:

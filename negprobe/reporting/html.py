@@ -1,47 +1,31 @@
-"""report.html, and what results show in a notebook."""
+"""A run's report.html, and what runs and their comparisons show in a notebook."""
 
-import base64
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from typing import Any
 
-import jinja2
-import numpy as np
-import pandas as pd
-
-from negprobe.analysis.breakdowns import GROUPINGS, make_breakdown
-from negprobe.analysis.metrics import UNTOUCHED
-from negprobe.plugins import detectors_by_language, load_detector
-from negprobe.protocols import Span
+from negprobe.protocols import Metric
 from negprobe.reporting import summary, tables
+from negprobe.reporting.expectations import expectations
 from negprobe.reporting.findings import findings
+from negprobe.reporting.pages import Figure, render
+from negprobe.reporting.run_examples import RunExamples
+from negprobe.reporting.run_grids import count_sentences, left_out, rate_sections
+from negprobe.reporting.run_verdict import verdict_cards
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.record import RunRecord
-from negprobe.runs.rows import parse_spans
 
 _EXAMPLES = 1_000
 
-_SIDES = [["original", "source"], ["original_translation", "translation"]]
-_FACTS = ["sentence_id", "perturbation", "distance", "npi", "status"]
-_FLAGS = ["original_negated", "negated", "affected", "fewer_cues"]
-_UNTOUCHED = [metric.name for metric in UNTOUCHED.values()]
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("negprobe.reporting"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-
 
 def summary_html(run: RunRecord) -> str:
-    return _TEMPLATES.get_template("summary.html").render(_summary(run))
+    return render(
+        "summary.html", **_summary(run, RunExamples(run)), tables=summary.main_tables(run)
+    )
 
 
 def comparison_html(comparison: ComparisonRecord) -> str:
-    return _TEMPLATES.get_template("comparison.html").render(
+    return render(
+        "comparison.html",
         warnings=comparison.warnings,
         leads=summary.comparison_leads(comparison),
         tables=tables.run_differences(comparison.differences),
@@ -49,81 +33,45 @@ def comparison_html(comparison: ComparisonRecord) -> str:
 
 
 def report_html(run: RunRecord, images: Mapping[str, bytes], most_rows: int | None = None) -> str:
-    """One page that needs no other file. `images` holds a PNG for each metric."""
-    pair = run.pair
-    return _TEMPLATES.get_template("report.html").render(
-        _summary(run),
-        figures={
-            run.definitions.metrics[name].label: base64.b64encode(png).decode()
-            for name, png in images.items()
-        },
-        breakdowns=_breakdowns(run, pair.source),
-        metrics=tables.metric_table(run),
-        skipped=tables.named(run, "skipped"),
-        examples=_examples(run, most_rows or _EXAMPLES) | {"languages": [pair.source, pair.target]},
-        total=len(run.store),
+    """Make one page that needs no other file. `images` holds a PNG for each metric."""
+    examples = RunExamples(run)
+    shown = {} if run.is_unusable else images
+    return render(
+        "run.html",
+        **_summary(run, examples),
+        source=run.settings["input"],
+        figures=[_figure(run, run.definitions.metrics[name], png) for name, png in shown.items()],
+        sections={} if run.is_unusable else rate_sections(run),
+        left_out=left_out(run, examples),
+        browser=examples.browser_data(most_rows or _EXAMPLES),
     )
 
 
-def _summary(run: RunRecord) -> dict[str, Any]:
+def _summary(run: RunRecord, examples: RunExamples) -> dict[str, Any]:
     return {
-        "run": run,
         "title": summary.title(run),
-        "leads": summary.leads(run),
+        "pair": run.pair,
+        "cards": verdict_cards(run, examples),
+        "gates": [],
+        "warnings": run.warnings,
         "findings": findings(run),
-        "tables": summary.main_tables(run),
-        "counts": summary.count_lines(run),
+        "counts": [*count_sentences(run), *(f"{line}." for line in summary.noise_lines(run))],
+        "signature": run.signature,
     }
 
 
-def _breakdowns(run: RunRecord, language: str) -> list[tables.Table]:
-    """Those that have more than one group."""
-    shown = []
-    for by in GROUPINGS:
-        rates = make_breakdown(run.measures, run.definitions, by, language, by_distance=False)
-        # The rates by scope are among the main tables.
-        if by != "scope" and rates.group.nunique() > 1:
-            shown.append(
-                tables.rate_table(f"Rates by {by}", tables.headline(tables.overall(rates)))
-            )
-    return shown
-
-
-def _examples(run: RunRecord, most: int) -> dict[str, Any]:
-    """Each distinct text is listed once with its cues, and rows refer to it by number."""
-    rows = run.store.take(_draw(run.measures.perturbation, most))
-    finders = [_finder("default", run.pair.source), _translation_finder(run, rows)]
-    texts: list[tuple[str, list[Span]]] = []
-    table = rows[[*_FACTS, *_FLAGS, *(name for name in _UNTOUCHED if name in rows)]].astype(object)
-    for columns, find in zip(_SIDES, finders, strict=True):
-        codes, distinct = pd.factorize(rows[columns].to_numpy().ravel())
-        table[columns] = codes.reshape(-1, 2) + len(texts)
-        texts += ((text, find(text)) for text in distinct)
-    records = table.astype(object).where(table.notna(), None).to_dict("split")
-    return {"columns": records["columns"], "rows": records["data"], "texts": texts}
-
-
-def _draw(perturbations: "pd.Series[str]", most: int) -> np.ndarray:
-    """At random, and as evenly as can be from the perturbations, so that a small one shows."""
-    order = np.random.default_rng(0).permutation(len(perturbations))
-    shuffled = perturbations.iloc[order]
-    turns = shuffled.groupby(shuffled).cumcount().to_numpy()
-    return order[np.argsort(turns, kind="stable")[:most]]
-
-
-def _translation_finder(run: RunRecord, rows: pd.DataFrame) -> Callable[[str], list[Span]]:
-    """The cues that the run's detector found. Runs of formats 1 and 2 did not save them."""
-    if "cue_spans" not in rows:
-        return _finder(run.settings["detector"], run.pair.target)
-    saved = dict(zip(rows.original_translation, rows.original_cue_spans.fillna(""), strict=True))
-    saved |= dict(zip(rows.translation, rows.cue_spans.fillna(""), strict=True))
-    return lambda text: parse_spans(saved[text])
-
-
-@cache
-def _finder(name: str, language: str) -> Callable[[str], list[Span]]:
-    """Only an installed detector: a saved run must not make negprobe import what it names."""
-    if name not in detectors_by_language().get(language, []):
-        return lambda _: []
-    detect = load_detector(name, language).detect
-    return lambda text: [(cue.start, cue.end) for cue in detect(text).cues if cue.kind != "idiom"]
+def _figure(run: RunRecord, metric: Metric, png: bytes) -> Figure:
+    names: dict[str, list[str]] = {}
+    for name, expectation in expectations(run).items():
+        names.setdefault(expectation.good.get(metric.name, "neither way"), []).append(name)
+    directions = (f"{good} is better for {', '.join(some)}" for good, some in names.items())
+    caption = [
+        f"How often {metric.definition}, as a share of the {metric.denominator}.",
+        f"This is change: {'; '.join(directions)}.",
+    ]
+    if run.measures.distance.notna().any():
+        caption.append("Curves go by the distance moved, left and right together.")
+    caption.append("Bands and whiskers are 95% intervals, and the small numbers count the rows.")
+    if len(run.differences):
+        caption.append("Beneath are the differences between perturbations, in points.")
+    return Figure(metric.label, " ".join(caption), png)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.errors import describe_counts
 from negprobe.reporting import tables
+from negprobe.reporting.reasons import describe_reason
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
@@ -12,13 +15,6 @@ from negprobe.runs.settings import PerturbationCounts, SentenceCounts
 
 _EXAMPLES = 3
 _UNTOUCHED = {metric.name: metric for metric in UNTOUCHED.values()}
-_CAUSES = {
-    "empty": "the translation has no letter or digit",
-    "too_long": "the source is too long for the model",
-    "truncated": "the translation was cut off at the length limit",
-    "wrong_language": "the translation is an error message, a copy or in another language",
-    "degenerate": "the translation is a loop, or one answer to many unrelated sentences",
-}
 
 
 @dataclass(frozen=True)
@@ -105,14 +101,18 @@ def count_lines(run: RunRecord) -> list[str]:
         rows += f", a weighted sample of {run.counts['variants']:,} variants"
     left_out = "unusable" if run.is_unusable else "in no rate"
     lines.append(f"Rows: {rows}; {left_out}: {describe_counts(unjudged)}")
-    if noise := run.counts.get("noise"):
-        lines.append(
-            f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
-            f"{noise['differ_from_float32']} differ from float32 "
-            f"({noise['differ_in_polarity']} in polarity), and "
-            f"{noise['change_with_batching']} change with batching alone"
-        )
-    return lines
+    return lines + noise_lines(run)
+
+
+def noise_lines(run: RunRecord) -> list[str]:
+    if not (noise := run.counts.get("noise")):
+        return []
+    return [
+        f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
+        f"{noise['differ_from_float32']} differ from float32 "
+        f"({noise['differ_in_polarity']} in polarity), and "
+        f"{noise['change_with_batching']} change with batching alone"
+    ]
 
 
 def plain_summary(run: RunRecord) -> str:
@@ -134,21 +134,24 @@ def _causes(run: RunRecord) -> list[Lead]:
     for status, count in statuses.items():
         faults = [fault for fault in run.counts["unusable"] if fault["status"] == status]
         examples = [(fault["source"], fault["translation"]) for fault in faults]
-        cause = f": {_CAUSES[status]}" if status in _CAUSES else ""
-        found.append(Lead(f"{count:,} rows are {status}{cause}.", examples))
+        found.append(Lead(f"{count:,} rows are {status}: {describe_reason(status)}.", examples))
     return found
 
 
-def _mistranslated(run: RunRecord, metric: str) -> list[tuple[str, str]]:
-    """Sentences for which `metric` holds, and that are the least likely to be right paraphrases.
+def surest_errors(measures: pd.DataFrame, metric: str) -> list[int]:
+    """Find a few originals for which `metric` holds, and that are unlikely to be right paraphrases.
 
     Those are the ones whose translation changes least when the cue is touched.
     """
-    rows = run.measures
-    wrong = rows[rows[metric].fillna(False)]
+    wrong = measures[measures[metric].fillna(False)]
     wrong = wrong.assign(response=wrong.groupby("unit").affected.transform("mean"))
-    wrong = wrong.sort_values(["response", "length"]).drop_duplicates("unit").head(_EXAMPLES)
-    texts = run.store.take(wrong.index, ["original", "original_translation"])
+    return list(wrong.sort_values(["response", "length"]).drop_duplicates("unit").index[:_EXAMPLES])
+
+
+def _mistranslated(run: RunRecord, metric: str) -> list[tuple[str, str]]:
+    texts = run.store.take(
+        surest_errors(run.measures, metric), ["original", "original_translation"]
+    )
     return list(zip(texts.original, texts.original_translation, strict=True))
 
 

@@ -101,20 +101,6 @@ def several_negations(run: RunRecord) -> pd.DataFrame:
     return rates[wanted].drop(columns="group")
 
 
-def metric_table(run: RunRecord) -> Table:
-    records = [
-        (
-            metric.name,
-            metric.definition,
-            metric.denominator,
-            f"error: {metric.good} is better" if metric.good else "change, right or wrong",
-        )
-        for metric in run.definitions.metrics.values()
-    ]
-    frame = pd.DataFrame(records, columns=["metric", "true when", "share of", "measures"])
-    return _plain("What the metrics mean", frame, len(frame.columns))
-
-
 def rate_table(title: str, rates: pd.DataFrame) -> Table:
     keys = [name for name in ["perturbation", "group", "metric", "distance"] if name in rates]
 

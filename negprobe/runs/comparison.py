@@ -97,7 +97,7 @@ def _keyed(run: RunRecord) -> pd.DataFrame:
     """The run's measures, with a hash of each row's text."""
     parts = run.store.parts(["original", "source"])
     texts = [text_hashes(part.original + "\n" + part.source) for part in parts]
-    return _with_untouched_metrics(run.measures, run.definitions).assign(text=np.concatenate(texts))
+    return with_untouched_metrics(run.measures, run.definitions).assign(text=np.concatenate(texts))
 
 
 def _shared(
@@ -147,7 +147,7 @@ def _disagreements(
     return pd.concat([run_texts, base_texts.add_suffix("_against")], axis="columns")
 
 
-def _with_untouched_metrics(measures: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
+def with_untouched_metrics(measures: pd.DataFrame, definitions: Definitions) -> pd.DataFrame:
     """Add `original_dropped` and `original_invented` where a run lacks them.
 
     A gate needs them of its baseline, which may be older than they are.

@@ -64,10 +64,11 @@ def make_rows(
     )
     return (
         _with_metrics(rows, definitions)
-        .drop(columns="original_has_cue")
+        .drop(columns=["original_has_cue", "as_written"])
         .assign(
             original_cue_spans=column(detected(originals, _spans_as_text)),
             cue_spans=column(detected(sources, _spans_as_text)),
+            as_written=variants.as_written,
         )
     )
 

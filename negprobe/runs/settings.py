@@ -55,11 +55,18 @@ class PerturbationCounts(TypedDict):
     """Cues of the probed sentences, by reason."""
 
 
+class SkippedLine(TypedDict):
+    line: int
+    text: str
+
+
 class SentenceCounts(TypedDict):
     read: int
     probed: int
     skipped: dict[str, int]
     perturbations: dict[str, PerturbationCounts]
+    skipped_examples: NotRequired[dict[str, list[SkippedLine]]]
+    """For each reason, the first few lines that were skipped, or that had a cue skipped."""
 
 
 class Noise(TypedDict):

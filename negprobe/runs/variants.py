@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 
 from negprobe.defaults import MAX_CHARACTERS, MAX_WORDS
-from negprobe.errors import NegprobeError, describe_counts, warn
+from negprobe.errors import NegprobeError, describe_counts, escape_controls, warn
 from negprobe.languages import written_in
 from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.protocols import Perturbation, ProbeOptions, Skip, Variant
 from negprobe.reading.text import normalise
 from negprobe.runs.design import Design
 from negprobe.runs.sampling import draw_up_to
-from negprobe.runs.settings import PerturbationCounts, SentenceCounts
+from negprobe.runs.settings import PerturbationCounts, SentenceCounts, SkippedLine
 from negprobe.runs.spool import PART_ROWS, Spool
 
 _REVIEWED = 5_000
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 200
 
 VARIANT_COLUMNS = {
     "sentence_id": "int64",
@@ -37,7 +40,7 @@ SPAN_COLUMNS = dict.fromkeys(["cue_start", "cue_end", "anchor_start", "anchor_en
 @dataclass(frozen=True)
 class Probes:
     variants: Spool
-    """One row a variant, with `VARIANT_COLUMNS` and `original_has_cue`."""
+    """One row a variant, with `VARIANT_COLUMNS`, `original_has_cue` and `as_written`."""
     counts: SentenceCounts
 
     def originals(self) -> list[str]:
@@ -52,33 +55,44 @@ def make_probes(sentences: Sequence[str], design: Design, spans: bool = False) -
     """Perturb the sentences, keeping no more than a part of the variants in memory."""
 
     def can_be_probed(index: int) -> bool:
+        written = _written(sentences[index])
         return any(
             isinstance(outcome, Variant)
             for perturbation in design.perturbations.values()
-            for outcome in _outcomes(sentences[index], perturbation, design.options)
+            for outcome in _outcomes(written, perturbation, design.options)
         )
 
     drawn = draw_up_to(design.limit, len(sentences), design.seed, can_be_probed)
     texts = sentences if design.limit is None else (sentences[index] for index in drawn)
     tallies = {name: _Tally() for name in design.perturbations}
     overall = _Tally()
+    examples: dict[str, list[SkippedLine]] = {}
     polarity_of = _polarity_reader(design)
 
     def parts() -> Iterator[pd.DataFrame]:
         records: list[dict[str, Any]] = []
         for index, sentence in zip(drawn, texts, strict=True):
             everything: list[Variant | Skip] = []
+            written = _written(sentence)
             for name, perturbation in design.perturbations.items():
-                outcomes = _outcomes(sentence, perturbation, design.options)
+                outcomes = _outcomes(written, perturbation, design.options)
                 tallies[name].add(outcomes)
                 everything += outcomes
                 place = {"sentence_id": index + 1, "perturbation": name}
                 records += (
-                    place | vars(outcome) | polarity_of(name, outcome)
+                    place
+                    | vars(outcome)
+                    | polarity_of(name, outcome)
+                    | _rewritten(written, outcome)
                     for outcome in outcomes
                     if isinstance(outcome, Variant)
                 )
             overall.add(everything)
+            for reason in dict.fromkeys(
+                skip.reason for skip in everything if isinstance(skip, Skip)
+            ):
+                if len(lines := examples.setdefault(reason, [])) < _EXAMPLES:
+                    lines.append(_example(index, sentence))
             if len(records) >= PART_ROWS:
                 yield _table(records, spans)
                 records = []
@@ -88,14 +102,30 @@ def make_probes(sentences: Sequence[str], design: Design, spans: bool = False) -
     if not_drawn := len(sentences) - len(drawn):
         for tally in [overall, *tallies.values()]:
             tally.skipped["not_drawn"] = not_drawn
+        taken = set(drawn)
+        left_out = islice(
+            (index for index in range(len(sentences)) if index not in taken), _EXAMPLES
+        )
+        examples["not_drawn"] = [_example(index, sentences[index]) for index in left_out]
     _require_probes(sentences, design, overall, tallies)
     counts: SentenceCounts = {
         "read": len(sentences),
         "probed": overall.probed,
         "skipped": dict(overall.skipped.most_common()),
         "perturbations": {name: tally.as_dict() for name, tally in tallies.items()},
+        "skipped_examples": examples,
     }
     return Probes(variants, counts)
+
+
+def _example(index: int, sentence: str) -> SkippedLine:
+    cut = "…" if len(sentence) > _EXAMPLE_CHARACTERS else ""
+    return {"line": index + 1, "text": escape_controls(sentence[:_EXAMPLE_CHARACTERS]) + cut}
+
+
+def _rewritten(written: str | Skip, variant: Variant) -> dict[str, Any]:
+    """Keep the input's line where the row has it in other words, such as "can not" for "can't"."""
+    return {"as_written": None if written in (variant.original, variant.source) else written}
 
 
 class _Tally:
@@ -145,7 +175,7 @@ def _polarity_reader(design: Design) -> Callable[[str, Variant], dict[str, Any]]
 
 
 def _table(records: list[dict[str, Any]], spans: bool) -> pd.DataFrame:
-    columns = VARIANT_COLUMNS | {"original_has_cue": "boolean"}
+    columns = VARIANT_COLUMNS | {"original_has_cue": "boolean", "as_written": "str"}
     table = pd.DataFrame(records, columns=list(columns)).astype(columns)
     if not spans:
         return table
@@ -155,14 +185,19 @@ def _table(records: list[dict[str, Any]], spans: bool) -> pd.DataFrame:
     return table.join(pd.DataFrame(places, columns=list(SPAN_COLUMNS)).astype(SPAN_COLUMNS))
 
 
-def _outcomes(
-    sentence: str, perturbation: Perturbation, options: ProbeOptions
-) -> list[Variant | Skip]:
+def _written(sentence: str) -> str | Skip:
+    """Give a line as the perturbations get it, or the reason why none of them does."""
     if len(sentence) > MAX_CHARACTERS or len(sentence.split()) > MAX_WORDS:
-        return [Skip("too_long")]
-    if not (text := normalise(sentence)):
-        return [Skip("blank")]
-    return list(perturbation.perturb(text, options)) or [Skip("no_variant")]
+        return Skip("too_long")
+    return normalise(sentence) or Skip("blank")
+
+
+def _outcomes(
+    written: str | Skip, perturbation: Perturbation, options: ProbeOptions
+) -> list[Variant | Skip]:
+    if isinstance(written, Skip):
+        return [written]
+    return list(perturbation.perturb(written, options)) or [Skip("no_variant")]
 
 
 def _require_probes(

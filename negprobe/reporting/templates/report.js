@@ -1,130 +1,119 @@
-"use strict";
+// The table of examples: its filters, search, counts and pages. browser.py makes the data.
 const PAGE = 50;
 const element = (id) => document.getElementById(id);
+const number = (count) => count.toLocaleString("en");
+const sum = (counts) => counts.reduce((total, count) => total + count, 0);
+const fold = (text) => text.toLowerCase().replaceAll("’", "'");
 const data = JSON.parse(element("data").textContent);
-const folded = data.texts.map(([text]) => text.toLowerCase());
-const rows = data.rows.map((cells) => {
-  const row = Object.fromEntries(data.columns.map((name, place) => [name, cells[place]]));
-  return Object.assign(row, { outcome: outcomeOf(row), untouched: untouchedOf(row) });
+const table = element("examples");
+const { whole, source, target, marksChanges } = table.dataset;
+const folded = data.texts.map(([text]) => fold(text));
+const rows = data.rows.map(([kind, heading, outcome, isFailure, asWritten, distance, lines]) => {
+  const texts = [fold(asWritten ?? ""), ...lines.flatMap((line) => [folded[line[0]], folded[line[1]]])];
+  return { kind, heading, outcome, isFailure, asWritten, distance, lines, texts };
 });
-const FILTERS = ["perturbation", "outcome", "untouched", "distance", "npi"];
-let matching = rows;
+const filters = data.filters.map(([facet, , options]) => ({
+  select: element(facet),
+  values: data.kinds[facet],
+  options: options.map(([value, label, accepts]) => ({ label, accepts, node: new Option(label, value) })),
+}));
+const controls = [element("search"), ...filters.map(({ select }) => select)];
 let start = 0;
 
-function outcomeOf(row) {
-  if (row.status !== "ok") return "not judged";
-  if (row.negated !== row.original_negated) return row.negated ? "negation gained" : "negation lost";
-  if (row.fewer_cues) return "fewer negations, still negated";
-  return row.affected ? "reworded, same polarity" : "same translation";
+// A run writes contractions out, so "can't" also looks for "can not".
+function writtenOut(query) {
+  const stems = { ca: "can", wo: "will", sha: "shall" };
+  return query.replace("cannot", "can not").replace(/\b([a-z]+)n't/g, (_, stem) => `${stems[stem] ?? stem} not`);
 }
 
-function untouchedOf(row) {
-  if (row.original_dropped) return "original's negation dropped";
-  return row.original_invented ? "negation invented in the original" : null;
+// For each kind, whether all of these filters let it through.
+function allowed(some) {
+  const chosen = some.map(({ select, options, values }) => [options[select.selectedIndex - 1], values]);
+  return data.totals.map((_, kind) => chosen.every(([option, values]) => !option || option.accepts.includes(values[kind])));
 }
 
-// Words where the script has spaces, and otherwise single characters.
-function tokens(text) {
-  return text.match(/[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{M}\p{N}]+|[^]/gu) || [];
-}
-
-// For each side, whether each token lies outside a longest common subsequence.
-function changes(a, b) {
-  if (a.length * b.length > 1e6) return [a.map(() => false), b.map(() => false)];
-  const worth = (token) => (token === " " ? 1 : 10);
-  const best = Array.from({ length: a.length + 1 }, () => new Uint32Array(b.length + 1));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) {
-      const kept = a[i] === b[j] ? best[i + 1][j + 1] + worth(a[i]) : 0;
-      best[i][j] = Math.max(kept, best[i + 1][j], best[i][j + 1]);
-    }
+// Each option says how many rows it would show, given the search and the other filters.
+function labelOptions(filter, found) {
+  const isAllowed = allowed(filters.filter((other) => other !== filter));
+  const [here, all] = [new Map(), new Map()];
+  const add = (tally, kind, count) => isAllowed[kind] && tally.set(filter.values[kind], (tally.get(filter.values[kind]) ?? 0) + count);
+  found.forEach((row) => add(here, row.kind, 1));
+  data.totals.forEach((total, kind) => add(all, kind, total));
+  for (const { label, accepts, node } of filter.options) {
+    const [shown, total] = [here, all].map((tally) => sum(accepts.map((value) => tally.get(value) ?? 0)));
+    node.text = `${label} (${number(shown)} of ${number(total)} in the ${whole})`;
   }
-  const changed = [a.map(() => true), b.map(() => true)];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    if (a[i] === b[j]) changed[0][i++] = changed[1][j++] = false;
-    else if (best[i + 1][j] >= best[i][j + 1]) i++;
-    else j++;
-  }
-  return changed;
 }
 
-function make(tag, ...children) {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
+function status(count, end, isAllowed, query) {
+  const total = sum(data.totals.filter((_, kind) => isAllowed[kind]));
+  if (!total) return `Nothing in the ${whole} matches these filters.`;
+  const held = rows.filter((row) => isAllowed[row.kind]).length;
+  const parts = [`${number(count)} of ${number(total)} in the ${whole}${query ? " match the search" : ""}.`];
+  if (held < total) parts.push(`This page ${query ? "searched" : "holds"} only ${number(held)} of them.`);
+  if (count > PAGE) parts.push(`Showing ${number(start + 1)}–${number(end)}.`);
+  return parts.join(" ");
 }
 
-// Cues are given in code points. Text only ever enters the page as text nodes.
-function marked(words, changed, cues, tag, language) {
-  const stretches = [];
-  let place = 0;
-  words.forEach((word, index) => {
-    for (const character of word) {
-      const isCue = cues.some(([from, to]) => from <= place && place < to);
-      const last = stretches.at(-1);
-      if (last && last.isCue === isCue && last.isChanged === changed[index]) last.text += character;
-      else stretches.push({ text: character, isCue, isChanged: changed[index] });
-      place++;
-    }
+function example(row) {
+  const [sources, translations] = [source, target].map((language, column) => {
+    const sides = row.lines.map((line) => data.texts[line[column]]);
+    return compared(sides, language, marksChanges !== undefined, column ? null : row.distance);
   });
-  const cell = make("td", ...stretches.map(({ text, isCue, isChanged }) => {
-    const inner = isCue ? make("mark", text) : text;
-    return isChanged && text.trim() ? make(tag, inner) : inner;
-  }));
-  cell.lang = language;
-  return cell;
-}
-
-function compared(first, second, language) {
-  const sides = [data.texts[first], data.texts[second]];
-  const words = sides.map(([text]) => tokens(text));
-  const changed = changes(...words);
-  return sides.map(([, cues], i) => marked(words[i], changed[i], cues, ["del", "ins"][i], language));
-}
-
-function lines(row) {
-  const sources = compared(row.original, row.source, data.languages[0]);
-  const translations = compared(row.original_translation, row.translation, data.languages[1]);
-  const polarity = (negated) => (negated === null ? row.status : negated ? "negated" : "affirmative");
-  const moved = row.distance === null ? "" : (row.distance > 0 ? " +" : " ") + row.distance;
-  const above = make("tr", make("td", "sentence " + row.sentence_id), sources[0], translations[0]);
-  const below = make("tr", make("td", row.perturbation + moved), sources[1], translations[1]);
-  above.append(make("td", polarity(row.original_negated)));
-  below.append(make("td", polarity(row.negated)));
-  above.className = "original";
-  return [above, below];
+  const outcome = Object.assign(make("span", row.outcome), { className: "outcome" });
+  const written = row.asWritten ? [" · written as ", make("q", row.asWritten)] : [];
+  const heading = Object.assign(make("th", `${row.heading}: `, outcome, ...written), { colSpan: 3 });
+  const lines = row.lines.map(([, , reading, isFaulty], i) =>
+    Object.assign(make("tr", sources[i], translations[i], make("td", reading)), { className: isFaulty ? "faulty" : "" }),
+  );
+  return Object.assign(make("tbody", make("tr", heading), ...lines), { className: row.isFailure ? "failure" : "" });
 }
 
 function show(first) {
   start = first;
+  const query = fold(element("search").value.trim());
+  const queries = [query, writtenOut(query)];
+  const found = rows.filter((row) => row.texts.some((text) => queries.some((one) => text.includes(one))));
+  const isAllowed = allowed(filters);
+  const matching = found.filter((row) => isAllowed[row.kind]);
   const end = Math.min(start + PAGE, matching.length);
-  element("examples").tBodies[0].replaceChildren(...matching.slice(start, end).flatMap(lines));
-  const [from, to, all] = [start + 1, end, matching.length].map((n) => n.toLocaleString("en"));
-  element("shown").textContent = matching.length ? `${from}–${to} of ${all}` : "No row matches";
+  table.replaceChildren(table.tHead, ...matching.slice(start, end).map(example));
+  filters.forEach((filter) => labelOptions(filter, found));
+  controls.forEach((control) => control.parentNode.classList.toggle("unused", !control.value));
+  element("shown").textContent = status(matching.length, end, isAllowed, query);
   element("previous").disabled = start === 0;
   element("next").disabled = end === matching.length;
+  remember();
 }
 
-function filter() {
-  const query = element("search").value.trim().toLowerCase().replaceAll("’", "'");
-  const found = folded.map((text) => text.replaceAll("’", "'").includes(query));
-  const chosen = FILTERS.map((name) => [name, element(name).value]).filter(([, value]) => value);
-  matching = rows.filter(
-    (row) =>
-      (found[row.original] || found[row.source] || found[row.original_translation] || found[row.translation]) &&
-      chosen.every(([name, value]) => String(row[name]) === value),
-  );
-  show(0);
+// The choices are kept in the history, since a browser restores a form without telling its script.
+function remember() {
+  history.replaceState({ start, choices: Object.fromEntries(controls.map(({ id, value }) => [id, value])) }, "");
 }
 
-for (const name of FILTERS) {
-  const values = [...new Set(rows.map((row) => row[name]))].filter((value) => value !== null);
-  values.sort((a, b) => (a < b ? -1 : 1));
-  element(name).append(...values.map((value) => new Option(value, value)));
-  element(name).hidden = !values.length;
+function choose(choices, first = 0) {
+  for (const control of controls) {
+    control.value = choices[control.id] ?? "";
+    if (control.selectedIndex === -1) control.value = "";
+  }
+  show(first);
 }
-element("filters").addEventListener("input", filter);
-element("filters").addEventListener("change", (event) => event.target.id === "search" || filter());
+
+// A link within the page makes an entry with no state, and leaves the choices as they are.
+function restore() {
+  if (history.state) choose(history.state.choices, history.state.start);
+  else show(start);
+}
+
+for (const { select, options } of filters) select.append(...options.map(({ node }) => node));
+for (const link of document.querySelectorAll("[data-filters]")) {
+  link.addEventListener("click", () => choose(JSON.parse(link.dataset.filters)));
+}
+element("filters").addEventListener("input", () => show(0));
+element("filters").addEventListener("change", (event) => event.target.id === "search" || show(0));
+element("filters").addEventListener("submit", (event) => event.preventDefault());
 element("previous").addEventListener("click", () => show(start - PAGE));
 element("next").addEventListener("click", () => show(start + PAGE));
-filter();
+element("clear").addEventListener("click", () => choose({}));
+for (const event of ["pageshow", "popstate"]) addEventListener(event, restore);
+restore();

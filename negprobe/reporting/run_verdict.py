@@ -1,0 +1,106 @@
+"""The first screen of a run's page: its verdict and its worst weakness, each with an example."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from negprobe.analysis.metrics import ORIGINAL_DROPPED, ORIGINAL_INVENTED
+from negprobe.reporting.expectations import expectations, symptom_of
+from negprobe.reporting.pages import Card, capitalised, counted, interval
+from negprobe.reporting.reasons import describe_reason
+from negprobe.reporting.run_examples import FAILURE, ORIGINALS, UNUSABLE, RunExamples
+from negprobe.reporting.run_grids import Share
+from negprobe.reporting.summary import surest_errors
+from negprobe.runs.record import RunRecord
+
+_FEWEST_WORDS = 4
+"""A shorter example is often a fragment, which shows little."""
+_ERRORS = [
+    (ORIGINAL_DROPPED, "drops the negation of {} of the untouched negated sentences"),
+    (ORIGINAL_INVENTED, "adds a negation to {} of the untouched affirmative sentences"),
+]
+
+
+def verdict_cards(run: RunRecord, examples: RunExamples) -> list[Card]:
+    if run.is_unusable:
+        return _unusable(run, examples)
+    return [_verdict(examples), _weakness(run, examples)]
+
+
+def _verdict(examples: RunExamples) -> Card:
+    """Only the untouched sentences have a right translation, so only they show errors."""
+    rows = examples.measures
+    shares = [(metric, clause, Share.of(rows, metric)) for metric, clause in _ERRORS]
+    if not (shares := [(metric, clause, share) for metric, clause, share in shares if share.n]):
+        return Card("Verdict", "This run measures only change, which may be right or wrong.")
+    clauses = (
+        clause.format(f"{share.rate:.1%}" if share.rate else "none") for _, clause, share in shares
+    )
+    bases = (
+        f"{share.basis} (95% interval {interval(share.low, share.high)})" for *_, share in shares
+    )
+    card = Card(
+        "Verdict",
+        f"The model {', and '.join(clauses)}.",
+        f"This is error, so lower is better: {' and '.join(bases)}. "
+        "A right paraphrase can count too.",
+    )
+    worst, _, share = max(shares, key=lambda found: found[-1].low)
+    if not share.rate:
+        return card
+    (example,) = examples.at(surest_errors(rows, worst.name)[:1]).values()
+    return replace(card, lines=example.lines[:1], filters={"original": ORIGINALS[worst.name]})
+
+
+def _weakness(run: RunRecord, examples: RunExamples) -> Card:
+    """The worst is the one whose interval starts highest, so a handful of rows can't win."""
+    candidates = []
+    for name, expectation in expectations(run).items():
+        symptom = symptom_of(run, name, expectation)
+        metric = run.definitions.metrics[symptom.metric]
+        rows = run.measures[run.measures.perturbation == name]
+        rows = rows if metric.good else rows[~rows.has_other_cues]
+        rows = rows.assign(**{metric.name: rows[metric.name] == symptom.value})
+        if (share := Share.of(rows, metric)).rate > 0:
+            candidates.append((share, name, symptom, metric, rows))
+    if not candidates:
+        return Card("Worst weakness", "No perturbation changed a polarity that it should not have.")
+    share, name, symptom, metric, rows = max(candidates, key=lambda found: found[0].low)
+    action = run.definitions.experiments[name].action
+    statement = f"After {action}, {symptom.clause} in {share.rate:.1%} of cases."
+    if metric.good:
+        kind = "error, so lower is better"
+    elif expectations(run)[name].good:
+        kind = "change, and lower is better"
+    else:
+        kind = "change, which may be right or wrong"
+    basis = f"This is {kind}: {share.basis} (95% interval {interval(share.low, share.high)})."
+    (example,) = examples.at([_plainest(rows[rows[metric.name].fillna(False)])]).values()
+    filters = {"result": FAILURE, "perturbation": name}
+    return Card("Worst weakness", statement, basis, example.lines, filters)
+
+
+def _plainest(rows: pd.DataFrame) -> int:
+    """Find the smallest move in the shortest whole sentence."""
+    keys = rows.assign(reach=rows.distance.abs(), is_fragment=rows.length < _FEWEST_WORDS)
+    return int(keys.sort_values(["reach", "is_fragment", "length"]).index[0])
+
+
+def _unusable(run: RunRecord, examples: RunExamples) -> list[Card]:
+    statuses = {status: n for status, n in run.counts["rows"].items() if status != "ok"}
+    total, worst = sum(run.counts["rows"].values()), max(statuses, key=statuses.__getitem__)
+    return [
+        Card(
+            "Verdict",
+            f"There are no rates, because {sum(statuses.values()):,} of the "
+            f"{counted(total, 'row')} are unusable.",
+            "Check that the translator works and suits the pair, and run it again.",
+        ),
+        Card(
+            "Commonest cause",
+            f"{capitalised(describe_reason(worst))}.",
+            f"This holds for {statuses[worst]:,} of the {counted(total, 'row')}.",
+            examples.unusable_lines(worst, 2),
+            {"outcome": UNUSABLE},
+        ),
+    ]
