@@ -52,7 +52,6 @@ def _summary(run: RunRecord, examples: RunExamples) -> dict[str, Any]:
         "title": summary.title(run),
         "pair": run.pair,
         "cards": verdict_cards(run, examples),
-        "gates": [],
         "warnings": run.warnings,
         "findings": findings(run),
         "counts": [*count_sentences(run), *(f"{line}." for line in summary.noise_lines(run))],

@@ -1,7 +1,7 @@
 """The parts that the pages of runs and checks are made of, and the templates that show them."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -11,7 +11,7 @@ import jinja2
 
 from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.protocols import Span
-from negprobe.reporting.reasons import without_codes
+from negprobe.reporting.reasons import describe_reason, without_codes
 
 _LONGEST_QUOTE = 200
 
@@ -55,6 +55,10 @@ class Example:
     """The input's line, if the sources have it in other words."""
     distance: int | None = None
 
+    @property
+    def faulty_line(self) -> Line:
+        return next((line for line in self.lines if line.is_faulty), self.lines[-1])
+
 
 @dataclass(frozen=True)
 class Card:
@@ -66,6 +70,8 @@ class Card:
     lines: Sequence[Line] = ()
     filters: Mapping[str, str] = field(default_factory=dict)
     """The choices that show more such rows among the examples."""
+    gate: tuple[bool, str] | None = None
+    """Whether the gates passed, and why."""
 
 
 class Cell(NamedTuple):
@@ -89,6 +95,17 @@ class Figure(NamedTuple):
     label: str
     caption: str
     png: bytes
+
+
+def reason_grid(
+    title: str, reasons: Iterable[tuple[str, Sequence[str], Sequence[str]]], note: str = ""
+) -> Grid:
+    """Each of `reasons` is a code, its counts and its examples."""
+    rows = [
+        [Cell(capitalised(describe_reason(code))), Cell("", counts), Cell("", examples)]
+        for code, counts, examples in reasons
+    ]
+    return Grid(title, [Cell("Why"), Cell("How many"), Cell("For example")], rows, note)
 
 
 def render(template: str, **values: Any) -> str:

@@ -149,10 +149,8 @@ class RunExamples:
 
     def unusable_lines(self, status: str, most: int) -> list[Line]:
         rows = self.measures[self.measures.status == status].drop_duplicates("sentence_id")
-        return [
-            next((line for line in example.lines if line.is_faulty), example.lines[-1])
-            for example in self.at(rows.nsmallest(most, "length").index).values()
-        ]
+        examples = self.at(rows.nsmallest(most, "length").index)
+        return [example.faulty_line for example in examples.values()]
 
 
 def _distance_options(distances: "pd.Series[int]") -> list[Option]:

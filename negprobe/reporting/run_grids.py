@@ -11,8 +11,15 @@ from negprobe.analysis.rates import estimate
 from negprobe.protocols import Metric
 from negprobe.reporting import tables
 from negprobe.reporting.expectations import Expectation, expectations
-from negprobe.reporting.pages import Cell, Grid, capitalised, counted, interval, quoted_line
-from negprobe.reporting.reasons import describe_reason
+from negprobe.reporting.pages import (
+    Cell,
+    Grid,
+    capitalised,
+    counted,
+    interval,
+    quoted_line,
+    reason_grid,
+)
 from negprobe.reporting.run_examples import RunExamples
 from negprobe.runs.record import RunRecord
 
@@ -169,23 +176,17 @@ def left_out(run: RunRecord, examples: RunExamples) -> list[Grid]:
             sizes.setdefault(reason, []).append(f"{name}: {count:,} in lines that were probed")
     lines = run.counts.get("skipped_examples", {})
     skipped = [
-        [
-            Cell(capitalised(describe_reason(reason))),
-            Cell("", counts),
-            Cell("", [quoted_line(line["line"], line["text"]) for line in lines.get(reason, [])]),
-        ]
+        (
+            reason,
+            counts,
+            [quoted_line(line["line"], line["text"]) for line in lines.get(reason, [])],
+        )
         for reason, counts in sizes.items()
     ]
     unusable = [
-        [
-            Cell(capitalised(describe_reason(status))),
-            Cell("", [counted(count, "row")]),
-            Cell("", [line.as_text() for line in examples.unusable_lines(status, 3)]),
-        ]
-        for status, count in run.counts["rows"].items()
+        (status, [counted(n, "row")], [one.as_text() for one in examples.unusable_lines(status, 3)])
+        for status, n in run.counts["rows"].items()
         if status != "ok"
     ]
-    header = [Cell("Why"), Cell("How many"), Cell("For example")]
     note = "" if lines else "This run was saved without examples of what it skipped."
-    grids = [Grid("Skipped", header, skipped, note), Grid("Rows in no rate", header, unusable)]
-    return [grid for grid in grids if grid.rows]
+    return [reason_grid("Skipped", skipped, note), reason_grid("Unusable rows", unusable)]

@@ -31,7 +31,8 @@ class Lead:
 
 
 def title(run: RunRecord) -> str:
-    return f"{run.settings['pair']}, model {run.settings['model']}"
+    pair, label = run.settings["pair"], run.settings.get("label")
+    return f"{label}, {pair}" if label else f"{pair}, model {run.settings['model']}"
 
 
 def leads(run: RunRecord) -> list[Lead]:
