@@ -127,7 +127,7 @@ def test_removal(language, sentence, made, names):
     [item] = MAKERS[language].items(sentence)
     assert item == Item(sentence, made, item.phenomena)
     assert set(item.phenomena) == set(names.split())
-    assert MAKERS[language].phenomena(sentence, made) == item.phenomena
+    assert set(MAKERS[language].phenomena(sentence, made)) == set(names.split())
 
 
 @pytest.mark.parametrize(("language", "sentence", "made", "names"), cases(INSERTIONS))

@@ -15,7 +15,7 @@ listed = RULES.listed
 _QUESTION = re.compile("[？吗呢]|什么|怎么|[谁哪]")
 _SEVERAL_CLAUSES = re.compile('[，；：。！—…“”"「」（）()].')
 _RESISTS = re.compile(expand_classes(RULES["resists_insertion"], RULES.table("classes")))
-_AMOUNT = re.compile("[0-9０-９一两二三四五六七八九十百千万个些点]|很|多|的[。！]?$")
+_AMOUNT = re.compile("[0-9０-９两二三四五六七八九十百千万些点]|一(?!起)|^个|很|多|的[。！]?$")
 _SUBJECT_TAGS = ("n", "r", "t", "s", "f", "eng", "uj", "k")
 _LONGEST = 60
 _NO_INSERTION = Skip("no_safe_insertion")
@@ -75,7 +75,16 @@ def _negator(predicate: Sequence[Word], rest: str) -> str | None:
         is_plain = all(word.tag[0] == "n" for word in others) and not _AMOUNT.search(rest)
         return "没" if is_plain else None
     if first.text == "在":
-        return "不" if all(word.tag[0] in "nrsf" for word in others) else None
+        # The segmenter tags many an action as a noun: 在上厕所.
+        is_place = others[-1].tag in ("s", "f", "ns") or rest.rstrip("。！.") in listed("places")
+        return "不" if is_place and all(word.tag[0] in "nrsf" for word in others) else None
+    # 我想他会来 is "I think", 这是红的 has no noun, and 我要三杯 would deny only the amount.
+    if first.text == "想" and others[0].tag[0] in "nr":
+        return None
+    if first.text == "是" and is_adjective(others[0]) and all(w.text == "的" for w in others[1:]):
+        return None
+    if first.text != "是" and _AMOUNT.search(rest):
+        return None
     if (first.tag == "v" and others[0].text == "过") or first.text in listed("experiences"):
         return None if re.search("[次遍回]", rest) else "没"
     return "不" if first.text in listed("takes_bu") else None

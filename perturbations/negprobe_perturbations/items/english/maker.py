@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from negprobe.protocols import Cue, Item, ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.probes import DETECTOR
@@ -33,19 +32,15 @@ class EnglishItems(RuleMaker):
                     sentence if side == standard else side.upper() if is_shouted else side
                     for side in (outcome.negative, outcome.affirmative)
                 )
-                outcome = _typed(Item(negative, affirmative, outcome.phenomena))
+                outcome = Item(negative, affirmative, _typed(outcome.phenomena))
             yield outcome
 
     def phenomena(self, negative: str, affirmative: str) -> tuple[str, ...]:
         standard = _BARE.sub(r"\1'\2", negative)
         if names := super().phenomena(standard, _BARE.sub(r"\1'\2", affirmative)):
-            item = Item(negative, affirmative, names)
-            return names if standard == negative else _typed(item).phenomena
-        cues = self.detect(negative).cues
-        is_free = _loses_item(negative, affirmative) and len(cues) == len(
-            self.detect(affirmative).cues
-        )
-        return _FREE_NPI if is_free else ()
+            return names if standard == negative else _typed(names)
+        has_same_cues = len(self.detect(negative).cues) == len(self.detect(affirmative).cues)
+        return _FREE_NPI if has_same_cues and _loses_item(negative, affirmative) else ()
 
     def affirm(self, sentence: str, cue: Cue) -> str | Skip:
         return removal.affirm(sentence, cue, len(self.detect(sentence).cues) > 1)
@@ -92,7 +87,5 @@ def _loses_item(negative: str, affirmative: str) -> bool:
     return len(removal.polarity_uses(negative)) > len(removal.polarity_uses(affirmative))
 
 
-def _typed(item: Item) -> Item:
-    if item.phenomena == _FREE_NPI or "typed" in item.phenomena:
-        return item
-    return replace(item, phenomena=(*item.phenomena, "typed"))
+def _typed(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names if names == _FREE_NPI or "typed" in names else (*names, "typed")

@@ -28,6 +28,8 @@ _COPULAS = {
 _ADJECTIVE = {"": "くない", "た": "くなかった", "です": "くないです", "たです": "くなかったです"}
 _VERB = {"": "ない", "た": "なかった", "だ": "なかった"}
 _REQUEST = re.compile("[てで](ください|下さい)")
+_LONGEST = 40
+"""Characters. A longer sentence mostly takes its event for granted, and reads oddly negated."""
 _NO_INSERTION = Skip("no_safe_insertion")
 
 
@@ -35,6 +37,8 @@ def negate(sentence: str) -> str | Skip:
     body = _END.sub("", sentence, count=1)
     if body.endswith(("?", "？", "か", "の")):
         return Skip("question")
+    if len(body) > _LONGEST:
+        return Skip("several_clauses")
     if _RESISTS.search(body):
         return Skip("positive_item")
     tokens = list(tokenize(body))
@@ -106,7 +110,9 @@ def _obstacle(words: Sequence[Word]) -> str | None:
             return "several_clauses"
         if word.form.startswith("仮定形") or (word.form != "*" and following.pos.endswith("読点")):
             return "several_clauses"
-        if word.lemma == "だ" and word.surface == "で":
+        # 学生で、 and 発生し 3 人が: a clause may end in a stem, with or without a comma.
+        is_stem = word.pos.startswith("動詞") and word.form.startswith("連用形")
+        if (word.lemma, word.surface) == ("だ", "で") or (is_stem and following.pos[:2] == "名詞"):
             return "several_clauses"
         if word.pos == "副詞" and word.surface not in listed("adverbs"):
             return "positive_item"

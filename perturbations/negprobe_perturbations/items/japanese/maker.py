@@ -1,10 +1,7 @@
 """The Japanese item maker."""
 
-from negprobe.defaults import MAX_WORDS
-from negprobe.languages import has_words
 from negprobe.protocols import Cue, Skip
 from negprobe_detectors.japanese import JapaneseDetector
-from negprobe_detectors.japanese.mecab import tokenize
 from negprobe_perturbations.items.japanese.insertion import RULES, negate
 from negprobe_perturbations.items.maker import RuleMaker
 from negprobe_perturbations.japanese.removal import removals
@@ -22,8 +19,6 @@ class JapaneseItems(RuleMaker):
         return self.removed_by(removals, sentence, cue)
 
     def negate(self, sentence: str) -> str | Skip:
-        if len(sentence) > MAX_WORDS and _words(sentence) > MAX_WORDS:
-            return Skip("too_long")
         return negate(sentence)
 
     def is_long(self, sentence: str) -> bool:
@@ -32,7 +27,3 @@ class JapaneseItems(RuleMaker):
     def kinds(self, negative: str, affirmative: str, cue: Cue) -> list[str]:
         kinds = super().kinds(negative, affirmative, cue)
         return [*kinds, "modal"] if locate(negative, cue).back().potential else kinds
-
-
-def _words(sentence: str) -> int:
-    return sum(has_words(word.surface) for word, *_ in tokenize(sentence))
