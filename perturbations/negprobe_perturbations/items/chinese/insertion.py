@@ -85,6 +85,6 @@ def _negator(predicate: Sequence[Word], rest: str) -> str | None:
         return None
     if first.text != "是" and _AMOUNT.search(rest):
         return None
-    if (first.tag == "v" and others[0].text == "过") or first.text in listed("experiences"):
+    if first.text in listed("experiences") or first.text + others[0].text in listed("experiences"):
         return None if re.search("[次遍回]", rest) else "没"
     return "不" if first.text in listed("takes_bu") else None

@@ -41,6 +41,8 @@ def negate(sentence: str) -> str | Skip:
         return Skip("several_clauses")
     if _RESISTS.search(body):
         return Skip("positive_item")
+    if body == sentence and body.endswith(tuple(_A_STEMS)):
+        return _NO_INSERTION  # A headline tells the past in this form.
     tokens = list(tokenize(body))
     words = [word for word, *_ in tokens]
     # The predicate is the last word that inflects or is followed by the copula.
