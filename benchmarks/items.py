@@ -19,22 +19,30 @@ from negprobe.reading.text import normalise
 
 HALVES = ("development", "test")
 NTREX = {"en": "src.eng", "ja": "ref.jpn", "zh": "ref.zho-CN"}
+WMT22 = {"en": "en-ja.src.en", "ja": "en-ja.ref.A.ja", "zh": "en-zh.ref.A.zh"}
 MOST_SENTENCES = 20_000
-# Of the items made by removal, and again of those made by insertion.
-DRAWN = {"Tatoeba": 35, "NTREX": 15}
+# Of the items made by removal, and again of those made by insertion. The rules were written on
+# NTREX, so it only shows the yield.
+DRAWN = {"Tatoeba": 35, "WMT22": 15, "NTREX": 0}
 
 
 def corpus_lines(data: Path, corpus: str, language: str) -> list[str]:
     if corpus == "NTREX":
         return (data / f"ntrex/newstest2019-{NTREX[language]}.txt").read_text("utf-8").split("\n")
+    if corpus == "WMT22":
+        return (data / f"wmt22/generaltest2022.{WMT22[language]}").read_text("utf-8").split("\n")
     pairs = (data / f"tatoeba/en-{'zh' if language == 'zh' else 'ja'}.tsv").read_text("utf-8")
     return [line.split("\t")[0 if language == "en" else 1] for line in pairs.split("\n") if line]
 
 
-def half_of(lines: Sequence[str], half: str, seed: int) -> list[str]:
-    """Give random distinct sentences of this half, which a hash of each sentence decides."""
+def sample_of(lines: Sequence[str], half: str | None, seed: int) -> list[str]:
+    """Give random distinct sentences. A hash of each decides which half it is in."""
     distinct = dict.fromkeys(filter(None, map(normalise, lines)))
-    chosen = [s for s in distinct if HALVES[hashlib.sha256(s.encode()).digest()[0] % 2] == half]
+    chosen = [
+        sentence
+        for sentence in distinct
+        if half in (None, HALVES[hashlib.sha256(sentence.encode()).digest()[0] % 2])
+    ]
     return random.Random(seed).sample(chosen, min(len(chosen), MOST_SENTENCES))
 
 
@@ -54,9 +62,9 @@ def drawn(
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
-    parser.add_argument("--half", choices=HALVES, default="test")
+    parser.add_argument("--half", choices=HALVES, default="test", help="of Tatoeba")
     parser.add_argument("--draw", type=Path, help="where the random items are written, as TSV")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     rows = [["language", "domain", "made by", "negative", "affirmative", "phenomenon"]]
     print("| Language | Corpus | Sentences | Give an item | Of negated | Of others | Seconds |")
@@ -65,7 +73,8 @@ def main() -> None:
         detector = load_detector("default", language)
         for corpus, count in DRAWN.items():
             lines = corpus_lines(arguments.data, corpus, language)
-            sentences = half_of(lines, arguments.half, arguments.seed)
+            half = arguments.half if corpus == "Tatoeba" else None
+            sentences = sample_of(lines, half, arguments.seed)
             start = time.perf_counter()
             items = own_items(
                 sentences,

@@ -28,7 +28,7 @@ _COPULAS = {
 _ADJECTIVE = {"": "くない", "た": "くなかった", "です": "くないです", "たです": "くなかったです"}
 _VERB = {"": "ない", "た": "なかった", "だ": "なかった"}
 _REQUEST = re.compile("[てで](ください|下さい)")
-_LONGEST = 40
+_LONGEST = 32
 """Characters. A longer sentence mostly takes its event for granted, and reads oddly negated."""
 _NO_INSERTION = Skip("no_safe_insertion")
 
@@ -41,8 +41,10 @@ def negate(sentence: str) -> str | Skip:
         return Skip("several_clauses")
     if _RESISTS.search(body):
         return Skip("positive_item")
-    if body == sentence and body.endswith(tuple(_A_STEMS)):
-        return _NO_INSERTION  # A headline tells the past in this form.
+    # A headline tells the past in the plain form, and 涙が流れた, with no topic, reports a scene.
+    is_headline = body == sentence and body.endswith(tuple(_A_STEMS))
+    if is_headline or not (re.match("[^が]*は", body) or _REQUEST.search(body)):
+        return _NO_INSERTION
     tokens = list(tokenize(body))
     words = [word for word, *_ in tokens]
     # The predicate is the last word that inflects or is followed by the copula.
@@ -113,7 +115,7 @@ def _obstacle(words: Sequence[Word]) -> str | None:
         if word.form.startswith("仮定形") or (word.form != "*" and following.pos.endswith("読点")):
             return "several_clauses"
         # 学生で、 and 発生し 3 人が: a clause may end in a stem, with or without a comma.
-        is_stem = word.pos.startswith("動詞") and word.form.startswith("連用形")
+        is_stem = word.pos.startswith(("動詞", "助動詞")) and word.form.startswith("連用形")
         if (word.lemma, word.surface) == ("だ", "で") or (is_stem and following.pos[:2] == "名詞"):
             return "several_clauses"
         if word.pos == "副詞" and word.surface not in listed("adverbs"):
