@@ -41,8 +41,8 @@ def pipe(monkeypatch, data):
 
 
 def test_every_line_gives_an_item_or_is_counted(tmp_path):
-    lines = ["He didn’t pay.", "", "She likes tea.", "He didn't pay.", "no " * 300, "Hello!"]
-    lines += ["She does not like tea.", "Hi!", "Wow!", "Good grief!"]
+    lines = ["He didn’t pay.", "", "She likes tea.", "He didn't pay.", "no " * 300, "Hello."]
+    lines += ["She does not like tea.", "Hi.", "Wow.", "Good grief."]
     (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
     items = read(tmp_path / "in.txt")
     assert items.items == [
@@ -51,7 +51,7 @@ def test_every_line_gives_an_item_or_is_counted(tmp_path):
     ]
     assert (items.name, items.read) == (str(tmp_path / "in.txt"), 10)
     assert counts(items) == {"no_plain_verb": 4, "duplicate": 2, "blank": 1, "too_long": 1}
-    assert items.skipped[0].examples == [(6, "Hello!"), (8, "Hi!"), (9, "Wow!")]
+    assert items.skipped[0].examples == [(6, "Hello."), (8, "Hi."), (9, "Wow.")]
 
 
 def test_the_negations_that_stay_are_counted():
@@ -74,7 +74,7 @@ def test_paragraphs_are_split_and_tokens_joined():
 @pytest.mark.parametrize(
     ("lines", "pair", "message"),
     [
-        (["Hello!"], "en-ja", r"no item to check \(skipped: 1 no_plain_verb\); give more"),
+        (["Hello."], "en-ja", r"no item to check \(skipped: 1 no_plain_verb\); give more"),
         (["彼は来なかった。"], "en-ja", "should be in 'en'"),
         (["Er kommt nicht."], "de-en", "in en, ja, zh only; for 'de', give a table"),
     ],

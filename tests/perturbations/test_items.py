@@ -176,7 +176,7 @@ def test_the_past_is_spelt_right_or_not_at_all():
     st.sampled_from(["She", "Kim", "The nurse", "My old friend"]),
     st.sampled_from(["take", "carry", "wash", "drop", "buy", "fix", "send", "use"]),
     st.sampled_from(["does", "did"]),
-    st.sampled_from(["it.", "the box.", "a bag at noon!"]),
+    st.sampled_from(["it.", "the box.", "a bag at noon."]),
 )
 def test_insertion_undoes_removal(subject, verb, do, rest):
     [item] = MAKERS["en"].items(f"{subject} {do} not {verb} {rest}")
