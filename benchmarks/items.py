@@ -15,22 +15,24 @@ from negprobe.checks.items import CheckItem
 from negprobe.checks.own_items import own_items
 from negprobe.languages import Pair
 from negprobe.plugins import load_detector
+from negprobe.reading.inputs import read_corpus
 from negprobe.reading.text import normalise
 
 HALVES = ("development", "test")
 NTREX = {"en": "src.eng", "ja": "ref.jpn", "zh": "ref.zho-CN"}
-WMT22 = {"en": "en-ja.src.en", "ja": "en-ja.ref.A.ja", "zh": "en-zh.ref.A.zh"}
+WMT24 = {"en": "source.en", "ja": "refA.ja", "zh": "refA.zh"}
 MOST_SENTENCES = 20_000
 # Of the items made by removal, and again of those made by insertion. The rules were written on
 # NTREX, so it only shows the yield.
-DRAWN = {"Tatoeba": 35, "WMT22": 15, "NTREX": 0}
+DRAWN = {"Tatoeba": 35, "WMT24": 15, "NTREX": 0}
 
 
 def corpus_lines(data: Path, corpus: str, language: str) -> list[str]:
     if corpus == "NTREX":
         return (data / f"ntrex/newstest2019-{NTREX[language]}.txt").read_text("utf-8").split("\n")
-    if corpus == "WMT22":
-        return (data / f"wmt22/generaltest2022.{WMT22[language]}").read_text("utf-8").split("\n")
+    if corpus == "WMT24":
+        paragraphs = (data / "wmt24" / WMT24[language]).read_text("utf-8").split("\n")[1:]
+        return list(read_corpus(paragraphs, language, split=True).sentences)
     pairs = (data / f"tatoeba/en-{'zh' if language == 'zh' else 'ja'}.tsv").read_text("utf-8")
     return [line.split("\t")[0 if language == "en" else 1] for line in pairs.split("\n") if line]
 
@@ -64,7 +66,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
     parser.add_argument("--half", choices=HALVES, default="test", help="of Tatoeba")
     parser.add_argument("--draw", type=Path, help="where the random items are written, as TSV")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     rows = [["language", "domain", "made by", "negative", "affirmative", "phenomenon"]]
     print("| Language | Corpus | Sentences | Give an item | Of negated | Of others | Seconds |")
