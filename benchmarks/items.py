@@ -1,4 +1,4 @@
-"""python -m benchmarks.items --data FOLDER [--half development|test] [--draw FILE] [--seed N]
+"""python -m benchmarks.items --data FOLDER [--half development|test] [--draw FILE [--seen FILE...]]
 
 Prints how many real sentences give an item for `check --input`. With --draw, it also writes 100
 random items of each language to a file, for someone to read and label.
@@ -7,6 +7,7 @@ random items of each language to a file, for someone to read and label.
 import argparse
 import hashlib
 import random
+import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -66,8 +67,10 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
     parser.add_argument("--half", choices=HALVES, default="test", help="of Tatoeba")
     parser.add_argument("--draw", type=Path, help="where the random items are written, as TSV")
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seen", type=Path, nargs="*", default=[], help="earlier draws to avoid")
     arguments = parser.parse_args()
+    seen = {cell for path in arguments.seen for cell in re.split("[\t\n]", path.read_text("utf-8"))}
     rows = [["language", "domain", "made by", "negative", "affirmative", "phenomenon"]]
     print("| Language | Corpus | Sentences | Give an item | Of negated | Of others | Seconds |")
     print("|---|---|---|---|---|---|---|")
@@ -94,8 +97,9 @@ def main() -> None:
                 f"| {len(used & negated) / len(negated):.0%} "
                 f"| {len(used - negated) / (len(sentences) - len(negated)):.0%} | {seconds:.1f} |"
             )
+            fresh = [item for item in items if item.negative not in seen]
             rows += (
-                [language, corpus, *row] for row in drawn(items, sentences, count, arguments.seed)
+                [language, corpus, *row] for row in drawn(fresh, sentences, count, arguments.seed)
             )
     if arguments.draw:
         arguments.draw.write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")

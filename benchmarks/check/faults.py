@@ -31,16 +31,23 @@ def measure(pair: str) -> None:
         chance = random.Random(0)
         score = deaf_to({text for text in negated.negative if chance.random() < share}).score
         expected = healthy.score.rate - share * (negated.outcome == "passed").sum() / len(rows)
-        print(f"| {share:.0%} | {expected:.1%} | {score.rate:.1%} | {score.low:.1%} to {score.high:.1%} |")
+        print(
+            f"| {share:.0%} | {expected:.1%} | {score.rate:.1%} | {score.low:.1%} to {score.high:.1%} |"
+        )
 
     found = 0
     for name, part in negated.groupby("phenomena"):
         spoilt = deaf_to(set(part.negative.iloc[::2])).phenomena
         found += name == min(spoilt, key=lambda n: spoilt[n].rate - healthy.phenomena[n].rate)
-    print(f"A fault in one phenomenon makes that one fall most in {found} of {negated.phenomena.nunique()}")
+    print(
+        f"A fault in one phenomenon makes that one fall most in {found} of {negated.phenomena.nunique()}"
+    )
 
     target = pair.split("-")[1]
-    negating = {text: _ALWAYS_NEGATING[target].format(answer.rstrip("。")) for text, answer in answers.items()}
+    negating = {
+        text: _ALWAYS_NEGATING[target].format(answer.rstrip("。"))
+        for text, answer in answers.items()
+    }
     systems = {
         "constant": _checked(pair, str, dict.fromkeys(answers, _CONSTANT[target])),
         "always negating": _checked(pair, str, negating),

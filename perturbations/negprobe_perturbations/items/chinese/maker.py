@@ -18,12 +18,13 @@ class ChineseItems(RuleMaker):
     def affirm(self, sentence: str, cue: Cue) -> str | Skip:
         affirmative = self.removed_by(removals, sentence, cue)
         right = sentence[cue.end :]
-        # After 还, 没有 is the auxiliary, whatever the segmenter takes the next word for.
-        is_after_hai = sentence[: cue.start].endswith(("还", "還"))
-        if is_after_hai and isinstance(affirmative, str) and affirmative.endswith(f"有{right}"):
+        words = segment(fold(right)[0])
+        # In 还没有指派 and 没有笑话你, what the segmenter takes for a noun is a verb.
+        has_object = len(words) > 1 and words[1].tag == "r"
+        is_auxiliary = has_object or sentence[: cue.start].endswith(("还", "還"))
+        if is_auxiliary and isinstance(affirmative, str) and affirmative.endswith(f"有{right}"):
             return Skip("no_safe_removal")
         # 他高。 would compare him with someone, so the plain affirmative of 他不高。 is 他很高。
-        words = segment(fold(right)[0])
         ends_clause = len(words) == 1 or (len(words) > 1 and words[1].text in "。！，")
         if isinstance(affirmative, str) and cue.text == "不" and ends_clause:
             left = affirmative.removesuffix(right)
