@@ -9,7 +9,7 @@ import hashlib
 import random
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from negprobe.checks.items import CheckItem
@@ -23,9 +23,11 @@ HALVES = ("development", "test")
 NTREX = {"en": "src.eng", "ja": "ref.jpn", "zh": "ref.zho-CN"}
 WMT24 = {"en": "source.en", "ja": "refA.ja", "zh": "refA.zh"}
 MOST_SENTENCES = 20_000
-# Of the items made by removal, and again of those made by insertion. The rules were written on
-# NTREX, so it only shows the yield.
-DRAWN = {"Tatoeba": 35, "WMT24": 15, "NTREX": 0}
+WAYS = ("removal", "insertion")
+DRAWN = 50
+# The most that a corpus gives to the items of each way, so Tatoeba gives what WMT24 leaves. The
+# rules were written on NTREX, which only shows the yield.
+SHARES = {"WMT24": 15, "NTREX": 0, "Tatoeba": DRAWN}
 
 
 def corpus_lines(data: Path, corpus: str, language: str) -> list[str]:
@@ -49,17 +51,10 @@ def sample_of(lines: Sequence[str], half: str | None, seed: int) -> list[str]:
     return random.Random(seed).sample(chosen, min(len(chosen), MOST_SENTENCES))
 
 
-def drawn(
-    items: Sequence[CheckItem], sentences: Sequence[str], count: int, seed: int
-) -> Iterator[list[str]]:
-    for way in ("removal", "insertion"):
-        made = [
-            item
-            for item in items
-            if (item.negative == sentences[item.sentence_id - 1]) == (way == "removal")
-        ]
-        for item in random.Random(seed).sample(made, min(count, len(made))):
-            yield [way, item.negative, item.affirmative, ",".join(item.phenomena)]
+def made_by(way: str, items: Sequence[CheckItem], sentences: Sequence[str]) -> list[CheckItem]:
+    """A free-npi item counts as a removal, since the user's sentence is its negative side."""
+    side = "negative" if way == "removal" else "affirmative"
+    return [item for item in items if getattr(item, side) == sentences[item.sentence_id - 1]]
 
 
 def main() -> None:
@@ -76,7 +71,8 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     for language in NTREX:
         detector = load_detector("default", language)
-        for corpus, count in DRAWN.items():
+        wanted = dict.fromkeys(WAYS, DRAWN)
+        for corpus, share in SHARES.items():
             lines = corpus_lines(arguments.data, corpus, language)
             half = arguments.half if corpus == "Tatoeba" else None
             sentences = sample_of(lines, half, arguments.seed)
@@ -98,9 +94,21 @@ def main() -> None:
                 f"| {len(used - negated) / (len(sentences) - len(negated)):.0%} | {seconds:.1f} |"
             )
             fresh = [item for item in items if item.negative not in seen]
-            rows += (
-                [language, corpus, *row] for row in drawn(fresh, sentences, count, arguments.seed)
-            )
+            for way in WAYS:
+                made = made_by(way, fresh, sentences)
+                count = min(share, wanted[way], len(made))
+                wanted[way] -= count
+                rows += (
+                    [
+                        language,
+                        corpus,
+                        way,
+                        item.negative,
+                        item.affirmative,
+                        ",".join(item.phenomena),
+                    ]
+                    for item in random.Random(arguments.seed).sample(made, count)
+                )
     if arguments.draw:
         arguments.draw.write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
 

@@ -125,7 +125,7 @@ def _counting_fault(
 
 
 def _are_alike(negative: str, affirmative: str) -> bool:
-    """Half of the shorter side must be in the longer, which "Mix." is in "Don't mix at all." """
+    """Say whether about half of the shorter side, or more, is also in the longer."""
     shorter, longer = sorted([_letters(negative)[:300], _letters(affirmative)[:300]], key=len)
     blocks = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
     return sum(block.size for block in blocks) >= _LEAST_LIKENESS * len(shorter) - 1

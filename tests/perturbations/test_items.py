@@ -110,6 +110,9 @@ en | The note left the day before is lost.
 en | He opened the door and left.
 en | She has already paid.
 en | Water levels rise.
+en | It may or may not be true.
+ja | 操縦は体力がいる。
+ja | 彼は部屋には誰も入れなかった。
 ja | 一緒に行きませんか。
 ja | 彼はもう着いた。
 ja | 雨が降ったら、家にいる。

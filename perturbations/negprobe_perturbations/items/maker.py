@@ -19,7 +19,8 @@ class RuleMaker(ABC):
     """Makes items by a rule file, whose patterns see the negative side with its cue in ⟦ ⟧.
 
     An `obstacle` gives the reason to make no item, whether the cue was removed or inserted. A
-    `phenomenon` gives a name that the item is sorted under.
+    `phenomenon` gives a name that the item is sorted under. A `neutral` rule rewrites a word that
+    needs the cue, before the cue is removed.
     """
 
     def __init__(self, detector: Detector, rules: WordLists) -> None:
@@ -52,7 +53,9 @@ class RuleMaker(ABC):
     def items(self, sentence: str) -> Iterator[Item | Skip]:
         cues = self.detect(sentence).cues
         negations = [cue for cue in cues if cue.kind in _NEGATING]
-        if not cues:
+        if "⟦" in sentence or "⟧" in sentence:
+            yield Skip("no_variant")  # The rules would take these for their own marks.
+        elif not cues:
             yield self._inserted(sentence)
         elif not negations:
             yield Skip("idiom" if cues[0].kind == "idiom" else "implicit_negation")

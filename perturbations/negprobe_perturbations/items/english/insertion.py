@@ -70,7 +70,7 @@ def _negated(auxiliary: str, sentence: str) -> str:
 
 
 def _order(sentence: str) -> str | Skip | None:
-    """ "Mix it." gives "Do not mix it." An object shows that the first word is no noun."""
+    """Make "Do not mix it" of "Mix it". An object shows that the first word is no noun."""
     match = _ORDER.match(sentence)
     verb = match["verb"].lower() if match else ""
     if not match or not is_verb(verb):
@@ -87,7 +87,7 @@ def _order(sentence: str) -> str | Skip | None:
 
 
 def _with_do(sentence: str) -> str | Skip | None:
-    """ "She paid the bill." gives "She did not pay the bill." """
+    """Make "She did not pay the bill" of "She paid the bill"."""
     for word in _WORD.finditer(sentence, 0, _LONGEST_SUBJECT):
         reading = finite_forms().get(word[0])
         subject = reading and _SUBJECT.fullmatch(sentence, 0, word.start())

@@ -47,7 +47,7 @@ def spaced(words: list[str]) -> str:
 
 
 def marked(sentence: str, cue: Cue) -> str:
-    """ "I can't go." gives " <s> i can ⟦not⟧ go . </s> "."""
+    """Give what the patterns see, such as `<s> i can ⟦not⟧ go . </s>` for "I can't go"."""
     auxiliary = auxiliary_in(cue)
     middle = [auxiliary, "⟦not⟧"] if auxiliary else [f"⟦{cue.text.lower()}⟧"]
     return spaced([*tokens(sentence[: cue.start]), *middle, *tokens(sentence[cue.end :])])
