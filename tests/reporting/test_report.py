@@ -1,43 +1,35 @@
-"""The report in real headless Chromium, and the exported tables."""
+"""What the reports say, and the exported tables. test_report_browser.py uses the pages."""
 
 import csv
-import html
 import io
-import json
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import negprobe
+import negprobe_perturbations
+from negprobe.protocols import Status
 from negprobe.reporting import tables as exports
+from negprobe.reporting.check_html import check_report_html
 from negprobe.reporting.html import report_html
+from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
 
-HOSTILE = "</script><img src=x onerror=document.title='hacked'><!--"
-SENTENCES = [f"Tom{n} did not go." for n in range(30)] + [f"😀 I did not type {HOSTILE}"]
-HELPERS = """
-const texts = (selector) => [...document.querySelectorAll(selector)].map((one) => one.textContent);
-function choose(id, value) {
-  document.getElementById(id).value = value;
-  document.getElementById(id).dispatchEvent(new Event("input", {bubbles: true}));
-  return texts("#shown")[0];
-}
-"""
+pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SENTENCES = [f"Tom{n} did not go." for n in range(31)]
 
 
 def system(sentences):
-    return [
-        f"😀我{'不' * (' not ' in text)}去{HOSTILE * ('type' in text)}{text.count('Tom7 ')}"
-        for text in sentences
-    ]
+    return [f"我{'不' * (' not ' in text)}去{text.count('Tom7 ')}" for text in sentences]
 
 
 @pytest.fixture(scope="module")
@@ -45,76 +37,93 @@ def run():
     return negprobe.run(SENTENCES, perturb=["shuffle", "remove"], pair="en-zh", model=system)
 
 
-@pytest.fixture
-def browse(tmp_path):
-    """Open a page, run a script in it as a user's hand would, and give back what it returns."""
-    browser = next(filter(None, map(shutil.which, ["google-chrome", "chromium"])), None)
-    if not browser:
-        pytest.skip("Chromium is not installed")
-
-    def open_and_run(page, script):
-        answer = f"JSON.stringify((() => {{{HELPERS}{script}}})())"
-        probe = f"<script>document.body.replaceChildren('ANSWER' + {answer})</script>"
-        (tmp_path / "page.html").write_text(page + probe, encoding="utf-8")
-        flags = "--headless --disable-gpu --no-first-run --disable-background-networking"
-        flags += " --disable-component-update --disable-sync --disable-quic --dump-dom"
-        flags += " --no-sandbox" * (os.geteuid() == 0)
-        command = [browser, *flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND"]
-        command += [f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "page.html").as_uri()]
-        shown = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
-        return json.loads(html.unescape(re.search(r"<body>ANSWER(.*?)\s*</body>", shown, re.S)[1]))
-
-    return open_and_run
+def texts(page, selector):
+    found = BeautifulSoup(page, "lxml").select(selector)
+    return [" ".join(element.get_text(" ").split()) for element in found]
 
 
-def test_examples_are_searched_filtered_paged_and_marked_and_stay_text(run, browse, tmp_path):
-    page = (run.save(tmp_path / "run") / "report.html").read_text(encoding="utf-8")
-    assert not re.search(r"""(src|href)=["'](?!data:|#)""", page)
-    seen = browse(
-        page,
-        """
-        const seen = {first: texts("#shown")[0], sample: texts("#sample")};
-        document.getElementById("next").click();
-        seen.second = texts("#shown")[0];
-        seen.english = choose("search", "TOM7 ");
-        seen.chinese = choose("search", "不去1");
-        seen.nothing = choose("search", "(.*");
-        choose("search", "");
-        seen.lost = choose("outcome", "negation lost");
-        choose("perturbation", "remove");
-        choose("search", "onerror");
-        seen.cells = texts("#examples tbody td");
-        for (const tag of ["mark", "del", "ins"]) seen[tag] = texts("#examples " + tag);
-        seen.images = [...document.images].map((image) => image.alt);
-        seen.title = document.title;
-        seen.findings = texts("#findings li");
-        return seen;
-        """,
+def test_the_verdict_is_the_error_and_the_weakness_is_the_change_that_was_not_called_for():
+    def model(sentences):
+        """Always drops the negation of Tom1, and adds one to Tom2, Tom3 and Tom4."""
+        negated = [
+            "Tom1 " not in text and bool(re.search("not|Tom[234] ", text)) for text in sentences
+        ]
+        return [
+            f"我{'不' * one}去{text[3:5]}" for one, text in zip(negated, sentences, strict=True)
+        ]
+
+    run = negprobe.run(SENTENCES[:10], perturb=["shuffle", "remove"], pair="en-zh", model=model)
+    for page in [report_html(run, {}), run._repr_html_()]:
+        verdict, weakness = texts(page, ".card")
+        assert "drops the negation of 10.0% of the untouched negated sentences" in verdict
+        assert "error, so lower is better: 1 of 10 sentences" in verdict
+        assert "Tom1 did not go. → 我去1" in verdict
+        assert "After deleting the cue, the translation is still negated in 33.3%" in weakness
+        assert "3 of 9 sentences" in weakness
+        assert "Tom2 did go. → 我 不 去2" in weakness
+
+
+def test_each_rate_has_its_meaning_direction_and_sentences(run):
+    rows = texts(report_html(run, {}), ".rates tr")
+    moved, deleted = (row for row in rows if row.startswith("Negation lost (negation_lost)"))
+    assert "The variant's translation is no longer negated." in moved
+    assert moved.endswith("62 of 93 rows, from 31 sentences Change: lower is better")
+    assert deleted.endswith("100.0% 89.0% to 100.0% 31 of 31 sentences Change: higher is better")
+    (near,) = (row for row in rows if row.startswith("1 word"))
+    rate = run.rates.query("metric == 'negation_lost' and distance == 1").iloc[0]
+    assert near.endswith(
+        f"{rate.rate:.1%} {rate.low:.1%} to {rate.high:.1%} 31 of 62 rows, from 31 sentences"
     )
-    total, lost = len(run.rows), run.rows.negation_lost.sum()
-    assert (seen["first"], seen["second"]) == (f"1–50 of {total}", f"51–100 of {total}")
-    assert (seen["english"], seen["chinese"]) == ("1–4 of 4", "1–4 of 4")
-    assert (seen["nothing"], seen["sample"]) == ("No row matches", [])
-    assert seen["lost"].endswith(f"of {lost}")
-    assert seen["cells"][1:4] == [SENTENCES[-1], f"😀我不去{HOSTILE}0", "negated"]
-    assert seen["mark"] == ["not", "不"]
-    assert ([text.strip() for text in seen["del"]], seen["ins"]) == (["not", "不"], [])
-    assert seen["images"] == ["Translations affected", "Polarity changed"]
-    assert "hacked" not in seen["title"]
-    assert seen["findings"][1].startswith("Deleting the cue changed the translation in 100.0%")
 
 
-def test_a_large_run_shows_a_sample_and_says_so(run, browse):
-    large = run.with_rows(pd.concat([run.rows] * 800, ignore_index=True))
-    page = report_html(large, {})
-    assert len(large.rows) > 100_000
-    assert len(page) < 500_000
-    sample, removals, drawn = browse(
-        page,
-        'return [texts("#sample")[0], choose("perturbation", "remove"), texts("tbody .original")];',
+def test_skipped_lines_are_explained_in_words_and_quoted():
+    lines = ["I like tea.", "", *SENTENCES[:8], "x" * 6000]
+    run = negprobe.run(
+        lines, perturb=["remove", "npi"], pair="en-zh", model=system, limit=7, seed=3
     )
-    assert f"sample of 1,000 of the {len(large.rows):,} rows" in sample
-    assert (removals, len(drawn)) == ("1–50 of 500", 50)
+    page = report_html(run, {})
+    (left_out,) = (row for row in texts(page, ".reasons tr") if row.startswith("--limit left"))
+    line = run.counts["skipped_examples"]["not_drawn"][0]
+    assert line["line"] not in set(run.rows.sentence_id)
+    assert f"Line {line['line']}" in left_out
+    assert "npi has no sentence to probe" in page
+    assert not re.search("not_drawn|no_npi", page)
+    page = report_html(negprobe.run(lines, perturb="remove", pair="en-zh", model=system), {})
+    assert texts(page, ".reasons tr")[1:] == [
+        "The sentence has no negation remove: 1 line Line 1: I like tea.",
+        "The line is blank remove: 1 line Line 2",
+        f"The sentence is too long remove: 1 line Line 11: {'x' * 200}…",
+    ]
+
+
+def test_every_built_in_reason_has_words_and_a_plugins_own_is_spelt_out():
+    files = Path(negprobe_perturbations.__file__).parent.rglob("*.py")
+    calls = re.findall(r"Skip\((.*?)\)", "".join(file.read_text("utf-8") for file in files))
+    codes = {*re.findall(r'"([a-z_]+)"', " ".join(calls)), *Status.__args__}
+    assert len(codes) > 25
+    assert [code for code in codes if describe_reason(code) == code.replace("_", " ")] == []
+    assert describe_reason("no_main_verb") == "no main verb"
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("run-format-*")), ids=lambda one: one.name)
+def test_a_run_of_an_earlier_release_gets_a_verdict(folder):
+    verdict, _ = texts(report_html(negprobe.load(folder), {}), ".card")
+    assert "of the untouched negated sentences" in verdict
+
+
+def test_a_checks_first_cards_hold_its_score_gate_and_worst_weakness():
+    def model(sentences):
+        return [f"我{'不' * (' not ' in text)}去<b>{sum(map(ord, text))}号" for text in sentences]
+
+    check = negprobe.check(pair="en-zh", model=model, limit=32, fail_under=[0.9, "not=0.5"])
+    example = check.examples(check.weakest[0]).iloc[0]
+    for page in [check_report_html(check, b""), check._repr_html_()]:
+        verdict, weakness, *_ = texts(page, ".card")
+        assert f"Score: {check.score.rate:.1%}" in verdict
+        assert f"Gate failed: the score is {check.score.rate:.2%}, under 90.00%." in verdict
+        assert weakness.startswith(f"Worst weakness {check.weakest[0]} (")
+        assert example.affirmative_translation in weakness
+        assert "<b>" not in page
 
 
 def test_a_saved_run_cannot_make_the_report_import_a_module(run):
