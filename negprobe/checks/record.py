@@ -122,7 +122,7 @@ class CheckRecord:
         failed = rows[rows.outcome != "passed"]
         keys = pd.DataFrame(
             {
-                "rarity": -failed.outcome.map(failed.outcome.value_counts()),
+                "rarity": -failed.outcome.map(failed.outcome.value_counts()).astype(int),
                 # Where the translations are the same, no paraphrase can explain the failure.
                 "differ": failed.negative_translation != failed.affirmative_translation,
                 "length": failed.negative.str.len(),
