@@ -15,6 +15,7 @@ from negprobe.checks.suite import phenomenon_meanings
 from negprobe.reporting import check_summary, ranking_summary
 from negprobe.reporting.browser import Filter, Option, browser_data, draw, kinds_of, plain_options
 from negprobe.reporting.pages import (
+    WITH_INTERVAL,
     Card,
     Cell,
     Example,
@@ -132,7 +133,7 @@ def _sections(check: CheckRecord) -> dict[str, list[Grid]]:
         [Cell(kind, [f"{capitalised(check_summary.ERROR_MEANINGS[kind])}."]), *_rate_cells(rate)]
         for kind, rate in check.errors.items()
     ]
-    header = [Cell("Error"), Cell("Share", ["95% interval"]), Cell("Rests on")]
+    header = [Cell("Error"), Cell("Share", [WITH_INTERVAL]), Cell("Rests on")]
     note = "Lower is better. Each failed item has one kind, so these and the score add up to 100%."
     sections = {
         "Errors": [Grid("", header, errors, note)],
@@ -160,10 +161,10 @@ def _scores(by: str, groups: dict[str, pd.DataFrame], meanings: dict[str, str]) 
     cells = []
     for name in sorted(scores, key=lambda name: scores[name].rate):
         errors = groups[name].outcome.value_counts()
-        failed = ", ".join(f"{errors[kind]:,} {kind}" for kind in ERRORS if kind in errors)
+        failed = [f"{errors[kind]:,} {kind}" for kind in ERRORS if kind in errors]
         label = Cell(name, [f"{capitalised(meanings[name])}."] if name in meanings else [])
-        cells.append([label, *_rate_cells(scores[name]), Cell(failed or "none")])
-    header = [Cell(by), Cell("Score", ["95% interval"]), Cell("Pass"), Cell("Fail")]
+        cells.append([label, *_rate_cells(scores[name]), Cell("", failed or ["none"])])
+    header = [Cell(by), Cell("Score", [WITH_INTERVAL]), Cell("Pass"), Cell("Fail")]
     return Grid("", header, cells, "The score is the share of items that pass. Higher is better.")
 
 

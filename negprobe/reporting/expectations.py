@@ -70,13 +70,16 @@ def expectations(run: RunRecord) -> dict[str, Expectation]:
     """Give one for each perturbation that has rows, by what most of its variants do."""
 
     def compute() -> dict[str, Expectation]:
-        groups = run.measures.groupby("perturbation").indices
+        groups = {
+            str(name): rows.index
+            for name, rows in run.measures[["perturbation"]].groupby("perturbation")
+        }
         if "default" not in detectors_by_language().get(run.pair.source, []):
-            return {str(name): _UNKNOWN for name in groups}
+            return dict.fromkeys(groups, _UNKNOWN)
         detector = load_detector("default", run.pair.source)
         spread = (places[:: len(places) // _INSPECTED + 1] for places in groups.values())
         rows = run.store.take(np.concatenate(list(spread)), ["perturbation", "original", "source"])
-        return {str(name): _usual(part, detector) for name, part in rows.groupby("perturbation")}
+        return {name: _usual(rows[rows.perturbation == name], detector) for name in groups}
 
     return run.store.derived("expectations", compute)
 

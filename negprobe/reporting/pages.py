@@ -13,6 +13,7 @@ from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.protocols import Span
 from negprobe.reporting.reasons import describe_reason, without_codes
 
+WITH_INTERVAL = "with its 95% interval"
 _LONGEST_QUOTE = 200
 
 
@@ -97,15 +98,17 @@ class Figure(NamedTuple):
     png: bytes
 
 
-def reason_grid(
-    title: str, reasons: Iterable[tuple[str, Sequence[str], Sequence[str]]], note: str = ""
-) -> Grid:
+def reason_grid(title: str, reasons: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Grid:
     """Each of `reasons` is a code, its counts and its examples."""
     rows = [
-        [Cell(capitalised(describe_reason(code))), Cell("", counts), Cell("", examples)]
+        [
+            Cell(capitalised(describe_reason(code))),
+            Cell("", counts),
+            Cell("", examples or ["None was saved."]),
+        ]
         for code, counts, examples in reasons
     ]
-    return Grid(title, [Cell("Why"), Cell("How many"), Cell("For example")], rows, note)
+    return Grid(title, [Cell("Why"), Cell("How many"), Cell("For example")], rows)
 
 
 def render(template: str, **values: Any) -> str:

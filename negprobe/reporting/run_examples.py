@@ -36,10 +36,12 @@ class RunExamples:
         several = rows.has_other_cues.to_numpy()
         for name, expectation in expectations(self._run).items():
             symptom = symptom_of(self._run, name, expectation)
-            bad = _holds(rows[symptom.metric] == symptom.value) & ~several
-            # With a second negation the polarity stays, and only the count can tell.
-            if good := expectation.good.get("fewer_cues"):
-                bad |= _holds(rows.fewer_cues == (good == "lower")) & several
+            bad = _holds(rows[symptom.metric] == symptom.value)
+            if symptom == expectation.symptom:
+                # With a second negation the polarity stays, and only the count can tell.
+                good = expectation.good.get("fewer_cues")
+                by_count = _holds(rows.fewer_cues == (good == "lower")) & bool(good)
+                bad = np.where(several, by_count, bad)
             found |= bad & (rows.perturbation == name).to_numpy()
         return found
 
@@ -47,10 +49,11 @@ class RunExamples:
     def facets(self) -> pd.DataFrame:
         rows = self.measures
         is_failure = self._bad_variant | self._bad_original | self._unusable
+        otherwise = "not judged" if self._run.is_unusable else "as expected"
         distances = pd.Categorical(rows.distance).rename_categories(str)
         return pd.DataFrame(
             {
-                "result": _first_true({FAILURE: is_failure}, "as expected"),
+                "result": _first_true({FAILURE: is_failure}, otherwise),
                 "perturbation": rows.perturbation,
                 "outcome": self._outcomes(),
                 "original": _first_true(

@@ -12,6 +12,7 @@ from negprobe.protocols import Metric
 from negprobe.reporting import tables
 from negprobe.reporting.expectations import Expectation, expectations
 from negprobe.reporting.pages import (
+    WITH_INTERVAL,
     Cell,
     Grid,
     capitalised,
@@ -54,6 +55,9 @@ class Share:
             basis += f", from {counted(sentences, noun)}"
         return cls(n, rate, low, high, basis)
 
+    def as_text(self) -> str:
+        return f"{self.basis} (95% interval {interval(self.low, self.high)})"
+
     def as_cell(self) -> Cell:
         if not self.n:
             return Cell("no rows")
@@ -84,7 +88,7 @@ def _overall(rows: pd.DataFrame, metrics: Sequence[Metric], expectation: Expecta
             name = Cell(f"{metric.label} ({metric.name})", [_meaning(metric)])
             rate = Cell(f"{share.rate:.1%}", [interval(share.low, share.high)])
             cells.append([name, rate, Cell(share.basis), Cell(expectation.direction(metric))])
-    header = [Cell("What is counted"), Cell("Rate", ["95% interval"]), Cell("Rests on")]
+    header = [Cell("What is counted"), Cell("Rate", [WITH_INTERVAL]), Cell("Rests on")]
     note = expectation.text if cells else "No row could be judged."
     return Grid("", [*header, Cell("Measures")], cells, note)
 
@@ -149,21 +153,24 @@ def _differences(run: RunRecord) -> Iterator[Grid]:
         header = [Cell("Rate"), Cell(experiment.name), Cell(other.name)]
         yield Grid(
             f"{capitalised(experiment.action)}, against {other.action}",
-            [*header, Cell("Difference", ["95% interval"]), Cell("p")],
+            [*header, Cell("Difference", [WITH_INTERVAL]), Cell("p")],
             cells,
             f"{'The rows are paired' if is_paired else 'All rows of each are counted'}. A "
-            "difference is neither good nor bad; it is real if its interval leaves out zero.",
+            "difference is neither good nor bad; it may be chance if its interval holds zero.",
         )
 
 
 def count_sentences(run: RunRecord) -> list[str]:
     counts, rows = run.counts, sum(run.counts["rows"].values())
-    told = [f"Of {counted(counts['read'], 'line')}, {counts['probed']:,} were probed."]
+    probed = f"Of {counted(counts['read'], 'line')}, {counts['probed']:,} were probed"
     if len(counts["perturbations"]) > 1:
-        each = (f"{name} {tally['probed']:,}" for name, tally in counts["perturbations"].items())
-        told.append(f"The perturbations took these numbers: {', '.join(each)}.")
+        each = (f"{tally['probed']:,} by {name}" for name, tally in counts["perturbations"].items())
+        probed += f": {', '.join(each)}"
     sample = f", a weighted sample of {counts['variants']:,}" if "variants" in counts else ""
-    return [*told, f"The run has {counted(rows, 'row')}{sample}; each is a sentence and a variant."]
+    return [
+        f"{probed}.",
+        f"The run has {counted(rows, 'row')}{sample}; each is a sentence and a variant.",
+    ]
 
 
 def left_out(run: RunRecord, examples: RunExamples) -> list[Grid]:
@@ -188,5 +195,4 @@ def left_out(run: RunRecord, examples: RunExamples) -> list[Grid]:
         for status, n in run.counts["rows"].items()
         if status != "ok"
     ]
-    note = "" if lines else "This run was saved without examples of what it skipped."
-    return [reason_grid("Skipped", skipped, note), reason_grid("Unusable rows", unusable)]
+    return [reason_grid("Skipped", skipped), reason_grid("Unusable rows", unusable)]

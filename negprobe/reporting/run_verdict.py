@@ -1,12 +1,11 @@
 """The first screen of a run's page: its verdict and its worst weakness, each with an example."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from negprobe.analysis.metrics import ORIGINAL_DROPPED, ORIGINAL_INVENTED
+from negprobe.protocols import Metric
 from negprobe.reporting.expectations import expectations, symptom_of
-from negprobe.reporting.pages import Card, capitalised, counted, interval
+from negprobe.reporting.pages import Card, capitalised, counted
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.run_examples import FAILURE, ORIGINALS, UNUSABLE, RunExamples
 from negprobe.reporting.run_grids import Share
@@ -15,10 +14,10 @@ from negprobe.runs.record import RunRecord
 
 _FEWEST_WORDS = 4
 """A shorter example is often a fragment, which shows little."""
-_ERRORS = [
-    (ORIGINAL_DROPPED, "drops the negation of {} of the untouched negated sentences"),
-    (ORIGINAL_INVENTED, "adds a negation to {} of the untouched affirmative sentences"),
-]
+_ERRORS = {
+    ORIGINAL_DROPPED: "{} of the untouched negated sentences lose their negation in translation",
+    ORIGINAL_INVENTED: "{} of the untouched affirmative sentences gain a negation in translation",
+}
 
 
 def verdict_cards(run: RunRecord, examples: RunExamples) -> list[Card]:
@@ -30,26 +29,29 @@ def verdict_cards(run: RunRecord, examples: RunExamples) -> list[Card]:
 def _verdict(examples: RunExamples) -> Card:
     """Only the untouched sentences have a right translation, so only they show errors."""
     rows = examples.measures
-    shares = [(metric, clause, Share.of(rows, metric)) for metric, clause in _ERRORS]
-    if not (shares := [(metric, clause, share) for metric, clause, share in shares if share.n]):
+    shares = {metric: share for metric in _ERRORS if (share := Share.of(rows, metric)).n}
+    if not shares:
         return Card("Verdict", "This run measures only change, which may be right or wrong.")
-    clauses = (
-        clause.format(f"{share.rate:.1%}" if share.rate else "none") for _, clause, share in shares
-    )
-    bases = (
-        f"{share.basis} (95% interval {interval(share.low, share.high)})" for *_, share in shares
-    )
-    card = Card(
-        "Verdict",
-        f"The model {', and '.join(clauses)}.",
-        f"This is error, so lower is better: {' and '.join(bases)}. "
-        "A right paraphrase can count too.",
-    )
-    worst, _, share = max(shares, key=lambda found: found[-1].low)
-    if not share.rate:
-        return card
+
+    def statement(metric: Metric) -> str:
+        rate = shares[metric].rate
+        return _ERRORS[metric].format(f"{rate:.1%}" if rate else "None")
+
+    worst, *others = sorted(shares, key=lambda one: (-shares[one].low, -shares[one].n))
+    basis = [
+        f"This is error, so lower is better: {shares[worst].as_text()}.",
+        *(f"{statement(metric)}: {shares[metric].as_text()}." for metric in others),
+    ]
+    if not shares[worst].rate:
+        return Card("Verdict", f"{statement(worst)}.", " ".join(basis))
     (example,) = examples.at(surest_errors(rows, worst.name)[:1]).values()
-    return replace(card, lines=example.lines[:1], filters={"original": ORIGINALS[worst.name]})
+    return Card(
+        "Verdict",
+        f"{statement(worst)}.",
+        " ".join([*basis, "A right paraphrase can count too."]),
+        example.lines[:1],
+        {"original": ORIGINALS[worst.name]},
+    )
 
 
 def _weakness(run: RunRecord, examples: RunExamples) -> Card:
@@ -74,7 +76,7 @@ def _weakness(run: RunRecord, examples: RunExamples) -> Card:
         kind = "change, and lower is better"
     else:
         kind = "change, which may be right or wrong"
-    basis = f"This is {kind}: {share.basis} (95% interval {interval(share.low, share.high)})."
+    basis = f"This is {kind}: {share.as_text()}."
     (example,) = examples.at([_plainest(rows[rows[metric.name].fillna(False)])]).values()
     filters = {"result": FAILURE, "perturbation": name}
     return Card("Worst weakness", statement, basis, example.lines, filters)

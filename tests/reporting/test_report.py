@@ -55,7 +55,7 @@ def test_the_verdict_is_the_error_and_the_weakness_is_the_change_that_was_not_ca
     run = negprobe.run(SENTENCES[:10], perturb=["shuffle", "remove"], pair="en-zh", model=model)
     for page in [report_html(run, {}), run._repr_html_()]:
         verdict, weakness = texts(page, ".card")
-        assert "drops the negation of 10.0% of the untouched negated sentences" in verdict
+        assert "10.0% of the untouched negated sentences lose their negation" in verdict
         assert "error, so lower is better: 1 of 10 sentences" in verdict
         assert "Tom1 did not go. → 我去1" in verdict
         assert "After deleting the cue, the translation is still negated in 33.3%" in weakness

@@ -158,7 +158,7 @@ def test_a_checks_filters_count_its_items_and_failures_come_first(check, visit, 
 
 
 def test_a_large_run_makes_a_small_page_in_which_every_filter_shows_rows(run, visit):
-    large = run.with_rows(pd.concat([run.rows] * 250, ignore_index=True))
+    large = run.with_rows(pd.concat([run.rows] * 280, ignore_index=True))
     text = report_html(large, {})
     assert len(large.rows) > 100_000
     assert len(text) < 500_000
@@ -193,6 +193,7 @@ def test_a_contraction_is_found_as_it_was_written(run, visit):
         assert texts(page, "#examples td")[::6] == [original]
     assert texts(page, "#examples q") == ["Don't you know Bo?"]
     page = visit(report_html(run.with_rows(run.rows.drop(columns="as_written")), {}))
+    page.click("#clear")
     page.fill("#search", "can't swim")
     assert shown(page)[0] == (run.rows.original == "Ann can not swim.").sum()
 

@@ -49,8 +49,9 @@ function status(count, end, isAllowed, query) {
   const total = sum(data.totals.filter((_, kind) => isAllowed[kind]));
   if (!total) return `Nothing in the ${whole} matches these filters.`;
   const held = rows.filter((row) => isAllowed[row.kind]).length;
-  const parts = [`${number(count)} of ${number(total)} in the ${whole}${query ? " match the search" : ""}.`];
-  if (held < total) parts.push(`This page ${query ? "searched" : "holds"} only ${number(held)} of them.`);
+  const which = query ? " match the search" : held < total ? " are on this page" : "";
+  const parts = [`${number(count)} of ${number(total)} in the ${whole}${which}.`];
+  if (query && held < total) parts.push(`Only the ${number(held)} on this page were searched.`);
   if (count > PAGE) parts.push(`Showing ${number(start + 1)}–${number(end)}.`);
   return parts.join(" ");
 }
