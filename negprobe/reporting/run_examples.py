@@ -59,12 +59,12 @@ class RunExamples:
                 "original": _first_true(
                     {label: _holds(rows[name]) for name, label in ORIGINALS.items()}, ""
                 ),
-                "distance": distances.add_categories("").fillna(""),
-                "npi": rows.npi.cat.add_categories("").fillna(""),
+                "distance": distances.add_categories([""]).fillna(""),
+                "npi": rows.npi.cat.add_categories([""]).fillna(""),
             }
         )
 
-    def _outcomes(self) -> pd.Categorical:
+    def _outcomes(self) -> "pd.Categorical[str]":
         # The measures of an unusable run are all null, and its rows are still worth reading.
         parts = self._run.store.parts(["original_negated", "negated", "affected", "fewer_cues"])
         rows = pd.concat(parts, ignore_index=True)
@@ -174,7 +174,7 @@ def _holds(values: "pd.Series[bool]") -> np.ndarray:
     return values.to_numpy(dtype=bool, na_value=False, copy=True)
 
 
-def _first_true(conditions: dict[str, np.ndarray], otherwise: str) -> pd.Categorical:
+def _first_true(conditions: dict[str, np.ndarray], otherwise: str) -> "pd.Categorical[str]":
     """Give each row the name of the first condition that holds for it."""
     codes = np.select(list(conditions.values()), range(len(conditions)), default=len(conditions))
     return pd.Categorical.from_codes(codes, pd.Index([*conditions, otherwise]))
