@@ -52,7 +52,6 @@ def check_report_html(check: CheckRecord, figure: bytes, most_rows: int | None =
         meaning=check_summary.SCORE_MEANING,
         figures=[Figure("The score of each phenomenon", _CAPTION, figure)],
         sections=_sections(check),
-        left_out=_left_out(check),
         browser=_browser_data(check, most_rows or _EXAMPLES),
     )
 
@@ -90,6 +89,7 @@ def _summary(check: CheckRecord) -> dict[str, Any]:
         "cards": _cards(check),
         "warnings": check.warnings,
         "counts": told,
+        "left_out": _left_out(check),
         "signature": check.signature,
     }
 
@@ -124,7 +124,7 @@ def _gate(gates: Sequence[GateResult]) -> tuple[bool, str] | None:
     failed = [gate for gate in gates if not gate.passed]
     messages = [gate.message for gate in failed or gates]
     if len(messages) > _GATES_ON_TOP:
-        messages[_GATES_ON_TOP:] = [f"and {len(messages) - _GATES_ON_TOP} more, listed below"]
+        messages[_GATES_ON_TOP:] = [f"and {len(messages) - _GATES_ON_TOP} more"]
     return not failed, "; ".join(messages)
 
 

@@ -42,7 +42,6 @@ def report_html(run: RunRecord, images: Mapping[str, bytes], most_rows: int | No
         source=run.settings["input"],
         figures=[_figure(run, run.definitions.metrics[name], png) for name, png in shown.items()],
         sections={} if run.is_unusable else rate_sections(run),
-        left_out=left_out(run, examples),
         browser=examples.browser_data(most_rows or _EXAMPLES),
     )
 
@@ -55,6 +54,7 @@ def _summary(run: RunRecord, examples: RunExamples) -> dict[str, Any]:
         "warnings": run.warnings,
         "findings": findings(run),
         "counts": [*count_sentences(run), *(f"{line}." for line in summary.noise_lines(run))],
+        "left_out": left_out(run, examples),
         "signature": run.signature,
     }
 

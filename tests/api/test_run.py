@@ -16,7 +16,7 @@ def test_rows_have_the_documented_columns_in_order(real_run):
         *["original", "source", "original_translation", "translation"],
         *["original_negated", "negated", "original_cue_count", "cue_count", "status"],
         *["original_dropped", "affected", "polarity_changed", "no_cue", "negation_lost"],
-        *["fewer_cues", "original_cue_spans", "cue_spans"],
+        *["fewer_cues", "original_cue_spans", "cue_spans", "as_written"],
     ]
     assert list(real_run.rates) == [
         "perturbation",

@@ -15,9 +15,10 @@ from markdown_it import MarkdownIt
 
 import negprobe
 import negprobe_perturbations
+from negprobe.checks.ranking import rank_checks
 from negprobe.protocols import Status
 from negprobe.reporting import tables as exports
-from negprobe.reporting.check_html import check_report_html
+from negprobe.reporting.check_html import check_report_html, ranking_html
 from negprobe.reporting.html import report_html
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
@@ -88,8 +89,10 @@ def test_skipped_lines_are_explained_in_words_and_quoted():
     assert f"Line {line['line']}" in left_out
     assert "npi has no sentence to probe" in page
     assert not re.search("not_drawn|no_npi", page)
-    page = report_html(negprobe.run(lines, perturb="remove", pair="en-zh", model=system), {})
-    assert texts(page, ".reasons tr")[1:] == [
+    run = negprobe.run(lines, perturb="remove", pair="en-zh", model=system)
+    reasons = texts(report_html(run, {}), ".reasons tr")
+    assert texts(run._repr_html_(), ".reasons tr") == reasons
+    assert reasons[1:] == [
         "The sentence has no negation remove: 1 line Line 1: I like tea.",
         "The line is blank remove: 1 line Line 2",
         f"The sentence is too long remove: 1 line Line 11: {'x' * 200}…",
@@ -124,6 +127,20 @@ def test_a_checks_first_cards_hold_its_score_gate_and_worst_weakness():
         assert weakness.startswith(f"Worst weakness {check.weakest[0]} (")
         assert example.affirmative_translation in weakness
         assert "<b>" not in page
+
+
+def test_a_ranking_shows_itself_in_a_notebook_with_users_text_as_text():
+    def keeping(cue):
+        def model(sentences):
+            return [f"我{'不' * (cue in text)}去{sum(map(ord, text))}号" for text in sentences]
+
+        return negprobe.check(pair="en-zh", model=model, limit=32, label=f"<b>{cue.strip()}")
+
+    page = ranking_html(rank_checks((keeping(" not "), keeping(" never ")), ["-0.02"]))
+    assert texts(page, "p")[-1].startswith("Gate FAILED: <b>never: the score fell")
+    assert texts(page, "table")[0].startswith("rank check score 95% interval 1 <b>not")
+    assert any(text.startswith("Broke in <b>never") for text in texts(page, "h4"))
+    assert "<b>" not in page
 
 
 def test_a_saved_run_cannot_make_the_report_import_a_module(run):
