@@ -15,6 +15,7 @@ from negprobe.checks.suite import phenomenon_meanings
 from negprobe.reporting import check_summary, ranking_summary
 from negprobe.reporting.browser import Filter, Option, browser_data, draw, kinds_of, plain_options
 from negprobe.reporting.pages import (
+    WITH_INTERVAL,
     Card,
     Cell,
     Example,
@@ -51,7 +52,6 @@ def check_report_html(check: CheckRecord, figure: bytes, most_rows: int | None =
         meaning=check_summary.SCORE_MEANING,
         figures=[Figure("The score of each phenomenon", _CAPTION, figure)],
         sections=_sections(check),
-        left_out=_left_out(check),
         browser=_browser_data(check, most_rows or _EXAMPLES),
     )
 
@@ -89,6 +89,7 @@ def _summary(check: CheckRecord) -> dict[str, Any]:
         "cards": _cards(check),
         "warnings": check.warnings,
         "counts": told,
+        "left_out": _left_out(check),
         "signature": check.signature,
     }
 
@@ -123,7 +124,7 @@ def _gate(gates: Sequence[GateResult]) -> tuple[bool, str] | None:
     failed = [gate for gate in gates if not gate.passed]
     messages = [gate.message for gate in failed or gates]
     if len(messages) > _GATES_ON_TOP:
-        messages[_GATES_ON_TOP:] = [f"and {len(messages) - _GATES_ON_TOP} more, listed below"]
+        messages[_GATES_ON_TOP:] = [f"and {len(messages) - _GATES_ON_TOP} more"]
     return not failed, "; ".join(messages)
 
 
@@ -132,7 +133,7 @@ def _sections(check: CheckRecord) -> dict[str, list[Grid]]:
         [Cell(kind, [f"{capitalised(check_summary.ERROR_MEANINGS[kind])}."]), *_rate_cells(rate)]
         for kind, rate in check.errors.items()
     ]
-    header = [Cell("Error"), Cell("Share", ["95% interval"]), Cell("Rests on")]
+    header = [Cell("Error"), Cell("Share", [WITH_INTERVAL]), Cell("Rests on")]
     note = "Lower is better. Each failed item has one kind, so these and the score add up to 100%."
     sections = {
         "Errors": [Grid("", header, errors, note)],
@@ -160,10 +161,10 @@ def _scores(by: str, groups: dict[str, pd.DataFrame], meanings: dict[str, str]) 
     cells = []
     for name in sorted(scores, key=lambda name: scores[name].rate):
         errors = groups[name].outcome.value_counts()
-        failed = ", ".join(f"{errors[kind]:,} {kind}" for kind in ERRORS if kind in errors)
+        failed = [f"{errors[kind]:,} {kind}" for kind in ERRORS if kind in errors]
         label = Cell(name, [f"{capitalised(meanings[name])}."] if name in meanings else [])
-        cells.append([label, *_rate_cells(scores[name]), Cell(failed or "none")])
-    header = [Cell(by), Cell("Score", ["95% interval"]), Cell("Pass"), Cell("Fail")]
+        cells.append([label, *_rate_cells(scores[name]), Cell("", failed or ["none"])])
+    header = [Cell(by), Cell("Score", [WITH_INTERVAL]), Cell("Pass"), Cell("Fail")]
     return Grid("", header, cells, "The score is the share of items that pass. Higher is better.")
 
 
