@@ -23,6 +23,7 @@ from negprobe.reporting import check_summary, tables
 from negprobe.reporting.check_files import write_check_views
 from negprobe.runs.fingerprints import plugin_hash
 from negprobe.runs.folders import Destination, prepare
+from negprobe.runs.labels import clean_label
 from negprobe.runs.settings import translator_settings
 from negprobe.screening import Screen, screened
 from negprobe.signature import make_signature
@@ -53,11 +54,12 @@ class Check(CheckRecord):
         """Give the table `rates`, `failures` or `rows` as markdown, latex or csv."""
         return tables.export(check_summary.named(self, table), format)
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the score of each phenomenon."""
-        from negprobe.reporting.check_figure import plot_phenomena
+    def plot(self, metric: str = "phenomena", *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the score of each phenomenon, or else `score` or `errors` as bars."""
+        from negprobe.reporting.figures import plot_checks_on_axes
+        from negprobe.reporting.series import View
 
-        return plot_phenomena([self], ax)
+        return plot_checks_on_axes([self], View(metric), ax)
 
     def save(
         self, folder: str | os.PathLike[str] | None = None, *, overwrite: bool = False
@@ -101,6 +103,7 @@ def check(
     require_pair(languages, options)
     if judge not in _JUDGES:
         raise unknown("judge", judge, _JUDGES)
+    label = clean_label(label)
     polarity = load_detector(detector, languages.target)
     rules_hash = text_hash(plugin_hash(polarity) + files_hash([LEXICAL_NEGATIVES]))
 
@@ -131,6 +134,7 @@ def check(
         "detector_hash": rules_hash,
         "limit": limit and int(limit),
         "seed": limit and int(seed),
+        "split_sentences": split_sentences or None,
         "fail_under": as_texts(fail_under),
         "label": label,
     }

@@ -1,13 +1,12 @@
 """`compare`: how runs differ from the first of them, or how checks rank, on what they share."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from negprobe.api.check import Check
-from negprobe.api.results import Run, load, plot
+from negprobe.api.results import Results, open_results, plot
 from negprobe.checks.gates import Bounds, as_texts
 from negprobe.checks.ranking import RankingRecord, rank_checks
 from negprobe.errors import NegprobeError
@@ -52,11 +51,8 @@ class Ranking(RankingRecord):
         """Whether no gate failed."""
         return all(gate.passed for gate in self.gates)
 
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw each check's score of each phenomenon."""
-        from negprobe.reporting.check_figure import plot_phenomena
-
-        return plot_phenomena(self.checks, ax)
+    def plot(self, metric: str = "phenomena", *, ax: "Axes | None" = None) -> "Axes":
+        return plot(self.checks, metric, ax=ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the tables, the figure and the files for CI, replacing earlier ones."""
@@ -72,33 +68,24 @@ class Ranking(RankingRecord):
 
 
 def compare(
-    runs: Iterable[Run | Check | str | os.PathLike[str]],
+    runs: Results,
     *,
     metric: str | None = None,
     fail_under: Bounds = None,
-    labels: Sequence[str] | None = None,
+    labels: Iterable[str] | None = None,
 ) -> Comparison | Ranking:
     """Compare runs with the first, or rank checks. Each may also be given as its folder.
 
     Runs disagree where `metric` differs, by default `polarity_changed`. `fail_under` is for
     checks: -0.02 allows the score to fall by two points from the first check's.
     """
-    is_one = isinstance(runs, Run | Check | str | os.PathLike)
-    loaded = [] if is_one else [run if isinstance(run, Run | Check) else load(run) for run in runs]
-    if len(loaded) < 2:
+    records, checks = open_results(runs, labels)
+    if len(records) + len(checks) < 2:
         raise NegprobeError("there is nothing to compare; give two runs or more, or two checks")
-    if labels:
-        if len(labels) != len(loaded):
-            raise NegprobeError(f"give --label {len(loaded)} times, once for each, or not at all")
-        loaded = [run.with_label(label) for run, label in zip(loaded, labels, strict=True)]
-    checks = tuple(check for check in loaded if isinstance(check, Check))
-    if len(checks) == len(loaded):
+    if checks:
         if metric:
             raise NegprobeError("--metric is for runs; checks are compared by their score")
-        return Ranking(**vars(rank_checks(checks, as_texts(fail_under))))
-    if checks:
-        raise NegprobeError("a check can't be compared with a run; give only checks or only runs")
+        return Ranking(**vars(rank_checks(tuple(checks), as_texts(fail_under))))
     if as_texts(fail_under):
         raise NegprobeError("--fail-under is for checks; runs take --fail-over")
-    records = tuple(run for run in loaded if isinstance(run, Run))
-    return Comparison(**vars(compare_runs(records, metric or DEFAULT_METRIC)))
+    return Comparison(**vars(compare_runs(tuple(records), metric or DEFAULT_METRIC)))

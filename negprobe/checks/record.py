@@ -1,6 +1,6 @@
 """The record of a check: a row for each item, and how it was made. Every rate comes from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, Self
 
@@ -11,6 +11,7 @@ from negprobe.analysis.intervals import clustered_interval
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.languages import Pair
+from negprobe.runs.labels import relabelled
 
 _WEAKEST = 3
 _ENOUGH_ITEMS = 10
@@ -82,8 +83,8 @@ class CheckRecord:
     def pair(self) -> Pair:
         return Pair.parse(self.settings["pair"])
 
-    def with_label(self, label: str) -> Self:
-        return replace(self, settings={**self.settings, "label": label})
+    def with_label(self, label: str | None) -> Self:
+        return relabelled(self, label)
 
     @cached_property
     def score(self) -> Rate:

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 import negprobe
 from negprobe.cli import options
+from negprobe.cli.plot import LABELS
 from negprobe.cli.terminal import fail_on, printable
 from negprobe.errors import NegprobeError
 
@@ -26,9 +27,7 @@ def compare(
         str | None, Option(help="The metric that runs disagree in. Default: polarity_changed.")
     ] = None,
     show: Annotated[int, Option(min=0, help="How many changed sentences to print.")] = 5,
-    label: Annotated[
-        list[str] | None, Option(help="What to call each check or run. Give one for each.")
-    ] = None,
+    labels: Annotated[list[str] | None, Option("--label", help=LABELS)] = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the figures and tables go.")] = Path(
         "comparison"
     ),
@@ -43,7 +42,7 @@ def compare(
     from negprobe.reporting.ranking_summary import plain_ranking
     from negprobe.runs.gating import comparison_breaches
 
-    result = negprobe.compare(runs, metric=metric, fail_under=fail_under, labels=label)
+    result = negprobe.compare(runs, metric=metric, fail_under=fail_under, labels=labels)
     if isinstance(result, Ranking):
         if fail_over:
             raise NegprobeError("--fail-over is for runs; checks take --fail-under")

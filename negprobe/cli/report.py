@@ -32,7 +32,8 @@ def report(
         Option("--format", help="Of a table: markdown, latex or csv. Default: by --out's ending."),
     ] = None,
     rows: Annotated[
-        int | None, Option(min=1, help="The most examples in the report. Default: 1,000.")
+        int | None,
+        Option(min=1, help="The most examples in the report. Default: 1,000, or 5,000 items."),
     ] = None,
     out: Annotated[
         Path | None,

@@ -4,31 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from negprobe.checks.record import CheckRecord
-from negprobe.drawing import DPI, drawable, literal_style
+from negprobe.drawing import drawable, literal_style
+from negprobe.reporting.panels import Style
 from negprobe.runs.labels import run_labels
 
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "osD^vP"
 _ALL = "all items"
 _MOST_PHENOMENA = 40
 
 
-def phenomena_figure(checks: Sequence[CheckRecord]) -> Figure:
-    figure = Figure(figsize=_size(checks), dpi=DPI, layout="constrained")
-    plot_phenomena(checks, figure.add_subplot())
-    return figure
-
-
-def plot_phenomena(checks: Sequence[CheckRecord], ax: Axes | None) -> Axes:
+def draw_phenomena(ax: Axes, checks: Sequence[CheckRecord]) -> None:
     """The whole score is on top, and under it the phenomena from the weakest on."""
-    if ax is None:
-        from matplotlib import pyplot
-
-        _, ax = pyplot.subplots(figsize=_size(checks), layout="constrained")
     names = _names(checks)
     shifts = np.linspace(-0.4, 0.4, len(checks) + 2)[1:-1]
     for number, (check, label) in enumerate(zip(checks, run_labels(checks), strict=True)):
@@ -39,8 +27,8 @@ def plot_phenomena(checks: Sequence[CheckRecord], ax: Axes | None) -> Axes:
             rate,
             np.array(places) + shifts[number],
             xerr=np.clip([rate - low, high - rate], 0, None),
-            fmt=_MARKERS[number % len(_MARKERS)],
-            color=_COLOURS[number % len(_COLOURS)],
+            fmt=Style.numbered(number).marker,
+            color=Style.numbered(number).colour,
             markersize=4,
             linewidth=1,
             clip_on=False,
@@ -57,10 +45,6 @@ def plot_phenomena(checks: Sequence[CheckRecord], ax: Axes | None) -> Axes:
     ax.grid(axis="x", color="0.88")
     ax.tick_params(axis="y", length=0)
     ax.spines[["top", "right", "left"]].set_visible(False)
-    legend = ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9)
-    for text in legend.get_texts():
-        text.set(**literal_style())
-    return ax
 
 
 def _names(checks: Sequence[CheckRecord]) -> list[str]:
@@ -71,6 +55,6 @@ def _names(checks: Sequence[CheckRecord]) -> list[str]:
     return sorted(rates, key=lambda name: float(np.mean(rates[name])))[:_MOST_PHENOMENA]
 
 
-def _size(checks: Sequence[CheckRecord]) -> tuple[float, float]:
+def figure_size(checks: Sequence[CheckRecord]) -> tuple[float, float]:
     row_height = max(0.22, 0.1 * len(checks))
     return 5.5, 0.8 + 0.2 * len(checks) + row_height * (1 + len(_names(checks)))

@@ -48,9 +48,10 @@ def write_ranking(ranking: RankingRecord, folder: str | os.PathLike[str]) -> Pat
 
 def _write_figure(checks: Sequence[CheckRecord], *files: Path) -> None:
     from negprobe.drawing import save_figure
-    from negprobe.reporting.check_figure import phenomena_figure
+    from negprobe.reporting.figures import make_checks_figure
+    from negprobe.reporting.series import View
 
-    save_figure(phenomena_figure(checks), *files)
+    save_figure(make_checks_figure(checks, View("phenomena")), *files)
 
 
 def _report(check: CheckRecord, figure: Path, most_rows: int | None) -> str:

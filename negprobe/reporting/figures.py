@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from negprobe.checks.record import CheckRecord
 from negprobe.drawing import DPI, choose_fonts, lay_out, literal_style, wrapped
 from negprobe.errors import NegprobeError
-from negprobe.reporting.check_figure import phenomena_figure, plot_phenomena
+from negprobe.reporting.check_figure import draw_phenomena, figure_size
 from negprobe.reporting.panels import (
     FONT_SIZE,
     MARGIN,
@@ -55,21 +55,21 @@ def make_figure(
 def plot_checks_on_axes(checks: Sequence[CheckRecord], view: View, ax: Axes | None) -> Axes:
     if _check_metric(view) != "phenomena":
         return _on_axes(check_bars(checks, view.metric), _ITEMS, ax)
-    return _with_wrapped_legend(plot_phenomena(checks, ax), len(checks))
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=figure_size(checks), layout="constrained")
+    draw_phenomena(ax, checks)
+    _add_legend(ax, {str(bars.get_label()): bars for bars in ax.containers[-len(checks) :]})
+    return ax
 
 
 def make_checks_figure(checks: Sequence[CheckRecord], view: View) -> Figure:
     if _check_metric(view) != "phenomena":
         return _figure([check_bars(checks, view.metric)], [], _ITEMS)
-    figure = phenomena_figure(checks)
-    _with_wrapped_legend(figure.axes[0], len(checks))
+    figure = Figure(figsize=figure_size(checks), dpi=DPI, layout="constrained")
+    plot_checks_on_axes(checks, view, figure.add_subplot())
     return figure
-
-
-def _with_wrapped_legend(ax: Axes, checks: int) -> Axes:
-    entries: dict[str, Any] = {str(bars.get_label()): bars for bars in ax.containers[-checks:]}
-    _add_legend(ax, entries)
-    return ax
 
 
 def _check_metric(view: View) -> str:
@@ -120,7 +120,7 @@ def _figure(panels: Sequence[Panel], gaps: Panel, rate_label: str) -> Figure:
     return figure
 
 
-def _add_legend(ax: Axes, entries: Mapping[str, Artist]) -> None:
+def _add_legend(ax: Axes, entries: Mapping[str, Any]) -> None:
     """Put a legend above the axes, which also lists what the caller has drawn on them."""
     handles, labels = ax.get_legend_handles_labels()
     # Matplotlib's own list leaves out a label that starts with an underscore.

@@ -33,13 +33,13 @@ _MOST_FOR_COUNTS = 0.6
 Panel = Sequence[Series]
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     colour: str
     marker: str
     hatch: str
 
     @classmethod
-    def numbered(cls, number: int) -> "_Style":
+    def numbered(cls, number: int) -> "Style":
         return cls(*(cycle[number % len(cycle)] for cycle in [_COLOURS, _MARKERS, _HATCHES]))
 
 
@@ -98,14 +98,14 @@ def draw_gaps(ax: Axes, gaps: Panel, above: Panel) -> None:
     if gaps[0].has_distances:
         styles = {(curve.run, curve.name): _curve_style(above, curve) for curve in above}
         for gap in gaps:
-            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), _Style.numbered(0)))
+            _curve(ax, gap, "difference", styles.get((gap.run, gap.family), Style.numbered(0)))
         _distance_axis(ax, above)
         title = ", ".join(dict.fromkeys(gap.label for gap in gaps))
         ax.set_title(title, size=FONT_SIZE, **literal_style())
     else:
         places, _ = _bar_places(ax, gaps)
         for x, gap in zip(places, gaps, strict=True):
-            value, style = gap.overall["difference"], _Style.numbered(gap.run)
+            value, style = gap.overall["difference"], Style.numbered(gap.run)
             errors = [[value - gap.overall.low], [gap.overall.high - value]]
             ax.errorbar(x, value, errors, color=style.colour, marker=style.marker, capsize=3)
     ax.set_ylabel("Difference\n(points)", size=FONT_SIZE)
@@ -127,17 +127,17 @@ def _extent(curves: Panel) -> tuple[int, int]:
     return min([1, *distances]), max([1, *distances])
 
 
-def _curve_style(curves: Panel, curve: Series) -> _Style:
+def _curve_style(curves: Panel, curve: Series) -> Style:
     """A control shares the colour of the curve that it is for, unless they are the only two."""
     families = list(dict.fromkeys((other.run, other.family) for other in curves))
     if len({family for _, family in families}) > 1:
-        return _Style.numbered(families.index((curve.run, curve.family)))
+        return Style.numbered(families.index((curve.run, curve.family)))
     if len(families) == 1 and len(curves) > 1:
-        return _Style.numbered([other.name for other in curves].index(curve.name))
-    return _Style.numbered(curve.run)
+        return Style.numbered([other.name for other in curves].index(curve.name))
+    return Style.numbered(curve.run)
 
 
-def _curve(ax: Axes, series: Series, column: str, style: _Style, label: str = "") -> Artist:
+def _curve(ax: Axes, series: Series, column: str, style: Style, label: str = "") -> Artist:
     x, y, low, high = series.points[["distance", column, "low", "high"]].to_numpy(dtype=float).T
     if len(x) == 1:
         ax.vlines(x, low, high, color=style.colour, alpha=0.4)
@@ -243,7 +243,7 @@ def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
     places, width = _bar_places(ax, bars)
     entries: dict[str, Artist] = {}
     for x, bar in zip(places, bars, strict=True):
-        rate, style = bar.overall, _Style.numbered(bar.run)
+        rate, style = bar.overall, Style.numbered(bar.run)
         height, top = (rate["rate"], rate.high) if rate.n else (0, 0)
         look: dict[str, Any] = {"color": style.colour, "hatch": style.hatch, "edgecolor": "white"}
         label = None if bar.label in entries else bar.label

@@ -88,7 +88,7 @@ def test_the_command_writes_its_files_before_its_gate_fails(cli, old, new, tmp_p
 
 
 def test_a_check_and_a_run_are_not_compared(old, real_run):
-    with pytest.raises(NegprobeError, match="only checks or only runs"):
+    with pytest.raises(NegprobeError, match="only runs or only checks"):
         negprobe.compare([old, real_run])
     with pytest.raises(NegprobeError, match="is for checks"):
         negprobe.compare([real_run, real_run], fail_under=-0.02)

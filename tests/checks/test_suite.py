@@ -11,7 +11,7 @@ SUITE = built_in_suite("en")
 
 
 def test_a_change_to_the_items_comes_with_a_new_version():
-    assert (SUITE.version, SUITE.content_hash()) == ("1", "HASH")
+    assert (SUITE.version, SUITE.content_hash()) == ("1", "b9a1150cd247")
 
 
 def test_every_phenomenon_has_enough_items_and_a_third_are_everyday():

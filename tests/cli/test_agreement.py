@@ -17,6 +17,7 @@ from negprobe.translators.options import ModelKeywords, ModelOptions
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
 FUNCTIONS = {
+    "check": [negprobe.check],
     "run": [negprobe.run],
     "perturb": [negprobe.perturb],
     "translate": [negprobe.translate],
@@ -35,6 +36,7 @@ FUNCTIONS = {
 }
 WITHOUT_FUNCTION = {"list", "cache", "train"}
 ONLY_OUTPUT = {
+    "check": {"out", "overwrite", "export"},
     "run": {"out", "overwrite", "export", "fail_over"},
     "translate": {"scores"},
     "audit": {"worst"},
@@ -61,7 +63,7 @@ OTHER_DEFAULTS = {
     "scope predict": {"model"},
     "scope agreement": {"second"},
 }
-ONLY_PYTHON = {"judge", "progress", "ax", "self", "settings"}
+ONLY_PYTHON = {"progress", "ax", "self", "settings"}
 
 
 def commands(group, prefix=""):
@@ -85,6 +87,8 @@ def keywords_of(name):
                 found |= {key: model[key] for key in ModelKeywords.__annotations__}
             elif keyword not in ONLY_PYTHON and parameter.annotation is not scope.ModelSettings:
                 found[keyword] = parameter.default
+    if name == "audit":
+        del found["judge"]  # It is an object, which only Python can give.
     return found
 
 

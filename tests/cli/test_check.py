@@ -99,6 +99,6 @@ def test_users_text_stays_text_in_the_files_for_ci(tmp_path):
 
 def test_a_check_of_format_1_opens_with_its_score():
     check = negprobe.load(FIXTURE)
-    assert (check.score.rate, check.score.n) == (SCORE, 32)
-    assert check.weakest == WEAKEST
+    assert (check.score.rate, check.score.n) == (13 / 32, 32)
+    assert check.weakest == ["pronoun", "without", "affix"]
     assert "Score" in check._repr_html_()
