@@ -14,7 +14,6 @@ from negprobe.languages import Pair
 from negprobe.runs.labels import relabelled
 
 _WEAKEST = 3
-_ENOUGH_ITEMS = 10
 
 
 class CheckSettings(TypedDict):
@@ -103,15 +102,12 @@ class CheckRecord:
 
     @property
     def weakest(self) -> list[str]:
-        """Up to three phenomena that have failures, the lowest score first.
+        """Up to three phenomena that have failures, the weakest first.
 
-        One that has far fewer items than the others comes last, since its score says little.
+        They go by the top of their intervals, so that 0 of 1 item doesn't outrank 40 of 100.
         """
-        scores = self.phenomena
-        enough = min(_ENOUGH_ITEMS, max(score.n for score in scores.values()) / 2)
-        failing = [name for name, score in scores.items() if score.rate < 1]
-        failing.sort(key=lambda name: (scores[name].n < enough, scores[name].rate))
-        return failing[:_WEAKEST]
+        failing = {name: score.high for name, score in self.phenomena.items() if score.rate < 1}
+        return sorted(failing, key=failing.__getitem__)[:_WEAKEST]
 
     @property
     def failures(self) -> pd.DataFrame:

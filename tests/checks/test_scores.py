@@ -85,7 +85,7 @@ def test_the_items_of_one_line_count_as_one_unit_of_the_interval():
 
 def test_a_phenomenon_of_one_item_is_not_the_weakest(checked, deaf):
     items = ceiling.translated_items()
-    faults = deaf(slice(20))
+    faults = deaf(slice(100))
     items["phenomenon"] = items.phenomenon.where(items.phenomenon.isin(["free-npi"]), "common")
     items.loc[items.negative == next(iter(faults)), "phenomenon"] = "rare"
     assert checked(faults, items).weakest[0] == "common"
