@@ -49,6 +49,9 @@ en | Nobody said anything. | Somebody said something. | pronoun npi
 en | He left without a coat. | He left with a coat. | without
 en | The water is unsafe. | The water is safe. | affix
 en | It has not rained at all. | It has rained. | not npi
+en | It has not yet cooled. | It has cooled. | not npi
+en | It is not at all safe. | It is safe. | not npi
+en | It isn't small yet strong. | It is small yet strong. | contraction
 en | We don't have any milk yet. | We have some milk. | contraction npi
 en | If anyone calls, do not answer. | If anyone calls, answer. | not prohibition
 en | Why did she not call? | Why did she call? | not question
@@ -153,8 +156,11 @@ def test_the_example_of_an_obstacle_is_skipped_for_its_reason(language, rule):
 
 @pytest.mark.parametrize(("language", "rule"), list(rules("phenomenon")))
 def test_the_example_of_a_phenomenon_is_sorted_under_it(language, rule):
-    [item] = MAKERS[language].items(rule["example"])
-    assert rule["name"] in item.phenomena
+    sides = rule["example"]
+    if isinstance(sides, str):
+        [item] = MAKERS[language].items(sides)
+        sides = item.negative, item.affirmative
+    assert rule["name"] in MAKERS[language].phenomena(*sides)
 
 
 @pytest.mark.parametrize(("language", "rule"), list(rules("neutral")))
@@ -167,6 +173,10 @@ def test_long_starts_at_25_words():
     for count, is_long in [(24, False), (25, True)]:
         [item] = MAKERS["en"].items("It is not a " + "big " * (count - 5) + "box.")
         assert ("long" in item.phenomena) == is_long
+
+
+def test_a_line_of_punctuation_is_too_long():
+    assert list(MAKERS["en"].items("It is not " + ",." * 2000)) == [Skip("too_long")]
 
 
 def test_the_past_is_spelt_right_or_not_at_all():

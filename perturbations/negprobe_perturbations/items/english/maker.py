@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from negprobe.defaults import MAX_WORDS
 from negprobe.protocols import Cue, Item, ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.probes import DETECTOR
 from negprobe_perturbations.items.english import insertion, removal, words
 from negprobe_perturbations.items.maker import LONG_WORDS, RuleMaker
 from negprobe_perturbations.npi_licensed import LicensedNpi
 
+_MOST_TOKENS = 2 * MAX_WORDS
 _FREE_NPI = ("free-npi",)
 _FREE_ITEMS = ProbeOptions("en", "all", tuple(words.RULES["free_items"]))
 _MAY_HAVE_ITEM = re.compile(r"(?i)\b(?:any|ever|yet|at all)")
@@ -23,6 +25,10 @@ class EnglishItems(RuleMaker):
 
     def items(self, sentence: str) -> Iterator[Item | Skip]:
         """The rules read a standard spelling, and the sentence's own side stays as it was typed."""
+        # Some patterns are slow on a line of thousands of punctuation marks.
+        if len(sentence) > _MOST_TOKENS and len(words.tokens(sentence)) > _MOST_TOKENS:
+            yield Skip("too_long")
+            return
         is_shouted = sentence.isupper()
         standard = _BARE.sub(r"\1'\2", sentence.capitalize() if is_shouted else sentence)
         free = self._free_item(standard)
@@ -84,7 +90,7 @@ class EnglishItems(RuleMaker):
 
 
 def _loses_item(negative: str, affirmative: str) -> bool:
-    return len(removal.polarity_uses(negative)) > len(removal.polarity_uses(affirmative))
+    return len(removal.polarity_items(negative)) > len(removal.polarity_items(affirmative))
 
 
 def _typed(names: tuple[str, ...]) -> tuple[str, ...]:

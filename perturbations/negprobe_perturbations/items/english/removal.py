@@ -1,6 +1,7 @@
 """Takes one negation out of an English sentence, and mends what depended on it."""
 
 import re
+from os.path import commonprefix
 from typing import cast
 
 from negprobe.protocols import Cue, Skip
@@ -38,22 +39,22 @@ def affirm(sentence: str, cue: Cue, has_other_cue: bool) -> str | Skip:
         affirmative = remove_cue(sentence, cue, keep_npis=True)
     if affirmative is None:
         return _NO_REMOVAL
-    uses = polarity_uses(sentence)
-    if all(use.start < cue.start for use in uses):
+    # The rules that tell a polarity use read a sentence whose cue is gone.
+    uses = [use for use in polarity_items(affirmative) if is_polarity_use(affirmative, use)]
+    edit = len(commonprefix([sentence, affirmative]))
+    if all(use.end <= edit for use in uses):
         return affirmative
     # Only an item that this cue licenses may change: not that of "Don't go if anyone calls."
-    between = spaced(tokens(sentence[cue.end : uses[-1].start]))
-    if has_other_cue or uses[0].start < cue.start or _OWN_LICENSOR.search(between):
+    between = spaced(tokens(affirmative[edit : uses[-1].start]))
+    if has_other_cue or uses[0].end <= edit or _OWN_LICENSOR.search(between):
         return Skip("no_safe_neutral")
     neutral = neutralise(affirmative, POLARITY_ITEMS)
-    is_stranded = isinstance(neutral, str) and polarity_uses(neutral)
-    return Skip("no_safe_neutral") if is_stranded or neutral == affirmative else neutral
+    return Skip("no_safe_neutral") if neutral == affirmative else neutral
 
 
-def polarity_uses(sentence: str) -> list[Occurrence]:
+def polarity_items(sentence: str) -> list[Occurrence]:
     lowered = sentence.lower()
-    found = find_items(sentence, [item for item in POLARITY_ITEMS if item in lowered])
-    return [occurrence for occurrence in found if is_polarity_use(sentence, occurrence)]
+    return find_items(sentence, [item for item in POLARITY_ITEMS if item in lowered])
 
 
 def _without_not(sentence: str, cue: Cue) -> str | None:
