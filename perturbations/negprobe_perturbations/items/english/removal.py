@@ -41,7 +41,7 @@ def affirm(sentence: str, cue: Cue, has_other_cue: bool) -> str | Skip:
         return _NO_REMOVAL
     # The rules that tell a polarity use read a sentence whose cue is gone.
     uses = [use for use in polarity_items(affirmative) if is_polarity_use(affirmative, use)]
-    edit = len(commonprefix([sentence, affirmative]))
+    edit = len(commonprefix([sentence, affirmative]))  # noqa: RUF071 (these are not paths)
     if all(use.end <= edit for use in uses):
         return affirmative
     # Only an item that this cue licenses may change: not that of "Don't go if anyone calls."
