@@ -58,11 +58,24 @@ en | Why did she not call? | Why did she call? | not question
 en | Why didn't she call? | Why did she call? | contraction question
 en | I know that he did not pay. | I know that he paid. | not embedded
 en | She told me not to wait. | She told me to wait. | not embedded
+en | I think Kim did not pay. | I think Kim paid. | not embedded
+en | The snag is that it (a key) is not set. | The snag is that it (a key) is set. | not embedded
+en | You are not to leave. | You are to leave. | not
+en | File not found. | File found. | not
+en | %s does not exist. | %s exists. | not
+en | Never feed the bears. | Feed the bears. | never prohibition
 en | Has he ever lied? | Has he lied? | free-npi
 ja | 彼は来なかった。 | 彼は来た。 | not
 ja | 何も言わなかった。 | 何か言った。 | not pronoun
 ja | 彼は漢字が読めない。 | 彼は漢字が読める。 | not modal
 ja | それは不可能だ。 | それは可能だ。 | affix
+ja | 第三者に開示してはならない。 | 第三者に開示してもよい。 | not prohibition
+ja | ここに入ってはいけません。 | ここに入ってもいいです。 | not prohibition
+ja | 火に近づけないこと。 | 火に近づけること。 | not prohibition
+ja | 彼は来ないって言った。 | 彼は来るって言った。 | not embedded
+zh | 乙方不得转让本合同。 | 乙方可以转让本合同。 | not prohibition
+zh | 密码不正确。 | 密码正确。 | not
+zh | 我听不懂。 | 我听得懂。 | not modal
 zh | 他不是老师。 | 他是老师。 | not
 zh | 他不高。 | 他很高。 | not
 zh | 他從來不喝酒。 | 他喝酒。 | not never
@@ -87,6 +100,10 @@ ja | この本は高かったです。 | この本は高くなかったです。
 ja | 彼は医者だ。 | 彼は医者ではない。 | not
 ja | 私には時間がある。 | 私には時間がない。 | not
 ja | 窓を開けてください。 | 窓を開けないでください。 | not prohibition
+ja | 乙は本契約を解除できる。 | 乙は本契約を解除できない。 | not modal
+ja | 設定を保存しました。 | 設定を保存しませんでした。 | not
+zh | 该设备支持蓝牙。 | 该设备不支持蓝牙。 | not
+zh | 你可以取消订单。 | 你不能取消订单。 | not modal
 zh | 他是老师。 | 他不是老师。 | not
 zh | 我很忙。 | 我不忙。 | not
 zh | 我們有護照。 | 我們沒有護照。 | not
@@ -114,6 +131,20 @@ en | He opened the door and left.
 en | She has already paid.
 en | Water levels rise.
 en | It may or may not be true.
+en | No less than ten people came.
+en | It is too bad she can't come.
+en | I have eaten nothing for two days.
+en | Something is not right.
+en | The dog never stopped barking.
+en | I am afraid it is late.
+en | She is older by two years.
+ja | 材料は塩、砂糖です。
+ja | 町には病院が二軒ある。
+ja | 私はこの五年間泳いだことがない。
+ja | 彼はまだ結婚していない人だ。
+ja | 誰もその話は知らない。
+ja | 星一つ見えなかった。
+ja | 誰にも話してはいけない。
 ja | 操縦は体力がいる。
 ja | 彼は部屋には誰も入れなかった。
 ja | 一緒に行きませんか。
@@ -121,6 +152,14 @@ ja | 彼はもう着いた。
 ja | 雨が降ったら、家にいる。
 ja | 彼は来るはずだ。
 ja | 私は彼を知っている。
+zh | 他还没准备好。
+zh | 布染不红。
+zh | 这不关你的事。
+zh | 你不想知道为什么吗？
+zh | 我想买张桌子。
+zh | 我能看到。
+zh | 这东西吃不得。
+zh | 乙方不得擅自转让。
 zh | 你去不去？
 zh | 他已经走了。
 zh | 我有三个孩子。

@@ -16,7 +16,7 @@ _QUESTION = re.compile("[？吗呢]|什么|怎么|[谁哪]")
 _SEVERAL_CLAUSES = re.compile('[，；：。！—…“”"「」（）()].')
 _RESISTS = re.compile(expand_classes(RULES["resists_insertion"], RULES.table("classes")))
 _AMOUNT = re.compile("[0-9０-９两二三四五六七八九十百千万些点]|一(?!起)|^个|很|多|的[。！]?$")
-_SUBJECT_TAGS = ("n", "r", "t", "s", "f", "eng", "uj", "k")
+_SUBJECT_TAGS = ("n", "r", "t", "s", "f", "eng", "uj", "k", "vn")
 _LONGEST = 60
 _NO_INSERTION = Skip("no_safe_insertion")
 
@@ -42,6 +42,8 @@ def negate(sentence: str) -> str | Skip:
     is_traditional = not set(re.findall("[一-鿿]", sentence)).issubset(text)
     negator = negator.replace("没", "沒") if is_traditional else negator
     start = origins[words[place].start]
+    if words[place].text == "可以":  # Its usual negative is 不能.
+        return f"{sentence[:start]}不能{sentence[start + 2 :]}"
     # 很 is only there to carry an adjective, so 不 takes its place: 我很忙, 我不忙.
     return sentence[:start] + negator + sentence[start + (words[place].text[0] == "很") :]
 

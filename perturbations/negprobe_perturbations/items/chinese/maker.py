@@ -1,5 +1,7 @@
 """The Chinese item maker."""
 
+import re
+
 from negprobe.protocols import Cue, Skip
 from negprobe_detectors.chinese.sentence import fold, segment
 from negprobe_perturbations.chinese.probes import DETECTOR
@@ -16,21 +18,44 @@ class ChineseItems(RuleMaker):
         super().__init__(DETECTOR, RULES)
 
     def affirm(self, sentence: str, cue: Cue) -> str | Skip:
-        affirmative = self.removed_by(removals, sentence, cue)
         right = sentence[cue.end :]
+        if cue.text == "不" and right.startswith("得"):
+            return self._allowed(sentence, cue)
+        affirmative = self.removed_by(removals, sentence, cue)
         words = segment(fold(right)[0])
         # In 还没有指派 and 没有笑话你, what the segmenter takes for a noun is a verb.
         has_object = len(words) > 1 and words[1].tag == "r"
         is_auxiliary = has_object or sentence[: cue.start].endswith(("还", "還"))
         if is_auxiliary and isinstance(affirmative, str) and affirmative.endswith(f"有{right}"):
             return Skip("no_safe_removal")
+        # 还没准备好 needs a 了 in the place of its 没, unless a word such as 过 or 能 is there.
+        if sentence[: cue.start].endswith(("还", "還")) and isinstance(affirmative, str):
+            return affirmative if re.search("[了过過能]", affirmative) else Skip("no_safe_removal")
         # 他高。 would compare him with someone, so the plain affirmative of 他不高。 is 他很高。
         ends_clause = len(words) == 1 or (len(words) > 1 and words[1].text in "。！，")
         if isinstance(affirmative, str) and cue.text == "不" and ends_clause:
             left = affirmative.removesuffix(right)
             if is_adjective(words[0]) and left != affirmative and not left.endswith(("很", "真")):
-                return f"{left}很{right}"
+                # In 晒不黑, the adjective is the verb's result.
+                before = segment(fold(left)[0])
+                is_result = before and before[-1].tag == "v" and len(before[-1].text) == 1
+                return Skip("no_safe_removal") if is_result else f"{left}很{right}"
         return affirmative
+
+    def _allowed(self, sentence: str, cue: Cue) -> str | Skip:
+        """The opposite of 不得转让 is 可以转让. In 吃不得 and 不得安宁, 得 is no modal."""
+        left, right = sentence[: cue.start], sentence[cue.end + 1 :]
+        before, after = segment(fold(left)[0]), segment(fold(right)[0])
+        has_subject = not before or before[-1].tag[0] in "nrx"
+        is_action = after and after[0].tag[0] in "vp"
+        if has_subject and is_action and not re.search("任何|擅自|[随隨]意|私自", sentence):
+            return f"{left}可以{right}"
+        return Skip("no_safe_removal")
+
+    def kinds(self, negative: str, affirmative: str, cue: Cue) -> list[str]:
+        kinds = super().kinds(negative, affirmative, cue)
+        is_potential = affirmative == f"{negative[: cue.start]}得{negative[cue.end :]}"  # 看不出来
+        return [*kinds, "modal"] if is_potential else kinds
 
     def negate(self, sentence: str) -> str | Skip:
         return negate(sentence)

@@ -70,7 +70,8 @@ class EnglishItems(RuleMaker):
         kinds = ["affix" if cue.kind == "affixal" else kind or "no"]
         if _loses_item(negative, affirmative):
             kinds.append("npi")
-        if cue.text.isupper() or negative.islower() or (is_contraction and "'" not in word):
+        is_lower_case = negative.islower() and negative[0].isalpha()  # Not "%s is not set."
+        if cue.text.isupper() or is_lower_case or (is_contraction and "'" not in word):
             kinds.append("typed")
         return kinds
 

@@ -28,6 +28,8 @@ _COPULAS = {
 _ADJECTIVE = {"": "くない", "た": "くなかった", "です": "くないです", "たです": "くなかったです"}
 _VERB = {"": "ない", "た": "なかった", "だ": "なかった"}
 _REQUEST = re.compile("[てで](ください|下さい)")
+# A program's message leaves its topic out: ファイルを保存しました.
+_HAS_TOPIC = re.compile("[^が]*(?:は|を[一-鿿]{2}しました$)")
 _LONGEST = 32
 """Characters. A longer sentence mostly takes its event for granted, and reads oddly negated."""
 _NO_INSERTION = Skip("no_safe_insertion")
@@ -43,7 +45,7 @@ def negate(sentence: str) -> str | Skip:
         return Skip("positive_item")
     # A headline tells the past in the plain form, and 涙が流れた, with no topic, reports a scene.
     is_headline = body == sentence and body.endswith(tuple(_A_STEMS))
-    if is_headline or not (re.match("[^が]*は", body) or _REQUEST.search(body)):
+    if is_headline or not (_HAS_TOPIC.match(body) or _REQUEST.search(body)):
         return _NO_INSERTION
     tokens = list(tokenize(body))
     words = [word for word, *_ in tokens]

@@ -1,5 +1,7 @@
 """The Japanese item maker."""
 
+import re
+
 from negprobe.protocols import Cue, Skip
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_perturbations.items.japanese.insertion import RULES, negate
@@ -9,6 +11,8 @@ from negprobe_perturbations.japanese.site import locate
 
 _LONG_CHARACTERS = 55
 """A translation of 25 English words has about this many."""
+_FORBIDDING = re.compile("ては(?:いけ|なら|なり)$")
+_ALLOWING = {"ない": "てもよい", "ません": "てもいいです"}
 
 
 class JapaneseItems(RuleMaker):
@@ -16,6 +20,12 @@ class JapaneseItems(RuleMaker):
         super().__init__(JapaneseDetector(), RULES)
 
     def affirm(self, sentence: str, cue: Cue) -> str | Skip:
+        # The opposite of 入ってはいけない is 入ってもよい.
+        if forbidding := _FORBIDDING.search(sentence, 0, cue.start):
+            ending = re.fullmatch("(ない|ません)([。！]?)", sentence[cue.start :])
+            if not ending or self.neutral(sentence, cue) != sentence:
+                return Skip("no_safe_removal")
+            return sentence[: forbidding.start()] + _ALLOWING[ending[1]] + ending[2]
         return self.removed_by(removals, sentence, cue)
 
     def negate(self, sentence: str) -> str | Skip:
@@ -26,4 +36,9 @@ class JapaneseItems(RuleMaker):
 
     def kinds(self, negative: str, affirmative: str, cue: Cue) -> list[str]:
         kinds = super().kinds(negative, affirmative, cue)
-        return [*kinds, "modal"] if locate(negative, cue).back().potential else kinds
+        # An order has no potential form, though 近づけないこと and 入ってはいけない look like one.
+        is_order = _FORBIDDING.search(negative, 0, cue.start) or re.match(
+            "で(?:ください|下さい)|こと[。！]?$", negative[cue.end :]
+        )
+        is_potential = not is_order and locate(negative, cue).back().potential
+        return [*kinds, "modal"] if is_potential else kinds
