@@ -1,9 +1,10 @@
 """The items of `check --input`: made from a user's sentences, or read from a table of items."""
 
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +37,7 @@ from negprobe.reading.text import normalise
 from negprobe.reading.tokenised import JOINED
 
 _TABLE = "a table with the columns negative and affirmative"
+_LIST_MARK = re.compile(r"^(?:[-*–] |[•・●■▪] ?|\(?\d{1,2}(?:\.\d{1,2})*[.)] )(?=\w)")
 
 
 def own_items(
@@ -49,19 +51,26 @@ def own_items(
 ) -> ItemSet:
     """Read `source` as a table of items if its header says so, and otherwise as sentences."""
     language = pair.source
+    first = source[0] if isinstance(source, list) and source else ""
+    if isinstance(source, Mapping) or isinstance(first, tuple | list | Mapping):
+        raise NegprobeError(
+            "the input is no list of sentences; to give items, pass "
+            'pandas.DataFrame(rows, columns=["negative", "affirmative"])'
+        )
     with _rereadable(source) as (text, name):
         table = None if column else read_item_table(text, language, encoding)
         if table is None:
-            corpus = read_corpus(
-                text,
-                language,
-                column,
-                encoding,
-                pair=pair,
-                split=split_sentences,
-                detokenise=not keep_tokens,
-                notice=JOINED,
-            )
+            with _naming_the_header():
+                corpus = read_corpus(
+                    text,
+                    language,
+                    column,
+                    encoding,
+                    pair=pair,
+                    split=split_sentences,
+                    detokenise=not keep_tokens,
+                    notice=JOINED,
+                )
             corpus = replace(corpus, name=name or corpus.name)
             if not split_sentences:
                 warn_if_paragraphs(corpus, language)
@@ -69,6 +78,19 @@ def own_items(
         if split_sentences:
             raise NegprobeError(f"{table.name} is a table of items; drop --split-sentences")
         return table_items(replace(table, name=name or table.name), language, keep_tokens)
+
+
+@contextmanager
+def _naming_the_header() -> Iterator[None]:
+    """A table with no plain column of sentences may be one of items under other names."""
+    try:
+        yield
+    except NegprobeError as error:
+        if " has several columns; " not in str(error):
+            raise
+        raise NegprobeError(
+            f"{error}; or, if its rows are items, head two columns negative and affirmative"
+        ) from error
 
 
 @contextmanager
@@ -122,7 +144,7 @@ def _made_items(corpus: Corpus, language: str) -> ItemSet:
         )
 
     for number, sentence in enumerate(map(normalise, corpus.sentences), 1):
-        outcomes = outcomes_of(sentence)
+        outcomes = outcomes_of(_LIST_MARK.sub("", sentence))
         are_new = [add(number, outcome) for outcome in outcomes if isinstance(outcome, Item)]
         if not any(are_new):
             reasons = [outcome.reason for outcome in outcomes if isinstance(outcome, Skip)]

@@ -1,13 +1,15 @@
 """Recognises a table of check items by its header, and reads its cells."""
 
+import math
 import os
 import re
 import warnings
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import pandas as pd
 
@@ -46,8 +48,8 @@ class ItemTable:
 def read_item_table(source: Sentences, language: str, encoding: str | None) -> ItemTable | None:
     """Give None for any other input. A file is opened more than once, so it can't be a pipe."""
     if isinstance(source, pd.DataFrame):
-        sheet = frame_sheet(source)
-        return _table(sheet) if _is_header(sheet.header) else None
+        sheet = frame_sheet(source.map(_text)) if _is_header(map(str, source.columns)) else None
+        return sheet and _table(sheet)
     if not (isinstance(source, os.PathLike) and is_users_file(source)):
         return None
     # What is said of a file that proves to hold sentences is said when those are read.
@@ -56,6 +58,13 @@ def read_item_table(source: Sentences, language: str, encoding: str | None) -> I
     for message in messages if table else []:
         warn(message)
     return table
+
+
+def _text(cell: object) -> object:
+    """A DataFrame may name phenomena by numbers, or hold a list of them."""
+    if pd.api.types.is_list_like(cell):
+        return ",".join(map(str, cast(Iterable[object], cell)))
+    return f"{cell:g}" if isinstance(cell, Real) and not math.isnan(cell) else cell
 
 
 def _file_table(path: Path, language: str, encoding: str | None) -> ItemTable | None:
@@ -70,7 +79,7 @@ def _file_table(path: Path, language: str, encoding: str | None) -> ItemTable | 
             if isinstance(sheet, Sheet) and _is_header(sheet.header):
                 return _table(sheet)
     # Read as sentences, the lines of a broken table would give nonsense.
-    if any(_is_header(re.split('[\t,;"]', line)) for line in _first_lines(path)):
+    if any(_is_header(re.split('[\t,;|"]', line)) for line in _first_lines(path)):
         raise failure or NegprobeError(
             f"{path} has the header of a table of items, but not one cell for each column in "
             "every row; put quotes around each sentence, or separate the columns with tabs"
@@ -105,6 +114,8 @@ def _table(sheet: Sheet) -> ItemTable:
             raise NegprobeError(
                 f"{sheet.name}, row {number:,} has more cells than the header; mend it"
             )
+        if _is_header(cells):  # Tables that were joined repeat their header.
+            cells = []
         by_place = dict(enumerate(cells))
         items.append(ItemRow(number, *(by_place.get(place, "") for place in columns)))
     return ItemTable(sheet.name, items)

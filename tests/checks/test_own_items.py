@@ -64,6 +64,12 @@ def test_the_negations_that_stay_are_counted():
     assert (item.other_negations, item.optional_negations) == (0, 1)
 
 
+def test_the_mark_of_a_list_is_no_part_of_the_sentence():
+    lines = ["1. Do not touch it.", "• Remove the lid.", "(2) Open the box.", "1.5 mg is not safe."]
+    affirmatives = ["Touch it.", "Remove the lid.", "Open the box.", "1.5 mg is safe."]
+    assert [item.affirmative for item in read(lines).items] == affirmatives
+
+
 def test_paragraphs_are_split_and_tokens_joined():
     items = read(["He did not pay. She never drives."], split_sentences=True)
     assert [item.affirmative for item in items.items] == ["He paid.", "She drives."]
@@ -76,6 +82,11 @@ def test_paragraphs_are_split_and_tokens_joined():
     [
         (["Hello."], "en-ja", r"no item to check \(skipped: 1 no_plain_verb\); give more"),
         (["彼は来なかった。"], "en-ja", "should be in 'en'"),
+        (ROWS, "en-ja", r"pass pandas.DataFrame\(rows"),
+        (FRAME.to_dict("list"), "en-ja", r"pass pandas.DataFrame\(rows"),
+        (FRAME.set_axis(["neg", "pos"], axis=1), "en-ja", "head two columns negative and"),
+        (FRAME, "ja-en", "not in the script of 'ja'; check --pair"),
+        (table(("Fuma.", "No fuma.")), "es-en", "swap the two headers"),
         (["Er kommt nicht."], "de-en", "in en, ja, zh only; for 'de', give a table"),
     ],
 )
@@ -135,6 +146,49 @@ def test_a_table_with_stray_commas_is_not_read_as_sentences(name, tmp_path):
         read(tmp_path / name)
 
 
+def test_a_table_with_another_delimiter_is_not_read_as_sentences(tmp_path):
+    (tmp_path / "in.txt").write_text("negative|affirmative\nIt is not red.|It is red.\n")
+    with pytest.raises(NegprobeError, match="separate the columns with tabs"):
+        read(tmp_path / "in.txt")
+
+
+def test_a_repeated_header_is_no_item(tmp_path):
+    (tmp_path / "in.csv").write_text(FRAME.to_csv(index=False) * 2)
+    assert sides(read(tmp_path / "in.csv")) == ROWS
+
+
+def test_a_name_is_one_however_it_is_written():
+    rows = [
+        (*ROWS[0], "Drug dose; 2", "Law"),
+        (*ROWS[1], ["drug_dose", "NOT"], "LAW"),
+        ("It is not red.", "It is red.", 2.0, None),
+    ]
+    items = read(table(*rows, columns=["negative", "affirmative", "phenomenon", "domain"]))
+    assert [(item.phenomena, item.domain) for item in items.items] == [
+        (("Drug dose", "2"), "Law"),
+        (("Drug dose", "not"), "Law"),
+        (("2",), ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "phenomena"),
+    [
+        (("Has he ever lied?", "Has he lied?", "Free NPI"), ("free-npi",)),
+        (("Has he ever lied?", "Has he lied?", "questions"), ("questions", "free-npi")),
+        (("Has he lied?", "Has he ever lied?", ""), ("free-npi",)),
+    ],
+)
+def test_an_item_with_only_a_polarity_item_is_scored_as_one(row, phenomena):
+    assert read(table(row)).items[0].phenomena == phenomena
+
+
+def test_a_swapped_row_is_left_out_where_there_is_no_detector():
+    rows = [("No fuma.", "Fuma."), ("Come pan.", "No come pan."), ("Sin sal.", "Con sal.")]
+    with pytest.warns(NegprobeWarning, match="row 2: left out"):
+        assert sides(read(table(*rows), "es-en")) == rows[::2]
+
+
 def test_phenomena_are_the_teams_or_are_sorted():
     rows = [
         ("You must not sign it.", "You must sign it.", "", "law"),
@@ -169,6 +223,7 @@ def test_a_table_needs_neither_a_detector_nor_a_maker():
         (("", "It is red."), "row 2 has no negative sentence"),
         (("It is red.", "it is red"), "row 2 has the same sentence on both sides"),
         (("It is red.", "It is not red."), "row 2 has the negation on its affirmative side"),
+        (("He slept.", "He hardly slept."), "row 2 has the negation on its affirmative side"),
     ],
 )
 def test_a_faulty_row_is_named(row, message):
@@ -182,6 +237,7 @@ def test_a_faulty_row_is_named(row, message):
         (("Nobody said that it is not red.", "Somebody said that it is red.", ""), "not_one"),
         (("I do not like tea.", "I do not like coffee.", ""), "not_one"),
         (("He has not ever lied.", "He has lied.", "free-npi"), "not_one"),
+        (("It is not red.", "It is red.", "two-negations"), "not_one"),
         (("I do not like tea.", "Buses run on Sundays.", ""), "unlike_sides"),
     ],
 )
