@@ -117,7 +117,7 @@ def _made_items(corpus: Corpus, language: str) -> ItemSet:
             f"items are made from sentences in {', '.join(registered('items'))} only; "
             f"for {language!r}, give {_TABLE}"
         )
-    collection = Collection("the input" if corpus.name == "list" else corpus.name)
+    collection = Collection("the list" if corpus.name == "list" else corpus.name)
     seen: set[str] = set()
 
     def outcomes_of(sentence: str) -> list[Item | Skip]:

@@ -58,11 +58,8 @@ def table_items(table: ItemTable, language: str, keep_tokens: bool) -> ItemSet:
         raise NegprobeError(
             f"most of {table.name} is not in the script of {language!r}; check --pair"
         )
-    if not detector and 2 * sum(map(_is_reversed, rows)) > sum(bool(row.negative) for row in rows):
-        raise NegprobeError(
-            f"in most rows of {table.name}, the affirmative side is the negative side with "
-            "something added; swap the two headers"
-        )
+    if not detector:
+        _require_headers_in_order([row for row in rows if row.negative], table.name)
     names, domains = _Spellings(phenomenon_meanings()), _Spellings(())
     for record, row in enumerate(rows, 1):
         sides = row.negative, row.affirmative
@@ -141,6 +138,21 @@ def _require_in_order(
         )
 
 
+def _require_headers_in_order(rows: list[ItemRow], name: str) -> None:
+    """With no detector, the sign of swapped sides is that a negation adds to its sentence."""
+    if 2 * sum(map(_is_reversed, rows)) > len(rows):
+        raise NegprobeError(
+            f"in most rows of {name}, the affirmative side is the negative side with "
+            "something added; swap the two headers"
+        )
+    # A right table may be so too: Spanish "nadie" is shorter than "alguien".
+    if 2 * sum(len(row.affirmative) > len(row.negative) for row in rows) > len(rows):
+        warn(
+            f"in most rows of {name}, the affirmative side is the longer; "
+            "check that the two headers aren't swapped"
+        )
+
+
 def _counting_fault(
     negative: Detection, affirmative: Detection, phenomena: tuple[str, ...]
 ) -> str | None:
@@ -156,7 +168,7 @@ def _counting_fault(
 
 
 def _is_reversed(row: ItemRow) -> bool:
-    """With no detector, this is the sign of swapped sides: a negation adds to its sentence."""
+    """Say whether the affirmative side is the negative side with letters added."""
     negative, affirmative = _letters(row.negative), _letters(row.affirmative)
     letters = iter(affirmative)
     return 0 < len(negative) < len(affirmative) and all(letter in letters for letter in negative)

@@ -48,8 +48,8 @@ class ItemTable:
 def read_item_table(source: Sentences, language: str, encoding: str | None) -> ItemTable | None:
     """Give None for any other input. A file is opened more than once, so it can't be a pipe."""
     if isinstance(source, pd.DataFrame):
-        sheet = frame_sheet(source.map(_text)) if _is_header(map(str, source.columns)) else None
-        return sheet and _table(sheet)
+        is_table = _is_header(map(str, source.columns))
+        return _table(frame_sheet(source.map(_text))) if is_table else None
     if not (isinstance(source, os.PathLike) and is_users_file(source)):
         return None
     # What is said of a file that proves to hold sentences is said when those are read.

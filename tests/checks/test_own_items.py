@@ -189,6 +189,11 @@ def test_a_swapped_row_is_left_out_where_there_is_no_detector():
         assert sides(read(table(*rows), "es-en")) == rows[::2]
 
 
+def test_longer_affirmatives_give_a_warning_where_there_is_no_detector():
+    with pytest.warns(NegprobeWarning, match="headers aren't swapped"):
+        read(table(("Se on punainen.", "Se ei ole punainen.")), "fi-en")
+
+
 def test_phenomena_are_the_teams_or_are_sorted():
     rows = [
         ("You must not sign it.", "You must sign it.", "", "law"),
