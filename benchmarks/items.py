@@ -26,7 +26,7 @@ MOST_SENTENCES = 20_000
 WAYS = ("removal", "insertion")
 DRAWN = 50
 # The most that a corpus gives to the items of each way, so Tatoeba gives what WMT24 leaves. The
-# rules were written on NTREX, which only shows the yield.
+# rules were written on all of NTREX, so it only shows the yield.
 SHARES = {"WMT24": 15, "NTREX": 0, "Tatoeba": DRAWN}
 
 
@@ -93,7 +93,7 @@ def main() -> None:
                 f"| {len(used & negated) / len(negated):.0%} "
                 f"| {len(used - negated) / (len(sentences) - len(negated)):.0%} | {seconds:.1f} |"
             )
-            fresh = [item for item in items if item.negative not in seen]
+            fresh = [item for item in items if seen.isdisjoint((item.negative, item.affirmative))]
             for way in WAYS:
                 made = made_by(way, fresh, sentences)
                 count = min(share, wanted[way], len(made))
