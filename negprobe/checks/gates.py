@@ -1,7 +1,7 @@
 """--fail-under: the lowest scores that a model's CI accepts."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from negprobe.checks.record import CheckRecord
@@ -9,7 +9,7 @@ from negprobe.errors import NegprobeError, unknown
 
 _FORM = re.compile(r"(?:(.+?)\s*=\s*)?([-−]?)(\d*\.?\d+)\s*(%?)")
 
-Bounds = str | float | Iterable[str | float] | None
+Bounds = str | float | Iterable[str | float] | Mapping[str, str | float] | None
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,11 @@ class Gate:
 
 
 def as_texts(bounds: Bounds) -> list[str]:
-    """Python callers may give a number, a text or several of either."""
+    """Python callers may give a number, a text, several of either, or a bound for each name."""
     if bounds is None:
         return []
+    if isinstance(bounds, Mapping):
+        return [f"{name}={text}" for name, bound in bounds.items() for text in as_texts(bound)]
     given = [bounds] if isinstance(bounds, str | float | int) else bounds
     return [bound if isinstance(bound, str) else f"{bound:f}" for bound in given]
 

@@ -89,3 +89,8 @@ def test_a_phenomenon_of_one_item_is_not_the_weakest(checked, deaf):
     items["phenomenon"] = items.phenomenon.where(items.phenomenon.isin(["free-npi"]), "common")
     items.loc[items.negative == next(iter(faults)), "phenomenon"] = "rare"
     assert checked(faults, items).weakest[0] == "common"
+
+
+def test_gates_may_be_a_dictionary(checked, deaf):
+    check = checked(deaf("never"), fail_under={"score": 0.5, "never": "90%"})
+    assert {gate.name: gate.passed for gate in check.gates} == {"score": True, "never": False}
