@@ -24,6 +24,8 @@ CASES = [
     (1, "A plecat [fără] să spună [nimic]."),
     (1, "A plecat <nespunând> [nimic]."),
     (1, "[Niciun] prieten al dl. Pop [nu] a venit."),
+    (1, "[Niciun] coleg din echipa dvs. [nu] a venit."),
+    (2, "Un credit <negarantat> și un ac <nesteril>."),
     (1, "[Nicio] problemă."),
     (2, "[Nu] vine. [Nicio] problemă."),
     (1, "[Nici] el [nu] vine, [nici] ea [nu] sună."),

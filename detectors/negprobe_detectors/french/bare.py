@@ -1,7 +1,7 @@
 """Whether a negative word negates with no `ne` before it, as in speech: je sais pas."""
 
-from negprobe_detectors.european import BREAKS, Sentence
-from negprobe_detectors.french.clauses import BORDERS, LEXICON, NE
+from negprobe_detectors.european import BREAKS, STOP, Sentence
+from negprobe_detectors.french.clauses import BORDERS, LEXICON, NE, REACH
 from negprobe_detectors.french.partners import is_noun
 
 
@@ -48,6 +48,26 @@ def means_ever(sentence: Sentence, index: int) -> bool:
         return True
     if sentence[index - 1] in LEXICON["conjunctions"]:
         return False
+    if sentence[index - 1] in LEXICON["auxiliaries"] and _is_asked_or_supposed(sentence, index):
+        return True
+    return _follows_superlative(sentence, index)
+
+
+def _is_asked_or_supposed(sentence: Sentence, index: int) -> bool:
+    """Qui a jamais vu cela ? Si vous avez jamais menti; but in speech: si t'as jamais essayé."""
+    if sentence[index - 3] in ("si", "s") and sentence[index - 2] in ("vous", "nous"):
+        return True
+    start = next((at for at in range(index, index - REACH, -1) if sentence[at - 1] in BREAKS), None)
+    return (
+        start is not None
+        and sentence[start - 1] == STOP
+        and sentence[start] in LEXICON["which"]
+        and not any(sentence[at] in BORDERS for at in range(start + 1, index))
+    )
+
+
+def _follows_superlative(sentence: Sentence, index: int) -> bool:
+    """Le meilleur film, le plus grand navire: one stands shortly before, with no break between."""
     for at in range(index - 1, index - 14, -1):
         word = sentence[at]
         if word in BREAKS:

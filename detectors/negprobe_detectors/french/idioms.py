@@ -79,6 +79,10 @@ def _opens_clause(sentence: Sentence, verb: int, que: int) -> bool:
         return False
     if que == verb + 1:
         return sentence[verb].startswith("sa") and following in LEXICON["after_savoir_que"]
+    # After one comma it belongs to a noun: il ne peut venir, selon la lettre que Paul a lue.
+    pauses = sum(sentence[at] == PAUSE for at in range(verb, que))
+    if pauses == 1:
+        return True
     return following in LEXICON["subjects"] or sentence[que - 1] in LEXICON["clause_infinitives"]
 
 
@@ -103,6 +107,12 @@ def _is_comparison(sentence: Sentence, ne: int, verb: int) -> bool:
     que = find_que_before(sentence, ne)
     if que is None:
         return False
+    # Le plus petit chat que je n'aie jamais vu; but: le seul pays que je n'ai jamais vu.
+    if any(
+        sentence[at] in ("plus", "moins") and sentence[at - 1] in ("le", "la", "les")
+        for at in range(que - 3, que - 1)
+    ):
+        return True
     # The pronoun stands for the thing compared, and lets the comparative be further off.
     reach = 6 if sentence[verb - 1] in ("l", "le", "en") else 1
     return any(sentence[at] in LEXICON["comparatives"] for at in range(que - reach, que))
