@@ -21,14 +21,14 @@ class RemoveWithNpi:
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
         for probe in find_probes(sentence, options.cues):
-            yield probe if isinstance(probe, Skip) else _removal(probe, options.npis)
+            yield probe if isinstance(probe, Skip) else _removal(probe, options)
 
 
-def _removal(probe: Probe, npis: Sequence[str]) -> Variant | Skip:
-    found = _nearest_item(probe, npis)
+def _removal(probe: Probe, options: ProbeOptions) -> Variant | Skip:
+    found = _nearest_item(probe, options.npis)
     if found is None:
         return Skip("no_npi")
-    variant = without_cue(probe, found.item)
+    variant = without_cue(probe, options, found.item)
     if isinstance(variant, Skip):
         return variant
     # Removing "neither" also rewrites its "nor", which leaves no item to test.

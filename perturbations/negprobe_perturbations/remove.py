@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.probes import Probe, find_probes, lift
+from negprobe_perturbations.english.probes import Lifted, Probe, find_probes, lift
 from negprobe_perturbations.english.removal import remove_cue
+from negprobe_perturbations.english.removal.particle import is_elliptical, join_words
+from negprobe_perturbations.english.removal.site import Site
 
 
 class Remove:
@@ -28,12 +30,30 @@ class Remove:
             yield from chinese.removals(sentence, options.cues)
         else:
             for probe in find_probes(sentence, options.cues):
-                yield probe if isinstance(probe, Skip) else without_cue(probe)
+                yield probe if isinstance(probe, Skip) else without_cue(probe, options)
 
 
-def without_cue(probe: Probe, npi: str | None = None) -> Variant | Skip:
+def without_cue(probe: Probe, options: ProbeOptions, npi: str | None = None) -> Variant | Skip:
     if not probe.is_not:
         source = remove_cue(probe.original, probe.cue, keep_npis=npi is not None)
         return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
     lifted = lift(probe)
-    return lifted if isinstance(lifted, Skip) else probe.variant(" ".join(lifted.words), npi=npi)
+    if isinstance(lifted, Skip):
+        return lifted
+    site = Site(probe.original, probe.cue.start, probe.cue.end)
+    source = (
+        None if is_elliptical(site) and not _is_literal(options) else closed_up(lifted, options)
+    )
+    return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
+
+
+def closed_up(lifted: Lifted, options: ProbeOptions) -> str | None:
+    """Give the sentence without the lifted word, or None if its article can't be mended."""
+    if _is_literal(options):
+        return " ".join(lifted.words)
+    return join_words(lifted.words, lifted.position)
+
+
+def _is_literal(options: ProbeOptions) -> bool:
+    """`--cues not` is the paper's experiment, which deletes the word and mends nothing."""
+    return options.cues == "not"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from negprobe.protocols import ProbeOptions, Skip, Variant
 from negprobe_perturbations.english.bystanders import draw, lift_word, split_words
 from negprobe_perturbations.english.probes import DETECTOR
-from negprobe_perturbations.remove import Remove
+from negprobe_perturbations.remove import Remove, closed_up
 
 
 class RemoveControl:
@@ -31,8 +31,8 @@ def _control(paired: Variant, options: ProbeOptions) -> Variant | Skip:
         lifted = lift_word(original, words[index])
         if isinstance(lifted, Skip):
             continue
-        source = " ".join(lifted.words)
+        source = closed_up(lifted, options)
         # Without "eat", "I do not eat only fish" has an idiom where its negation was.
-        if DETECTOR.detect(source).count == negations:
+        if source and DETECTOR.detect(source).count == negations:
             return replace(paired, source=source)
     return Skip("no_control_word")

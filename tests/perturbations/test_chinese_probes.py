@@ -80,7 +80,8 @@ def test_removal_leaves_an_affirmative_sentence(negative, affirmative):
     我不如他。 fixed_expression
     你不必来。 fixed_expression
     外人不得入内。 fixed_expression
-    他的笑容别有深意。 fixed_expression
+    他对此别有打算。 fixed_expression
+    他的笑容别有深意。 idiom
     没关系。 fixed_expression
     他不是司机，而是厨师。 contrast
     别哭了。 no_safe_removal

@@ -21,6 +21,9 @@ _OPEN_CHOICE = (
     "[谁哪啥怎几]|[什甚]么|多[^数]|[如任]何|何[时处地人种]|[是与能]否|还是|或|有没有|.不"
     "|好坏|大小|男女|晴雨|风雨"
 )
+_OF_THE_FUTURE = re.compile(
+    f"^(?:[的是有在]|{_NUMERAL}|[几数])|[将要能]|(?<![开宴晚大聚])会(?![议见])"
+)
 _REGARDLESS = re.compile(f"{IN_CLAUSE}{IN_SENTENCE}{{1,40}}[都也总]")
 
 
@@ -68,10 +71,67 @@ def _offers_alternative(sentence: Sentence, match: re.Match[str]) -> bool:
     return not re.search("如果|要是|假如|若|既然|[并也都绝倒这那]$", before)
 
 
+def _failed_to_come(sentence: Sentence, match: re.Match[str]) -> bool:
+    """未来 is "did not come" after a past time or an excuse, or before what one comes for."""
+    before, after = sentence.clause_before(match.start()), sentence.clause_after(match.end() + 1)
+    if not before or before.endswith(tuple(listed("context.before_future"))):
+        return False
+    if _OF_THE_FUTURE.search(after):
+        return False
+    if after.removesuffix("了") in listed("context.attendance"):
+        return True
+    purpose = sentence.word_after(match.end() + 1)
+    is_purpose = not after or purpose.tag == "v" or purpose.text in listed("context.attendance")
+    return is_purpose and before.endswith(tuple(listed("context.before_absence")))
+
+
+def _means_not_with(sentence: Sentence, match: re.Match[str]) -> bool:
+    """同 is "with" between a subject and a companion; 情况不同 and 不同国家 have "different"."""
+    before, after = sentence.word_before(match.start()), sentence.word_after(match.end() + 1)
+    rest = sentence.clause_after(match.end() + 1)[len(after.text) :]
+    # 他和我不同 compares.
+    compares = re.search("[和与跟]", sentence.clause_before(match.start()))
+    if compares or not rest or rest.startswith("的") or before.text in ("这", "那"):
+        return False
+    has_subject = before.tag in ("r", "nr") or before.text in listed("context.before_negator")
+    if after.text in listed("context.persons"):
+        return has_subject or not before.text or _has_joint_action(rest)
+    return has_subject and _has_joint_action(rest)
+
+
+def _has_joint_action(text: str) -> bool:
+    return text.startswith(tuple(listed("context.joint_actions")))
+
+
+def _cuts_supply(sentence: Sentence, match: re.Match[str]) -> bool:
+    return sentence.word_after(match.end() + 1).text in listed("context.supplies")
+
+
+def _passes_place(sentence: Sentence, match: re.Match[str]) -> bool:
+    """过 is "pass" between a subject and a place that ends the clause."""
+    before, place = sentence.clause_before(match.start()), sentence.word_after(match.end() + 1)
+    rest = sentence.clause_after(match.end() + 1)[len(place.text) :]
+    is_place = place.tag == "ns" or place.text in listed("context.crossings")
+    has_subject = bool(before) and not before.endswith(("只", "但", "也"))
+    return has_subject and is_place and rest in ("", "站", "了", "吗")
+
+
 # Real negation that happens to spell a look-alike.
 _HIDDEN = (
     # 他从未来过 (never came), 尚未来到, 未来得及; but 从未来的角度 (from the future's angle).
     clausal("未(?=来)(?:(?<=[尚并仍均还]未)(?!来的)|(?<=[从都也]未)(?=来[过到])|(?=来得及))"),
+    # 他今天未来上班, 该生未来校 (did not come); but 未来上班族会更多, 他未来上班的地方.
+    clausal("未(?=来)", _failed_to_come),
+    # 我不同你争论 (won't argue with you); but 不同他人的看法.
+    clausal("不(?=同)", _means_not_with),
+    # 手机不断网 (doesn't lose its connection); but 不断网罗人才 (keeps recruiting).
+    clausal("不(?=断)", _cuts_supply),
+    # 这趟车不过北京 (doesn't pass); but 不过北京很冷.
+    clausal("不(?=过)", _passes_place),
+    # 我不少你一分钱 (won't give you a penny less); but 不少他的朋友.
+    clausal(f"不(?=少[我你您他她]们?{_NUMERAL})"),
+    # 案件尚无线索 (no clue), not 无线 (wireless).
+    clausal("无(?=线索|机[会可])"),
     # 不过分 (not excessive), 数不过来 (too many to count), 不过生日 (not celebrate).
     clausal(
         "不(?=过(?:分(?![析别手配钟享])|问(?!题)|瘾|期|时(?![间代])|关(?![于键系])|夜(?![里晚间])"
@@ -80,7 +140,7 @@ _HIDDEN = (
     ),
     # 不错过 (not miss), 不少于 (no fewer than), 不同意 (not agree); but 不同意见 (other views).
     clausal(
-        "不(?=错[过失怪]|少于|停[下止车靠留歇滞]|断[电水开绝裂定]|如意|单行|时[髦尚兴]|禁[止风]"
+        "不(?=错[过失怪]|少于|停[下止车靠留歇滞]|断[电水开绝裂定]|如意|单行|时[髦尚兴]|禁[止风烟酒]"
         "|同[意情](?![见义思况形境感绪]))"
     ),
     # 并不少 (not few at all), 永不停 (never stop).
@@ -158,8 +218,12 @@ _OTHER_SENSES = (
     idiom("别(?=无(?:选择|办法|出路|所[求有]|其他|[他它二长良]))"),
     # 自己的不足, 不足之处 (shortcomings); but 睡眠不足 (not enough sleep).
     idiom(f"不足(?:(?<=的不足){END}|(?=之处))"),
-    # 胸前别着一朵花 (wears pinned); but 别着急, 别着凉, where 着 starts the verb.
-    idiom(f"别(?<=[上前间里]别)(?=着(?![急凉火慌迷忙想手眼陆地]){HAN})"),
+    # 她别着一枚胸针 (wears pinned); but 别着急, 别着凉, where 着 starts the verb.
+    idiom(f"别(?=着(?![急凉火慌迷忙想眼陆地了重色魔恼]|手(?![枪机帕电])){HAN})"),
+    # 别有深意, 别有一种风味 (has another); but 别有压力 (don't feel pressed).
+    idiom(f"别(?=有(?:一[种番股]|{'|'.join(sorted(listed('context.hidden_qualities')))}))"),
+    # 乳香和没药, 没药精油 (myrrh); but 家里没药了.
+    idiom("没药(?:(?<=[和与及、]没药)(?![了可吃治])|(?=树|酊|精油|[、和与]乳香))"),
     # 太阳没入海中, 水没过了膝盖 (sink, submerge); but 他没入党, 他没过考试.
     idiom("没(?=入(?:[海水云山夜黑人草][中里面底层后色暗群丛])|过了?(?:膝|脚踝|头顶|腰|胸))"),
     # 把花别在胸前 (pin).

@@ -9,8 +9,9 @@ from negprobe.protocols import Cue, CueKind, Detection
 from negprobe.wordlists import WordLists
 from negprobe_detectors import DATA
 from negprobe_detectors.english.affixes import Affixes
+from negprobe_detectors.english.names import Names
 from negprobe_detectors.english.phrases import Phrases
-from negprobe_detectors.english.tokens import may_continue_contraction, tokenize
+from negprobe_detectors.english.tokens import is_identifier, may_continue_contraction, tokenize
 
 COUNTED_KINDS = ("clausal", "affixal")
 _NO_CUES = Detection((), 0)
@@ -24,6 +25,7 @@ class EnglishDetector:
     def __init__(self) -> None:
         lists = WordLists(DATA / "english.toml")
         self._phrases = Phrases(lists)
+        self._names = Names(lists)
         self._has_affix = Affixes(lists["affixes"]).is_negative
         self._may_be_cue = lru_cache(maxsize=50_000)(
             lambda word: self._phrases.may_begin(word) or self._kind_of_word(word)
@@ -55,6 +57,8 @@ class EnglishDetector:
             if rule := self._phrases.match(words, index):
                 last = index + len(rule.words) - 1
                 kind, end = rule.kind, spans[last][1]
+                if last == index and self._names.is_name(text, words, spans, index):
+                    kind = "idiom"
             else:
                 kind = self._kind_of_word(words[index])
                 if kind and index and _is_name(text[start:end], text[slice(*spans[index - 1])]):
@@ -63,6 +67,8 @@ class EnglishDetector:
                 yield Cue(text[start:end], start, end, kind)
 
     def _kind_of_word(self, word: str) -> CueKind | None:
+        if is_identifier(word):
+            return None
         if "-" not in word:
             return "affixal" if self._has_affix(word) else None
         parts = word.split("-")

@@ -1,7 +1,6 @@
 """Applies the rules of data/japanese.toml to a sentence."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -11,13 +10,9 @@ from negprobe.wordlists import WordLists
 from negprobe_detectors import DATA
 from negprobe_detectors.japanese.morphemes import Morpheme, analyse
 from negprobe_detectors.japanese.patterns import Pattern
+from negprobe_detectors.japanese.spelling import respell
 
 _LISTS = WordLists(DATA / "japanese.toml")
-# A kana with a separate voicing mark, or any other character.
-_CHARACTER = re.compile(".[\u3099\u309a]?", re.DOTALL)
-# Tokenized output (行 か な い) has spaces where MeCab must be free to join.
-_INNER_SPACE = re.compile("(?<=[ぁ-ヿ一-鿿]) (?=[ぁ-ヿ一-鿿])")
-_TOKENIZED = re.compile("[ぁ-ヿ一-鿿] [ぁ-ヿ一-鿿]{1,3} [ぁ-ヿ一-鿿。]|[\u3099\u309a]")
 _SENTENCE = re.compile("[^。]+。?")
 
 
@@ -32,7 +27,7 @@ class JapaneseDetector:
     """Clausal, affixal and lexical cues count as negation; idioms are only listed."""
 
     def detect(self, text: str) -> Detection:
-        plain, offsets = _normalize(text)
+        plain, offsets = respell(text)
         cues = []
         for sentence in _SENTENCE.finditer(plain):
             # MeCab takes most of the time, and half of all sentences give it nothing to find.
@@ -43,16 +38,6 @@ class JapaneseDetector:
                 cue = text[start:end].rstrip(" ")
                 cues.append(Cue(cue, start, start + len(cue), kind))
         return Detection(tuple(cues), sum(cue.kind != "idiom" for cue in cues))
-
-
-def _normalize(text: str) -> tuple[str, Sequence[int]]:
-    """The text as MeCab expects it, and where each of its characters, and its end, came from."""
-    if not _TOKENIZED.search(text):
-        return text, range(len(text) + 1)
-    spaces = {space.start() for space in _INNER_SPACE.finditer(text)}
-    kept = [match for match in _CHARACTER.finditer(text) if match.start() not in spaces]
-    plain = "".join(unicodedata.normalize("NFC", match.group())[0] for match in kept)
-    return plain, [*(match.start() for match in kept), len(text)]
 
 
 def _find_cues(morphemes: Sequence[Morpheme]) -> Iterator[tuple[int, int, CueKind]]:

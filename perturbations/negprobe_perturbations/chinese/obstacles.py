@@ -46,7 +46,7 @@ def _is_fixed(probe: Probe) -> bool:
     ):
         return False
     if text.startswith("别有", start):
-        return True  # 别有深意 is "has another meaning", which the detector may take for "don't".
+        return True  # 别有打算 may be "has other plans", which the detector may take for "don't".
     if text.startswith("不得", start) and probe.after[1:2] not in ("到", "罪"):
         return True  # 不得入内 is "must not".
     # 不同意 is 不 + 同意, not 不同 + 意.

@@ -81,10 +81,18 @@ def _inverted_subject(before: str, auxiliary: str, after: str) -> str | None:
         # "Is it true that she came and didn't stay?"
         return _noun_subject(words, after) if _NAME.match(after) and is_question else ""
     # "Isn't the view lovely!" against "Don't go.", "Can't wait!" and "Tom, alas, isn't a cook."
-    opens_sentence = not re.search(r"\w[^.?!]*$", before)
+    opens_sentence = _opens_sentence(before, words[0])
     if is_question or (starts_noun_phrase and (opens_sentence or auxiliary in _WORDS["bare"])):
         return _noun_subject(words, after)
     return ""
+
+
+def _opens_sentence(before: str, following: str) -> bool:
+    """An interjection is no subject, as in "Well, isn't that odd." But: "Now isn't the time." """
+    lead = re.split(r"[.?!]", before)[-1].lower()
+    earlier = set(re.findall(r"\w+", lead))
+    is_set_off = lead.rstrip().endswith(",") or following in _WORDS["demonstratives"]
+    return not earlier or (is_set_off and earlier <= _WORDS["openers"] | _WORDS["interjections"])
 
 
 def _following_words(after: str) -> list[str]:

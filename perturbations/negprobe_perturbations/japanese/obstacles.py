@@ -24,6 +24,16 @@ def _is_fixed(site: Site) -> bool:
     written = site.text[: site.cue.start]
     if site.rest.startswith(tuple(listed("after_negative"))):
         return True
+    # Before a noun, the old endings survive in set phrases only: 思わぬ客, 招かれざる客, 知らん顔.
+    following = site.ahead()
+    modifies = following.is_a("名詞", "接頭辞", "接尾辞", "形状詞", "形容詞", "連体詞")
+    if site.ending in ("ぬ", "ざる", "ん") and modifies and not following.is_a("助動詞語幹"):
+        return True
+    if any(
+        phrase in site.text[max(0, site.cue.start - len(phrase) + 1) : site.cue.start + len(phrase)]
+        for phrase in listed("frozen")
+    ):
+        return True
     # 入ってはいけない, 見てはならない, 行くわけにはいかない
     if previous.surface in listed("forbidding"):
         lead = written.removesuffix(previous.surface)

@@ -7,6 +7,7 @@ from negprobe.languages import has_words
 from negprobe.protocols import Cue, Skip, Variant
 from negprobe_detectors.japanese import JapaneseDetector
 from negprobe_detectors.japanese.mecab import tokenize
+from negprobe_detectors.japanese.spelling import respell
 from negprobe_perturbations.japanese import table
 from negprobe_perturbations.japanese.obstacles import find_obstacle
 from negprobe_perturbations.japanese.predicates import affirm
@@ -42,10 +43,22 @@ def _is_ending(cue: Cue) -> bool:
     return cue.kind == "clausal" and not any(word in cue.text for word in _NOT_ENDINGS)
 
 
+def _is_spelled_plainly(sentence: str, cue: Cue) -> bool:
+    plain, offsets = respell(sentence)
+    return cue.text == "".join(
+        character
+        for character, offset in zip(plain, offsets, strict=False)
+        if cue.start <= offset < cue.end
+    )
+
+
 def _without(sentence: str, cue: Cue) -> str | Skip:
     # In tokenized text (行か ない) MeCab's words are not the ones that the detector saw.
     if " " in sentence[max(0, cue.start - 1) : cue.end]:
         return Skip("spaced_text")
+    # Nor are they in ワカリマセン or 知らな〜い, which the detector respelled.
+    if not _is_spelled_plainly(sentence, cue):
+        return Skip("no_safe_removal")
     if not _is_ending(cue):
         word = table("prefixed").get(cue.text)
         return (

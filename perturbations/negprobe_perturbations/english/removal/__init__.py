@@ -13,7 +13,7 @@ _REMOVALS: dict[str, Callable[[Site], str | None]] = {
     "none": determiners.none,
     "neither": determiners.neither,
     "nor": determiners.neither_do_i,
-    "without": words.without,
+    **dict.fromkeys(["without", "w/o", "w/out"], words.without),
     **dict.fromkeys(words.PRONOUNS, words.pronoun),
     **dict.fromkeys(words.ADVERBS, words.adverb),
 }

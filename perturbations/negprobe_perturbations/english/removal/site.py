@@ -11,6 +11,7 @@ listed, replacements = _LISTS.listed, _LISTS.table
 
 _TOKEN = re.compile(r"\w+(?:(?:[-']|(?<=\d)[.,](?=\d))\w+)*|\S")
 _ARTICLE = re.compile(r"""(?<![\w'-])(an?)( ["“']?)$""", re.IGNORECASE)
+_INSIDE_SENTENCE = re.compile(r"[a-z,] $")
 _VOWEL_SOUND = re.compile(
     r"(?!eu|ewe|uni[^mn]|unanim|u[rst][aeiou]|onc?e\b)[aeiou]|hon[eo]|hour|heir"
 )
@@ -65,14 +66,14 @@ class Site:
             new = new.upper()
         elif self.text[:1].isupper():
             new = _capitalize(new)
-        return _join(self.left, new + (self.right if right is None else right))
+        return with_article_mended(self.left, new + (self.right if right is None else right))
 
     def delete(self) -> str | None:
         if is_stop(self.next):
             return None
         right = self.right.lstrip()
         starts_sentence = self.text[:1].isupper() and is_stop(self.previous)
-        return _join(self.left, _capitalize(right) if starts_sentence else right)
+        return with_article_mended(self.left, _capitalize(right) if starts_sentence else right)
 
 
 def is_stop(token: str) -> bool:
@@ -87,9 +88,11 @@ def article(following: str) -> str | None:
     return "an" if _VOWEL_SOUND.match(following.lower()) else "a"
 
 
-def _join(left: str, right: str) -> str | None:
+def with_article_mended(left: str, right: str) -> str | None:
+    """Join two stretches, or give None if an article before the join can't be chosen."""
     old = _ARTICLE.search(left)
-    if old is None:
+    # A capital inside a sentence is a letter: "plan A is ready".
+    if old is None or (old[1] == "A" and _INSIDE_SENTENCE.search(left, 0, old.start())):
         return left + right
     new = article(right)
     return new and left[: old.start()] + old[1][0] + new[1:] + old[2] + right
