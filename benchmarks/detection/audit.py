@@ -1,13 +1,25 @@
-"""`negprobe audit` against people's judgements of negation in MT output."""
+"""`negprobe audit` on lines that are known to be right, or to have a wrong negation."""
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import negprobe
 from benchmarks.detection.scores import Score
+from negprobe.plugins import detectors_by_language
+from negprobe.reading.contrastive import read_suite
+from negprobe.reading.text import read_lines
+
+ERRORS = {"dropped", "added"}
+MEASURES = {
+    "dropped": ("dropped negations found", {"dropped"}),
+    "wrong": ("negation errors found", ERRORS),
+    "correct": ("correct lines flagged", ERRORS),
+}
+"""Each label has the name of its measure, and the verdicts that count towards it."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +29,7 @@ class Judged:
     source: str
     translation: str
     label: str
-    """dropped, correct, or other: another error, or no judgement."""
+    """This is a key of `MEASURES`, or `other` for another error or no judgement."""
 
 
 def read_tang(path: Path, pair: str) -> Iterator[Judged]:
@@ -38,36 +50,77 @@ def read_hossain(path: Path) -> Iterator[Judged]:
             yield Judged(number, "de-en", row["c_source_sent"], row["e_system_output"], label)
 
 
-def verdicts(data: Path) -> list[tuple[Judged, str]]:
-    folder = data / "error-labels"
+def read_demetr(path: Path) -> Iterator[Judged]:
+    """Give the negation items of the languages with a detector, and all their correct lines."""
+    languages = detectors_by_language()
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        for number, row in enumerate(rows, 1):
+            if row["lang"] in languages:
+                pair = f"{row['lang']}-en"
+                yield Judged(number, pair, row["source"], row["correct"], "correct")
+                if row["kind"] == "negation":
+                    yield Judged(number, pair, row["source"], row["wrong"], "wrong")
+
+
+def read_references(folder: Path, language: str) -> Iterator[Judged]:
+    """People's translations are taken to be correct."""
+    stem = f"generaltest2022.en-{language}"
+    sources = read_lines(folder / f"{stem}.src.en", ["en"])
+    references = read_lines(folder / f"{stem}.ref.A.{language}", [language])
+    for number, (source, reference) in enumerate(zip(sources, references, strict=True), 1):
+        yield Judged(number, f"en-{language}", source, reference, "correct")
+
+
+def read_planted(folder: Path) -> Iterator[Judged]:
+    """Give the wrong translations of contrastive sets, whose negation was deleted or inserted."""
+    suite = read_suite(folder, None, None)
+    for contrast_set in suite.sets:
+        for wrong in contrast_set.targets[1:]:
+            yield Judged(contrast_set.number, str(suite.pair), contrast_set.source, wrong, "wrong")
+
+
+def verdicts(lines: list[Judged]) -> list[tuple[Judged, str]]:
+    by_pair = defaultdict(list)
+    for line in lines:
+        by_pair[line.pair].append(line)
     found: list[tuple[Judged, str]] = []
-    for lines in [
-        list(read_tang(folder / "eval.ende.txt", "en-de")),
-        list(read_tang(folder / "eval.zhen.txt", "zh-en")),
-        list(read_hossain(folder / "wmt19.de-en.tsv")),
-    ]:
-        sources = [line.source for line in lines]
-        translations = [line.translation for line in lines]
-        result = negprobe.audit(sources, translations, pair=lines[0].pair)
-        found += zip(lines, result.lines.verdict, strict=True)
+    for pair, part in by_pair.items():
+        sources = [line.source for line in part]
+        result = negprobe.audit(sources, [line.translation for line in part], pair=pair)
+        found += zip(part, result.lines.verdict, strict=True)
     return found
 
 
-def measure(data: Path) -> Iterator[Score]:
-    found = verdicts(data)
-    parts = {
-        pair: [(line, verdict) for line, verdict in found if line.pair == pair]
-        for pair in ["en-de", "zh-en", "de-en"]
-    }
-    even_half = [(line, verdict) for line, verdict in found if line.number % 2 == 0]
-    parts |= {"all": found, "all, even half": even_half}
-    for part, judged in parts.items():
-        for measure_name, label, flags in [
-            ("dropped negations found", "dropped", {"dropped"}),
-            ("correct lines called dropped", "correct", {"dropped"}),
-            ("correct lines called dropped or added", "correct", {"dropped", "added"}),
-        ]:
-            flagged = [verdict in flags for line, verdict in judged if line.label == label]
+def scores(data: str, found: list[tuple[Judged, str]]) -> Iterator[Score]:
+    halves = {data: (0, 1), f"{data}, odd half": (1,), f"{data}, even half": (0,)}
+    for label, (name, flags) in MEASURES.items():
+        for half, remainders in halves.items():
+            flagged = [
+                verdict in flags
+                for line, verdict in found
+                if line.label == label and line.number % 2 in remainders
+            ]
             if flagged:
-                share = sum(flagged) / len(flagged)
-                yield Score("audit", f"error-labels {part}", measure_name, share, len(flagged))
+                yield Score("audit", half, name, sum(flagged) / len(flagged), len(flagged))
+
+
+def measure(data: Path) -> Iterator[Score]:
+    folder = data / "error-labels"
+    labelled = verdicts(
+        [
+            *read_tang(folder / "eval.ende.txt", "en-de"),
+            *read_tang(folder / "eval.zhen.txt", "zh-en"),
+            *read_hossain(folder / "wmt19.de-en.tsv"),
+        ]
+    )
+    for pair in ["en-de", "zh-en", "de-en"]:
+        yield from scores(f"error-labels {pair}", [row for row in labelled if row[0].pair == pair])
+    yield from scores("error-labels all", labelled)
+    yield from scores("DEMETR dev", verdicts(list(read_demetr(data / "demetr/dev.tsv"))))
+    for language in ["ja", "zh", "de"]:
+        references = list(read_references(data / "wmt22", language))
+        yield from scores(f"WMT22 references {language}", verdicts(references))
+    for pair in ["en-de", "en-zh"]:
+        planted = list(read_planted(data / f"contrastive-{pair}"))
+        yield from scores(f"contrastive {pair}", verdicts(planted))

@@ -2,12 +2,13 @@
 
 import os
 from dataclasses import asdict, dataclass
+from itertools import repeat
 from pathlib import Path
 
 import pandas as pd
 
 from negprobe.analysis.quality import score_translations
-from negprobe.analysis.verdicts import verdict_by_counting
+from negprobe.analysis.verdicts import Side, verdict_by_counting
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair, has_words
 from negprobe.plugins import detect_all, load_detector
@@ -78,7 +79,9 @@ def audit(
     before = list(detect_all(read_source, source_texts))
     after = list(detect_all(read_target, target_texts))
     pairs = list(zip(source_texts, target_texts, strict=True))
-    verdicts = judge.judge(pairs) if judge else list(map(verdict_by_counting, before, after))
+    sources = map(Side, source_texts, repeat(languages.source), before)
+    targets = map(Side, target_texts, repeat(languages.target), after)
+    verdicts = judge.judge(pairs) if judge else list(map(verdict_by_counting, sources, targets))
     if len(verdicts) != len(pairs):
         raise NegprobeError(f"the judge gave {len(verdicts)} verdicts for {len(pairs)} lines")
     statuses = Screen(languages).statuses(pairs)

@@ -168,3 +168,23 @@ def test_the_benchmark_excuses_one_partly_right_cue():
     gold = [Sentence([], [frozenset({0, 2}), frozenset({5})])]
     found = [[frozenset({0}), frozenset({2}), frozenset({5})]]
     assert compare(gold, found) == Confusion(hits=1, false_alarms=1, misses=1)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Run it with --no-cache, or set user.not_active in /etc/never/no-op.",
+        "Open not-found.html or write to do-not-reply@example.org.",
+        "Flight no BA117 and invoice no #123 are on the list.",
+        "Ask Mrs No about the NOR gate.",
+        "Join the terms with AND, OR or NOT in the search box.",
+        "It is _[not]_ so.",
+        "It comes with/[without] sugar, and she did [not].It is odd.",
+        "It will [NOT] function.",
+        "We order [no] 5 star meals, and there is [no] 2020 model.",
+        "Senator [No Longer] Runs For Office",
+        "Tea [w/out] milk, [w/o] sugar.",
+    ],
+)
+def test_a_word_in_an_address_a_number_or_a_name_negates_nothing(marked):
+    assert check(marked, "clausal").count == marked.count("[")

@@ -146,3 +146,21 @@ def test_spans_are_ordered_and_slice_back_to_their_text(detector, text):
         assert end <= cue.start < cue.end
         assert text[cue.start : cue.end] == cue.text
         end = cue.end
+
+
+@pytest.mark.parametrize(
+    "marked",
+    sentences("""
+    しら〈なーい〉！ 行か〈なあい〉。 わかり〈ませーん〉。 わかり〈まーせん〉。 ワカラ〈ナーイ〉。
+    ニホンゴワカラ〈ナイ〉ヨ。 知ラ〈ナイ〉人だ。 知ラ〈ヌ〉。 行ク〈ナ〉。 オカネガ〈ナイ〉。
+    コーヒーハノミ〈マセン〉デシタ。 イカ〈ナカッ〉タ。 時間が〈无い〉。
+    きれいだなぁいつも。 シナイ半島へ行く。 チェンナイに行く。 シネマセンターでナイフを買う。
+    ナイネックスです。 女優ルナ。 ダメージを受けた。"""),
+)
+def test_an_ending_is_found_in_any_spelling_and_not_in_a_loanword(marked):
+    assert_cues(marked, "clausal")
+
+
+@pytest.mark.parametrize("marked", ["〈スミマセン〉。", "行カ〈ナケレバナラナイ〉。"])
+def test_an_idiom_in_katakana_is_still_an_idiom(marked):
+    assert_cues(marked, "idiom")
