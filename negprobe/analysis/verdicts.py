@@ -15,7 +15,9 @@ from negprobe.protocols import Cue, Detection, Span, Verdict
 from negprobe.wordlists import WordLists
 
 _WORDINGS = WordLists(ASSETS / "wordings.toml")
-_SENTENCE = re.compile("[^.;:!?。；：！？]+")
+_CLAUSE_END = re.compile("[.;:!?。；：！？，]")
+_REACH, _UNSPACED_REACH = 70, 20
+"""A negation covers a conjunction within this many characters."""
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,19 @@ class Side:
     @cached_property
     def further_members(self) -> int:
         """Count what one negation covers besides its first member: not meat *or fish*."""
-        after, before = self.find("grammar", "or_after"), self.find("grammar", "or_before")
-        members = 0
-        for sentence in _SENTENCE.finditer(self.text):
-            start, end = sentence.span()
-            cues = [cue for cue in self.overt_cues if start <= cue.start < end]
-            if cues:
-                members += sum(_overlap(span, (cues[0].start, end)) for span in after)
-                members += sum(_overlap(span, (start, cues[-1].start)) for span in before)
-        return members
+        covered = [
+            any(self._is_near(cue.start, end) for cue in self.overt_cues)
+            for _, end in self.find("grammar", "or_after")
+        ]
+        covered += [
+            any(self._is_near(end, cue.start) for cue in self.overt_cues)
+            for _, end in self.find("grammar", "or_before")
+        ]
+        return sum(covered)
+
+    def _is_near(self, start: int, end: int) -> bool:
+        reach = _UNSPACED_REACH if self.language in UNSPACED else _REACH
+        return 0 <= end - start <= reach and not _CLAUSE_END.search(self.text, start, end)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ _KATAKANA_ENDING = re.compile(
     "|(?<=[一-鿿])(?<![一-鿿]{2})(?:[カガサタバマラワ][ズヌ]|[ウクグスツブムル]ナヨ?)(?![ァ-ー])"
 )
 _MAY_NEED_RESPELLING = re.compile(
-    f"[无ナ]|セン|マ[せセ]|[なませだマセダ][{_LONG}ぁぇァェ]|なあ[いか]|せえん|[一-鿿][ァ-ヶ][ズヌ]"
+    f"无|ナ[イカケクヨ]|ナ\\b|まセン|マ[せセ]|[なませだナマセダ][{_LONG}ぁぇァェ]|なあ[いか]|せえん|[一-鿿][ァ-ヶ][ズヌ]"
 )
 
 
@@ -49,8 +49,9 @@ def respell(text: str) -> tuple[str, Sequence[int]]:
         for group in range(1, _DRAWN_OUT.groups + 1)
         for at in range(*match.span(group))
     }
-    offsets = [offset for at, offset in enumerate(offsets) if at not in drawn_out]
-    text = "".join(character for at, character in enumerate(text) if at not in drawn_out)
+    if drawn_out:
+        offsets = [offset for at, offset in enumerate(offsets) if at not in drawn_out]
+        text = "".join(character for at, character in enumerate(text) if at not in drawn_out)
     # PDFs give the radical ⽆ for 無, and cleaning turns that into the Chinese 无.
     return _with_hiragana_endings(text).replace("无", "無"), offsets
 
@@ -62,4 +63,4 @@ def _with_hiragana_endings(text: str) -> str:
     def respelled(run: re.Match[str]) -> str:
         return run[0] if endings.isdisjoint(range(*run.span())) else run[0].translate(_TO_HIRAGANA)
 
-    return _KATAKANA.sub(respelled, text)
+    return _KATAKANA.sub(respelled, text) if endings else text
