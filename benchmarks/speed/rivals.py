@@ -8,7 +8,7 @@ import negprobe
 from benchmarks.speed.timing import NEGPROBE, Timing, timed
 from negprobe.languages import Pair
 from negprobe.translators.backends import locate
-from negprobe.translators.huggingface.engine import gpu_obstacle
+from negprobe.translators.devices import gpu_obstacle
 
 HEADER = (
     "| Model | Beam | Sentences | negprobe | Repeated | transformers | Identical "

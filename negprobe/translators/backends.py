@@ -11,7 +11,7 @@ from negprobe.languages import Pair
 from negprobe.plugins import load_backend
 from negprobe.protocols import ModelSpec, Translator
 from negprobe.translators.catalogue import builtin_models, catalogue
-from negprobe.translators.devices import choose_device, torch_has_gpu
+from negprobe.translators.devices import choose_device, gpu_obstacle, torch_has_gpu
 from negprobe.translators.model_files import is_sockeye, refuse_adapter, training_facts
 from negprobe.translators.options import HUGGING_FACE, OPTIONS, SOCKEYE, ModelOptions
 
@@ -140,7 +140,6 @@ def _by_name(given: Mapping[str, object] | Sequence[str]) -> dict[str, object]:
 def _fastest(spec: ModelSpec) -> Translator:
     """Use CTranslate2, unless it would be wrong or would leave a GPU unused."""
     from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator, Unsuitable
-    from negprobe.translators.huggingface.engine import gpu_obstacle
 
     if spec.device != "cpu" and gpu_obstacle():
         if spec.device == "cuda":

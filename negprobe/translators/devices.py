@@ -26,6 +26,21 @@ def torch_has_gpu() -> bool:
     return is_loadable(driver) and choose_device("auto").type == "cuda"
 
 
+def gpu_obstacle() -> str | None:
+    """Say why CTranslate2 can't use a GPU here. It would itself fail only when it translates."""
+    import ctranslate2
+
+    if not ctranslate2.get_cuda_device_count():
+        return "CTranslate2 sees no GPU"
+    library = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
+    return None if is_loadable(library) else f"CTranslate2 needs {library} to use the GPU"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether torch or CTranslate2 raised `error` because the GPU is full."""
+    return isinstance(error, RuntimeError) and "out of memory" in str(error)
+
+
 def is_loadable(library: str) -> bool:
     try:
         ctypes.CDLL(library)

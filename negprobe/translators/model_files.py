@@ -12,13 +12,24 @@ FACTS_FILE = "negprobe.json"
 
 _SETUP = ["*config*", "*vocab*", "*token*", "*.spm", "*.model", "merges.txt", "version"]
 # A Sockeye model's BPE codes count only where --preprocess names them.
-_HUGGING_FACE_SETUP = [*_SETUP, "bpe.codes", "byte_maps.json", "dict.txt"]
+_HUGGING_FACE_SETUP = [*_SETUP, "bpe.codes", "byte_maps.json", "dict.txt", "*.jinja"]
 _ADAPTER = ["adapter_config.json", "adapter_model.safetensors", "adapter_model.bin"]
 
 
 def is_sockeye(folder: Path) -> bool:
     signs = ["params.best", "vocab.src.0.json", "args.yaml"]
     return not (folder / "config.json").exists() and any((folder / sign).exists() for sign in signs)
+
+
+def is_decoder_only(folder: Path, name: str) -> bool:
+    """Whether the folder holds a language model that must be prompted to translate."""
+    if not (folder / "config.json").exists():
+        return False
+    config = _read_json(folder / "config.json", name)
+    heads = ("ForCausalLM", "LMHeadModel")
+    return not config.get("is_encoder_decoder") and any(
+        str(architecture).endswith(heads) for architecture in config.get("architectures") or []
+    )
 
 
 def require_seq2seq(folder: Path, name: str) -> None:

@@ -13,8 +13,9 @@ import ctranslate2
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import cache_folder, remembered_hash, text_hash, write_text
 from negprobe.protocols import ModelSpec
+from negprobe.translators.devices import gpu_obstacle
 from negprobe.translators.huggingface.decoding import DECODING_VERSION
-from negprobe.translators.huggingface.engine import Engine, Unconvertible, gpu_obstacle
+from negprobe.translators.huggingface.engine import Engine, Unconvertible
 from negprobe.translators.huggingface.families import Task
 from negprobe.translators.model_files import model_info, require_seq2seq, setup_hash, weights_hash
 

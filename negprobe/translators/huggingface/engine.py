@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +11,7 @@ import ctranslate2
 
 from negprobe.errors import NegprobeError
 from negprobe.protocols import Likelihood, ModelSpec
-from negprobe.translators.devices import cores, is_loadable
+from negprobe.translators.devices import cores, is_out_of_memory
 from negprobe.translators.huggingface.decoding import BatchedTranslator, Ids
 from negprobe.translators.huggingface.families import Task
 
@@ -28,14 +27,6 @@ _LOOSE = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 class Unconvertible(NegprobeError):
     """A model can't be converted. The message says why: "its padding embedding is not zero"."""
-
-
-def gpu_obstacle() -> str | None:
-    """Say why CTranslate2 can't use a GPU here. It would itself fail only when it translates."""
-    if not ctranslate2.get_cuda_device_count():
-        return "CTranslate2 sees no GPU"
-    library = "cublas64_12.dll" if sys.platform == "win32" else "libcublas.so.12"
-    return None if is_loadable(library) else f"CTranslate2 needs {library} to use the GPU"
 
 
 class Engine(BatchedTranslator):
@@ -107,7 +98,7 @@ class Engine(BatchedTranslator):
                 intra_threads=1,
             )
         except RuntimeError as error:
-            if "out of memory" not in str(error):
+            if not is_out_of_memory(error):
                 raise
             raise NegprobeError(
                 f"the model {self._spec.name!r} doesn't fit in the GPU's memory; use --device cpu"

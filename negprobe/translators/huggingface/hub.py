@@ -8,9 +8,9 @@ from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from negprobe.errors import NegprobeError, first_line, suggestion
 from negprobe.translators.catalogue import catalogue
-from negprobe.translators.model_files import require_seq2seq
+from negprobe.translators.model_files import is_decoder_only, require_seq2seq
 
-_FILES = ["*.json", "*.spm", "*.model", "merges.txt", "*.safetensors"]
+_FILES = ["*.json", "*.spm", "*.model", "*.jinja", "merges.txt", "*.safetensors"]
 
 
 class DownloadError(NegprobeError):
@@ -31,7 +31,8 @@ def download(name: str) -> Path:
     try:
         # This request has a time limit, and spares downloading a model of another kind.
         folder = Path(hf_hub_download(name, "config.json")).parent
-        require_seq2seq(folder, name)
+        if not is_decoder_only(folder, name):
+            require_seq2seq(folder, name)
         # With the weights there, the bars would only announce that nothing is fetched.
         is_there = any(folder.glob("*.safetensors")) or any(folder.glob("*.bin"))
         with disable_progress_bars() if is_there else nullcontext():
