@@ -1,14 +1,18 @@
 """`check`: one score for a translator, from pairs of sentences that differ by a negation."""
 
 import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, cast
 
+import pandas as pd
+
 from negprobe.checks import storage
+from negprobe.checks.floor import NOT_MEASURED, Flips, count_flips, draw_items
 from negprobe.checks.gates import Bounds, Gate, GateResult, as_texts, gate_results
-from negprobe.checks.items import ItemSet
+from negprobe.checks.items import SIDES, CheckItem, ItemSet
 from negprobe.checks.outcomes import LEXICAL_NEGATIVES, make_rows
 from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
 from negprobe.checks.suite import built_in_suite
@@ -16,19 +20,22 @@ from negprobe.errors import NegprobeError, recording_warnings, unknown, warn
 from negprobe.files import files_hash, text_hash
 from negprobe.languages import Pair
 from negprobe.plugins import load_detector, plugin_name
-from negprobe.protocols import Detector, Progress, silent
+from negprobe.protocols import Detector, Progress, Translation, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reading.text import cleaned_translations, normalise
 from negprobe.reporting import check_summary, tables
 from negprobe.reporting.check_files import write_check_views
+from negprobe.reporting.floor import check_warning
 from negprobe.runs.fingerprints import plugin_hash
 from negprobe.runs.folders import Destination, prepare
 from negprobe.runs.labels import clean_label
 from negprobe.runs.settings import translator_settings
 from negprobe.screening import Screen, screened
 from negprobe.signature import make_signature
+from negprobe.translators.cache.translator import CachedTranslator
 from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.options import ModelKeywords, ModelOptions
+from negprobe.translators.repeating import may_vary, translate_again
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,18 +120,23 @@ def check(
         for bound in as_texts(fail_under):
             Gate.parse(bound, drawn.phenomena)
         sources = {sentence: normalise(sentence) for sentence in drawn.sentences()}
+        counts = _counts(whole)
         with open_translator(languages, options, list(sources.values())) as translator:
-            answers = translator.translate_all(sources.values(), progress)
-        answers = screened(cleaned_translations(answers), Screen(languages))
-        translations = {sentence: answers[source] for sentence, source in sources.items()}
-        rows = make_rows(drawn.items, translations, polarity, languages.target)
-        if 2 * (unusable := int((rows.outcome == "unusable").sum())) > len(rows):
-            warn(
-                f"{unusable:,} of {len(rows):,} items have an unusable translation, so the score "
-                "says little about negation; check that the translator works and suits the pair"
-            )
+            checker = _Checker(translator, polarity, languages, Screen(languages), progress)
+            answers = checker.translate(sources.values())
+            rows = checker.rows(drawn.items, answers)
+            if 2 * (unusable := int((rows.outcome == "unusable").sum())) > len(rows):
+                warn(
+                    f"{unusable:,} of {len(rows):,} items have an unusable translation, so the "
+                    "score says little about negation; check that the translator works and suits "
+                    "the pair"
+                )
+            elif may_vary(translator):
+                counts["flips"] = flips = checker.flips(drawn.items, rows, seed)
+                if flips["broke"] or flips["mended"]:
+                    warn(check_warning(flips))
 
-    texts = (answer.text for answer in translations.values())
+    texts = (answers[source].text for source in sources.values())
     settings = translator_settings(translator, languages, options, texts) | {
         "input": whole.name,
         "suite": whole.version,
@@ -139,7 +151,40 @@ def check(
         "label": label,
     }
     signature = make_signature(settings)
-    return Check(rows, cast(CheckSettings, settings), _counts(whole), signature, tuple(warnings))
+    return Check(rows, cast(CheckSettings, settings), counts, signature, tuple(warnings))
+
+
+@dataclass(frozen=True)
+class _Checker:
+    """Translates items and judges them. Its answers are keyed by the normalised sentences."""
+
+    translator: CachedTranslator
+    detector: Detector
+    pair: Pair
+    screen: Screen
+    progress: Progress
+
+    def translate(self, sources: Iterable[str]) -> dict[str, Translation]:
+        answers = self.translator.translate_all(sources, self.progress)
+        return screened(cleaned_translations(answers), self.screen)
+
+    def rows(self, items: Sequence[CheckItem], answers: Mapping[str, Translation]) -> pd.DataFrame:
+        translations = {sentence: answers[normalise(sentence)] for sentence in _sentences(items)}
+        return make_rows(items, translations, self.detector, self.pair.target)
+
+    def flips(self, items: Sequence[CheckItem], rows: pd.DataFrame, seed: int) -> Flips:
+        """Translate a sample of the items again, and compare its outcomes with their `rows`."""
+        places = draw_items(items, seed)
+        sample = [items[place] for place in places]
+        sources = map(normalise, _sentences(sample))
+        answers = translate_again(self.translator, sources, self.screen, self.progress)
+        if answers is None:
+            return NOT_MEASURED.copy()
+        return count_flips(rows.iloc[places], self.rows(sample, answers))
+
+
+def _sentences(items: Sequence[CheckItem]) -> list[str]:
+    return [getattr(item, side) for item in items for side in SIDES]
 
 
 def read_items(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack, cast
 
 import pandas as pd
@@ -9,11 +10,12 @@ import pandas as pd
 from negprobe.analysis.metrics import SCOPED_TARGET
 from negprobe.api.results import Run
 from negprobe.api.translate import source_text
-from negprobe.errors import NegprobeError, recording_warnings
+from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.languages import Pair, language_code
 from negprobe.plugins import load_detector, plugin_name
 from negprobe.protocols import Detector, Progress, silent
 from negprobe.reading.inputs import Sentences, read_corpus
+from negprobe.reporting.floor import run_warning
 from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.labels import clean_label
 from negprobe.runs.noise import measure_noise
@@ -25,6 +27,7 @@ from negprobe.runs.variants import VARIANT_COLUMNS, make_probes
 from negprobe.signature import make_signature
 from negprobe.translators.loading import open_translator, require_pair
 from negprobe.translators.options import ModelKeywords, ModelOptions
+from negprobe.translators.repeating import may_vary
 
 if TYPE_CHECKING:
     from negprobe.runs.scoping import Scoping
@@ -87,7 +90,9 @@ def run(
             extend = scoping.extend if scoping else None
             maker = RowMaker(translator, polarity, languages, design.definitions, progress, extend)
             rows = RowStore(maker.rows(probes.variants, margin, design.seed))
-        counts = count_rows(rows, probes.counts)
+            counts = count_rows(rows, probes.counts)
+            has_floor = may_vary(translator) and "unusable" not in counts
+            repeats = maker.repeats(rows, design.seed) if has_floor else None
         if margin is not None:
             counts["variants"] = len(probes.variants)
         if options.dtype != "float32":
@@ -103,9 +108,11 @@ def run(
     answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
     chosen |= translator_settings(translator, languages, options, answers)
     settings = cast(RunSettings, chosen)
-    return Run(
-        rows, settings, counts, make_signature(settings), tuple(warnings), design.definitions
-    )
+    result = Run(rows, settings, counts, make_signature(settings), (), design.definitions, repeats)
+    with recording_warnings() as noise:
+        if result.is_noisy:
+            warn(run_warning(result))
+    return replace(result, warnings=(*warnings, *noise))
 
 
 def perturb(

@@ -8,6 +8,7 @@ import pandas as pd
 from typing_extensions import TypedDict
 
 from negprobe.analysis.intervals import clustered_interval
+from negprobe.checks.floor import Flips
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.languages import Pair
@@ -44,6 +45,8 @@ class CheckCounts(TypedDict):
     made: int
     """How many items there were before any --limit."""
     skipped: list[SkippedLines]
+    flips: NotRequired[Flips]
+    """A deterministic translator is asked only once, and has none."""
 
 
 class Rate(NamedTuple):
@@ -101,6 +104,21 @@ class CheckRecord:
         return {name: Rate.of(rows, "passed") for name, rows in by_phenomenon(self.rows).items()}
 
     @property
+    def noise_floor(self) -> Rate | None:
+        """The share of a sample that passed in one asking and failed in another, if measured."""
+        flips = self.counts.get("flips")
+        if not flips or not (size := flips["sample"]):
+            return None
+        flipped = flips["broke"] + flips["mended"]
+        hits = [1] * flipped + [0] * (size - flipped)
+        return Rate(flipped / size, *clustered_interval(hits, [1] * size), size)
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether an item got another translation when the translator was asked again."""
+        return "flips" in self.counts and self.counts["flips"]["reworded"] > 0
+
+    @property
     def weakest(self) -> list[str]:
         """Up to three phenomena that have failures, the weakest first.
 
@@ -141,10 +159,12 @@ class CheckRecord:
 
     def as_dict(self) -> dict[str, Any]:
         """What `negprobe check --json` prints."""
+        floor = self.noise_floor if self.is_noisy else None
         return {
             "score": self.score._asdict(),
             "errors": {kind: rate._asdict() for kind, rate in self.errors.items()},
             "phenomena": {name: rate._asdict() for name, rate in self.phenomena.items()},
             "weakest": self.weakest,
+            **({"noise_floor": floor._asdict()} if floor else {}),
             "signature": self.signature,
         }

@@ -12,7 +12,7 @@ from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.ranking import RankingRecord
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
 from negprobe.checks.suite import phenomenon_meanings
-from negprobe.reporting import check_summary, ranking_summary
+from negprobe.reporting import check_summary, floor, ranking_summary
 from negprobe.reporting.browser import Filter, Option, browser_data, draw, kinds_of, plain_options
 from negprobe.reporting.pages import (
     WITH_INTERVAL,
@@ -74,6 +74,7 @@ def ranking_html(ranking: RankingRecord) -> str:
             ranking_summary.ranking_table(ranking),
             *ranking_summary.difference_tables(ranking),
         ],
+        floors=ranking_summary.floor_lines(ranking),
         changes=ranking_summary.change_lists(ranking, 3),
     )
 
@@ -88,7 +89,7 @@ def _summary(check: CheckRecord) -> dict[str, Any]:
         "pair": check.pair,
         "cards": _cards(check),
         "warnings": check.warnings,
-        "counts": told,
+        "counts": [*told, *(f"{line}." for line in floor.check_count_lines(check))],
         "left_out": _left_out(check),
         "signature": check.signature,
     }
@@ -100,7 +101,8 @@ def _cards(check: CheckRecord) -> list[Card]:
         "Verdict",
         check_summary.verdict(check),
         "The score is the share of sentence pairs whose negation is translated rightly, so higher "
-        f"is better. The rest are errors: {errors}.",
+        f"is better. The rest are errors: {errors}."
+        + "".join(f" {text}" for text in floor.check_statements(check)),
         filters={"outcome": "failed"} if len(check.failures) else {},
         gate=_gate(gate_results(check)),
     )

@@ -12,6 +12,7 @@ from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord, Rate
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.errors import unknown
+from negprobe.reporting import floor
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
 from negprobe.runs.labels import run_labels
@@ -137,7 +138,7 @@ def count_lines(check: CheckRecord) -> list[str]:
         lines += [
             f"  {skip['count']:,}: {describe_reason(skip['reason'])}" for skip in counts["skipped"]
         ]
-    return lines
+    return lines + floor.check_count_lines(check)
 
 
 def gate_lines(check: CheckRecord) -> list[str]:
@@ -148,7 +149,8 @@ def gate_lines(check: CheckRecord) -> list[str]:
 
 
 def plain_summary(check: CheckRecord) -> str:
-    head = [title(check), verdict(check), *gate_lines(check), textwrap.fill(SCORE_MEANING, 100)]
+    head = [title(check), verdict(check), *gate_lines(check)]
+    head += (textwrap.fill(text, 100) for text in [*floor.check_statements(check), SCORE_MEANING])
     parts = ["\n".join(head), error_table(check).as_text()]
     weakest = ["Weakest phenomena"]
     for name in check.weakest:

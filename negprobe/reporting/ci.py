@@ -8,7 +8,7 @@ from negprobe.checks.gates import GateResult, gate_results
 from negprobe.checks.ranking import RankingRecord
 from negprobe.checks.record import CheckRecord
 from negprobe.errors import escape_controls
-from negprobe.reporting import check_summary, ranking_summary
+from negprobe.reporting import check_summary, floor, ranking_summary
 from negprobe.reporting.tables import Table, markdown
 
 _EXAMPLES = 5
@@ -19,7 +19,7 @@ def check_markdown(check: CheckRecord) -> str:
     parts = [
         f"## Negation check: {_text(check_summary.title(check))}",
         f"**{_text(check_summary.verdict(check))}**",
-        *map(_text, check_summary.gate_lines(check)),
+        *map(_text, [*check_summary.gate_lines(check), *floor.check_statements(check)]),
         *(f"Warning: {_text(warning)}" for warning in check.warnings),
         check_summary.SCORE_MEANING,
         _table(check_summary.error_table(check)),
@@ -37,6 +37,7 @@ def ranking_markdown(ranking: RankingRecord) -> str:
     parts += [f"Warning: {_text(warning)}" for warning in ranking.warnings]
     parts.append(_table(ranking_summary.ranking_table(ranking)))
     parts += map(_table, ranking_summary.difference_tables(ranking))
+    parts += map(_text, ranking_summary.floor_lines(ranking))
     for heading, examples in ranking_summary.change_lists(ranking, _EXAMPLES):
         parts += [f"### {_text(heading)}", *map(_block, examples)]
     return "\n\n".join(parts) + "\n"

@@ -15,6 +15,7 @@ from negprobe.drawing import DPI, choose_fonts, lay_out, literal_style, wrapped
 from negprobe.errors import NegprobeError
 from negprobe.reporting.check_figure import draw_phenomena, figure_size
 from negprobe.reporting.panels import (
+    FLOOR_LABEL,
     FONT_SIZE,
     MARGIN,
     POINTS_PER_INCH,
@@ -114,6 +115,8 @@ def _figure(panels: Sequence[Panel], gaps: Panel, rate_label: str) -> Figure:
             entries.setdefault(label, handle)
         if beneath := [gap for gap in gaps if gap.has_distances == panel[0].has_distances]:
             draw_gaps(figure.add_subplot(grid[1, column]), beneath, panel)
+    if FLOOR_LABEL in entries:  # It goes last, since it belongs to all the panels.
+        entries[FLOOR_LABEL] = entries.pop(FLOOR_LABEL)
     _add_figure_legend(figure, entries)
     lay_out(figure)
     draw_counts(axes, panels)

@@ -1,12 +1,21 @@
 """What a run found, in plain sentences."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
 from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.reporting.expectations import expectations
+from negprobe.reporting.floor import run_statement
 from negprobe.reporting.pages import capitalised, counted
-from negprobe.reporting.tables import Record, overall, points_and_interval, several_negations
+from negprobe.reporting.tables import (
+    Record,
+    floor_text,
+    overall,
+    points_and_interval,
+    several_negations,
+)
 from negprobe.runs.record import RunRecord
 
 
@@ -15,7 +24,7 @@ def findings(run: RunRecord) -> list[str]:
         return []
     several = {rate["perturbation"]: rate for rate in several_negations(run).to_dict("records")}
     expected, judged = expectations(run), run.measures[run.measures.ok]
-    paragraphs = []
+    paragraphs = [run_statement(run)] if run.is_noisy else []
     for name, table in run.rates.groupby("perturbation", sort=False):
         experiment = run.definitions.experiments[str(name)]
         sentences = _overall(experiment, run.definitions, table, several.get(name))
@@ -47,7 +56,7 @@ def _overall(
     if "polarity_changed" in rates:
         changed += f", and its polarity in {_share(rates['polarity_changed'])}"
         changed += " of those with one negation" if several else ""
-    sentences = [f"{changed}.", *sentences, *_trend(table)]
+    sentences = [f"{changed}.", *_floor(rates), *sentences, *_trend(table)]
     if several:
         sentences.append(
             "Where the original has another negation, the translation had fewer in "
@@ -58,6 +67,16 @@ def _overall(
             f"Where both translations were negated, the negated span changed in {_share(scope)}."
         )
     return sentences
+
+
+def _floor(rates: Mapping[str, Record]) -> list[str]:
+    affected, polarity = (
+        floor_text(rates.get(name, {})) for name in ["affected", "polarity_changed"]
+    )
+    if not affected:
+        return []
+    also = f", and its polarity in {polarity}" if polarity else ""
+    return [f"Merely asking again changed the translation in {affected}{also}."]
 
 
 def _trend(rates: pd.DataFrame) -> list[str]:

@@ -71,6 +71,8 @@ def _figure(run: RunRecord, metric: Metric, png: bytes) -> Figure:
     if run.measures.distance.notna().any():
         caption.append("Curves go by the distance moved, left and right together.")
     caption.append("Bands and whiskers are 95% intervals, and the small numbers count the rows.")
+    if run.is_noisy:
+        caption.append("The dotted noise floor is the rate when nothing is perturbed.")
     if len(run.differences):
         caption.append("Beneath are the differences between perturbations, in points.")
     return Figure(metric.label, " ".join(caption), png)

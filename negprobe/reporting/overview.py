@@ -77,9 +77,15 @@ def _of_runs(runs: Sequence[RunRecord], choice: str) -> Iterator[Quantity]:
             heading = f"{metric.label} ({perturbation})"
         else:
             heading = f"{metric.label} after {action}"
-        rates = [overall(run.rates) for run in runs]
-        values = [_rate_in(table[table.perturbation == perturbation], name) for table in rates]
+        values = _rates_of([run.rates for run in runs], perturbation, name)
         yield Quantity(name, perturbation, heading + arrow, values)
+        floors = _rates_of([run.noise_floor for run in runs], perturbation, name)
+        if any(floors) and any(run.is_noisy for run in runs):
+            yield Quantity(f"{name}_floor", perturbation, f"{heading}: noise floor", floors)
+
+
+def _rates_of(tables: Sequence[pd.DataFrame], perturbation: str, metric: str) -> list[Rate | None]:
+    return [_rate_in(overall(part[part.perturbation == perturbation]), metric) for part in tables]
 
 
 def _rate_in(rates: pd.DataFrame, metric: str) -> Rate | None:

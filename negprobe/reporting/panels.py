@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from negprobe.drawing import choose_fonts, literal_style, wrapped
@@ -16,6 +17,8 @@ from negprobe.reporting.series import Series
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vP"
 _HATCHES = ("", "//", "..", "xx", "\\\\", "++")
+FLOOR_LABEL = "Noise floor"
+_FLOOR_LINE: dict[str, Any] = {"linestyle": ":", "linewidth": 1.5}
 _BLANK = {"facecolor": "white", "linewidth": 0, "pad": 0}
 FONT_SIZE = 9
 _SMALL_FONT_SIZE = 8
@@ -68,6 +71,8 @@ def height_of(panel: Panel) -> float:
 def draw_rates(ax: Axes, panel: Panel, metric_label: str) -> dict[str, Artist]:
     """Return the entries of the legend. The curves' row counts are left to `draw_counts`."""
     entries = _draw_curves(ax, panel) if panel[0].has_distances else _draw_bars(ax, panel)
+    if any(series.has_floor for series in panel):
+        entries[FLOOR_LABEL] = Line2D([], [], color="black", **_FLOOR_LINE)
     # Without a layout engine, a second line would fall off the figure.
     figure = ax.get_figure(root=True)
     separator = "\n" if figure and figure.get_layout_engine() else " "
@@ -137,13 +142,26 @@ def _curve_style(curves: Panel, curve: Series) -> Style:
     return Style.numbered(curve.run)
 
 
+def _coordinates(series: Series, columns: list[str]) -> np.ndarray:
+    """Give the distances, and then each of the columns."""
+    points = series.points[["distance", *columns]].to_numpy(dtype=float)
+    # Nothing is measured at 0, so the two sides are not joined.
+    left = int((points[:, 0] < 0).sum())
+    return (np.insert(points, left, np.nan, axis=0) if left else points).T
+
+
+def _floor_curve(ax: Axes, series: Series, colour: str) -> None:
+    x, y, low, high = _coordinates(series, ["floor", "floor_low", "floor_high"])
+    if len(x) == 1:
+        x, (y, low, high) = np.add(x, [-0.4, 0.4]), np.repeat([y, low, high], 2, axis=1)
+    ax.fill_between(x, low, high, color="0.5", alpha=0.15, linewidth=0)
+    ax.plot(x, y, color=colour, **_FLOOR_LINE)
+
+
 def _curve(ax: Axes, series: Series, column: str, style: Style, label: str = "") -> Artist:
-    x, y, low, high = series.points[["distance", column, "low", "high"]].to_numpy(dtype=float).T
+    x, y, low, high = _coordinates(series, [column, "low", "high"])
     if len(x) == 1:
         ax.vlines(x, low, high, color=style.colour, alpha=0.4)
-    if left := int((x < 0).sum()):
-        # Nothing is measured at 0, so the two sides are not joined.
-        x, y, low, high = (np.insert(values, left, np.nan) for values in [x, y, low, high])
     line = "--" if series.is_control else "-"
     ax.fill_between(x, low, high, color=style.colour, alpha=0.18, linewidth=0)
     look: dict[str, Any] = {"color": style.colour, "marker": style.marker, "markersize": 4}
@@ -176,6 +194,16 @@ def _draw_curves(ax: Axes, curves: Panel) -> dict[str, Artist]:
         label: _curve(ax, curve, "rate", _curve_style(curves, curve), label)
         for curve, label in zip(curves, _curve_labels(curves), strict=True)
     }
+    # A control has the originals of the curve that it is for, and so the same floor.
+    names = {(curve.run, curve.name) for curve in curves}
+    floored = [
+        curve
+        for curve in curves
+        if curve.has_floor and not (curve.is_control and (curve.run, curve.family) in names)
+    ]
+    has_one_family = len({(curve.run, curve.family) for curve in curves}) == 1
+    for curve in floored:
+        _floor_curve(ax, curve, "black" if has_one_family else _curve_style(curves, curve).colour)
     if not any(len(curve.points) for curve in curves):
         ax.text(0.5, 0.5, "no rows", transform=ax.transAxes, ha="center")
     _distance_axis(ax, curves)
@@ -254,6 +282,13 @@ def _draw_bars(ax: Axes, bars: Panel) -> dict[str, Artist]:
         if rate.n:
             errors = [[height - rate.low], [rate.high - height]]
             ax.errorbar(x, height, errors, color="black", capsize=3, linewidth=1)
+        if bar.has_floor:
+            sides = [x - width / 2, x + width / 2]
+            ax.fill_between(
+                sides, rate.floor_low, rate.floor_high, color="0.75", alpha=0.6, linewidth=0
+            )
+            ax.plot(sides, [rate.floor] * 2, color="black", **_FLOOR_LINE)
+            top = max(top, rate.floor_high)
         text = f"{height:.1%}" if rate.n else "no rows"
         ax.text(x, top + 0.015, text, ha="center", size=_SMALL_FONT_SIZE, bbox=_BLANK)
         small: dict[str, Any] = {"ha": "center", "va": "center", "size": _SMALL_FONT_SIZE - 1}

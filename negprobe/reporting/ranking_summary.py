@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from negprobe.checks.ranking import RankingRecord
 from negprobe.reporting.check_summary import Row, example_lines
+from negprobe.reporting.floor import check_statements
 from negprobe.reporting.tables import Table, points
+from negprobe.runs.labels import run_labels
 
 
 def ranking_table(ranking: RankingRecord) -> Table:
@@ -68,6 +70,12 @@ def change_lists(ranking: RankingRecord, show: int) -> list[tuple[str, list[list
     return found
 
 
+def floor_lines(ranking: RankingRecord) -> list[str]:
+    """Say how many items each noisy translator breaks and mends by chance alone."""
+    labelled = zip(run_labels(ranking.checks), ranking.checks, strict=True)
+    return [f"{label}: {text}" for label, check in labelled for text in check_statements(check)]
+
+
 def gate_lines(ranking: RankingRecord) -> list[str]:
     return [
         f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.message}." for gate in ranking.gates
@@ -76,6 +84,7 @@ def gate_lines(ranking: RankingRecord) -> list[str]:
 
 def plain_ranking(ranking: RankingRecord, show: int = 3) -> str:
     parts = [table.as_text() for table in [ranking_table(ranking), *difference_tables(ranking)]]
+    parts.append("\n".join(floor_lines(ranking)))
     for heading, examples in change_lists(ranking, show):
         shown = ("\n".join(f"  {line}" for line in example) for example in examples)
         parts.append(f"{heading}\n" + "\n\n".join(shown) if examples else heading)

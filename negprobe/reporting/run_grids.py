@@ -71,7 +71,8 @@ def rate_sections(run: RunRecord) -> dict[str, list[Grid]]:
         rows = run.measures[run.measures.perturbation == name]
         metrics = run.definitions.metrics_of(name)
         heading = f"{capitalised(run.definitions.experiments[name].action)} ({name})"
-        sections[heading] = [_overall(rows, metrics, expectation), *_splits(run, name, rows)]
+        overall = _overall(rows, _repeated(run, name), metrics, expectation)
+        sections[heading] = [overall, *_splits(run, name, rows)]
     if gaps := list(_differences(run)):
         sections["Differences"] = gaps
     return sections
@@ -81,14 +82,32 @@ def _meaning(metric: Metric) -> str:
     return f"{capitalised(metric.definition)}. A share of the {metric.denominator}."
 
 
-def _overall(rows: pd.DataFrame, metrics: Sequence[Metric], expectation: Expectation) -> Grid:
+def _repeated(run: RunRecord, perturbation: str) -> pd.DataFrame | None:
+    """Give the measures of a perturbation's noise floor, if the translator is noisy."""
+    repeated = run.repeated if run.is_noisy else None
+    return None if repeated is None else repeated[repeated.perturbation == perturbation]
+
+
+def _overall(
+    rows: pd.DataFrame,
+    repeated: pd.DataFrame | None,
+    metrics: Sequence[Metric],
+    expectation: Expectation,
+) -> Grid:
+    def floor(metric: Metric) -> list[Cell]:
+        if repeated is None:
+            return []
+        return [Share.of(repeated, metric).as_cell() if metric.name in repeated else Cell("–")]
+
     cells = []
     for metric in metrics:
         if (share := Share.of(rows, metric)).n:
             name = Cell(f"{metric.label} ({metric.name})", [_meaning(metric)])
             rate = Cell(f"{share.rate:.1%}", [interval(share.low, share.high)])
-            cells.append([name, rate, Cell(share.basis), Cell(expectation.direction(metric))])
-    header = [Cell("What is counted"), Cell("Rate", [WITH_INTERVAL]), Cell("Rests on")]
+            direction = Cell(expectation.direction(metric))
+            cells.append([name, rate, *floor(metric), Cell(share.basis), direction])
+    floors = [] if repeated is None else [Cell("Noise floor", ["with nothing perturbed"])]
+    header = [Cell("What is counted"), Cell("Rate", [WITH_INTERVAL]), *floors, Cell("Rests on")]
     note = expectation.text if cells else "No row could be judged."
     return Grid("", [*header, Cell("Measures")], cells, note)
 
@@ -98,7 +117,10 @@ def _splits(run: RunRecord, name: str, rows: pd.DataFrame) -> Iterator[Grid]:
     experiment, expectation = run.definitions.experiments[name], expectations(run)[name]
     is_control = run.definitions.controlled_by(name) is not None
 
+    repeated = _repeated(run, name)
+
     def grid(by: str, groups: dict[str, pd.DataFrame], is_folded: bool) -> Grid:
+        floors = {} if repeated is None else _groups(repeated, by, run.pair.source)
         # The near twins of `polarity_changed` are shown only where they say something else.
         twin = "fewer_cues" if by == "other_cues" else "negation_lost"
         hidden = {"no_cue", "negation_lost", "fewer_cues"}
@@ -111,22 +133,39 @@ def _splits(run: RunRecord, name: str, rows: pd.DataFrame) -> Iterator[Grid]:
         label = _GROUPS.get(by, by)
         header = [Cell(metric.label, [expectation.direction(metric)]) for metric in metrics]
         cells = [
-            [Cell(group), *(Share.of(part, metric).as_cell() for metric in metrics)]
+            [Cell(group), *(_cell(part, floors.get(group), metric) for metric in metrics)]
             for group, part in groups.items()
         ]
         note = "Under each rate are its 95% interval and what it rests on."
         return Grid(f"By {label}", [Cell(capitalised(label)), *header], cells, note, is_folded)
 
-    distances = {
-        counted(int(str(size)), "word"): part for size, part in rows.groupby(rows.distance.abs())
-    }
-    if distances:
+    if distances := _groups(rows, "distance", run.pair.source):
         yield grid("distance", distances, is_control or len(distances) > _MOST_OPEN_ROWS)
-    for by, grouping in GROUPINGS.items():
-        keys = pd.Series(grouping(rows, run.pair.source), index=rows.index)
-        groups = {str(group): part for group, part in rows.groupby(keys)}
+    for by in GROUPINGS:
+        groups = _groups(rows, by, run.pair.source)
         if len(groups) > 1 or (groups and by == "scope"):
             yield grid(by, groups, is_folded=by != "scope")
+
+
+def _groups(rows: pd.DataFrame, by: str, language: str) -> dict[str, pd.DataFrame]:
+    if by == "distance":
+        sizes = rows.groupby(rows.distance.abs())
+        return {counted(int(str(size)), "word"): part for size, part in sizes}
+    keys = pd.Series(GROUPINGS[by](rows, language), index=rows.index)
+    return {str(group): part for group, part in rows.groupby(keys)}
+
+
+def _cell(rows: pd.DataFrame, repeated: pd.DataFrame | None, metric: Metric) -> Cell:
+    """Show a rate and, if there is one, its noise floor."""
+    cell = Share.of(rows, metric).as_cell()
+    if (
+        repeated is None
+        or metric.name not in repeated
+        or not (floor := Share.of(repeated, metric)).n
+    ):
+        return cell
+    note = f"noise floor {floor.rate:.1%} ({interval(floor.low, floor.high)})"
+    return Cell(cell.text, [*cell.notes, note])
 
 
 def _differences(run: RunRecord) -> Iterator[Grid]:

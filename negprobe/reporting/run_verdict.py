@@ -10,6 +10,7 @@ from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.run_examples import FAILURE, ORIGINALS, UNUSABLE, RunExamples
 from negprobe.reporting.run_grids import Share
 from negprobe.reporting.summary import surest_errors
+from negprobe.reporting.tables import floor_text, overall
 from negprobe.runs.record import RunRecord
 
 _FEWEST_WORDS = 4
@@ -77,6 +78,9 @@ def _weakness(run: RunRecord, examples: RunExamples) -> Card:
     else:
         kind = "change, which may be right or wrong"
     basis = f"This is {kind}: {share.as_text()}."
+    rates = overall(run.rates).set_index(["perturbation", "metric"]).to_dict("index")
+    if symptom.value and (floor := floor_text(rates[name, metric.name])):
+        basis += f" Its noise floor, with nothing perturbed, is {floor}."
     (example,) = examples.at([_plainest(rows[rows[metric.name].fillna(False)])]).values()
     filters = {"result": FAILURE, "perturbation": name}
     return Card("Worst weakness", statement, basis, example.lines, filters)

@@ -55,6 +55,13 @@ class Series:
     rows_beyond: int = 0
     """The rows at distances past the end of the curve."""
 
+    @property
+    def has_floor(self) -> bool:
+        """Whether the translator is noisy, and the metric has a noise floor."""
+        if "floor" not in self.overall:
+            return False
+        return bool(pd.notna([self.overall["floor"], *self.points.floor]).any())
+
 
 def metric_label(runs: Sequence[RunRecord], name: str) -> str:
     metrics = {name: metric for run in runs for name, metric in run.definitions.metrics.items()}

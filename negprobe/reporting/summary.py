@@ -6,7 +6,7 @@ import pandas as pd
 
 from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.errors import describe_counts
-from negprobe.reporting import tables
+from negprobe.reporting import floor, tables
 from negprobe.reporting.reasons import describe_reason
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.labels import run_labels
@@ -39,7 +39,7 @@ def leads(run: RunRecord) -> list[Lead]:
     """How often the untouched sentences are mistranslated or, if there are no rates, why."""
     if run.is_unusable:
         return _causes(run)
-    return [
+    found = [
         Lead(
             f"{rate['metric']}: {_UNTOUCHED[rate['metric']].definition} in {rate['rate']:.1%} of "
             f"{rate['n']:,} (95% interval {rate['low']:.1%} to {rate['high']:.1%}). "
@@ -48,6 +48,9 @@ def leads(run: RunRecord) -> list[Lead]:
         )
         for rate in run.untouched.to_dict("records")
     ]
+    if run.is_noisy:
+        found.append(Lead(floor.run_statement(run), floor.examples(run)))
+    return found
 
 
 def main_tables(run: RunRecord) -> list[tables.Table]:
@@ -69,6 +72,8 @@ def comparison_leads(comparison: ComparisonRecord) -> list[Lead]:
         if run.is_unusable:
             first, *causes = _causes(run)
             found += [Lead(f"{label}: {first.text}"), *causes]
+        elif run.is_noisy:
+            found.append(Lead(f"{label}: {floor.comparison_statement(run)}"))
     for gap in comparison.untouched.to_dict("records"):
         if gap["low"] > 0:
             verdict = "significantly worse than"
@@ -106,13 +111,15 @@ def count_lines(run: RunRecord) -> list[str]:
 
 
 def noise_lines(run: RunRecord) -> list[str]:
+    lines = floor.run_count_lines(run)
     if not (noise := run.counts.get("noise")):
-        return []
+        return lines
     return [
+        *lines,
         f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
         f"{noise['differ_from_float32']} differ from float32 "
         f"({noise['differ_in_polarity']} in polarity), and "
-        f"{noise['change_with_batching']} change with batching alone"
+        f"{noise['change_with_batching']} change with batching alone",
     ]
 
 

@@ -63,7 +63,7 @@ class Table:
             "  ".join(
                 cell.ljust(width) if place < self.labels else cell.rjust(width)
                 for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-            )
+            ).rstrip()
             for row in [self.header, *self.rows]
         )
         return "\n".join([self.title, *lines])
@@ -106,9 +106,19 @@ def rate_table(title: str, rates: pd.DataFrame) -> Table:
 
     def cells(rate: Record) -> tuple[str, ...]:
         shares = (f"{rate['rate']:.1%}", f"{rate['low']:.1%} to {rate['high']:.1%}")
-        return *(str(rate[key]) for key in keys), f"{rate['n']:,}", *(shares if rate["n"] else "--")
+        numbers = f"{rate['n']:,}", *(shares if rate["n"] else "--")
+        floor = [floor_text(rate)] if "floor" in rate else []
+        return *(str(rate[key]) for key in keys), *numbers, *floor
 
-    return Table(title, rates, (*keys, "rows", "rate", "95% interval"), cells, len(keys))
+    header = (*keys, "rows", "rate", "95% interval", *(["noise floor"] if "floor" in rates else []))
+    return Table(title, rates, header, cells, len(keys))
+
+
+def floor_text(rate: Record) -> str:
+    """Give a rate's noise floor with its interval, or nothing if it has none."""
+    if pd.isna(rate.get("floor")):
+        return ""
+    return f"{rate['floor']:.1%} ({100 * rate['floor_low']:.1f}–{rate['floor_high']:.1%})"
 
 
 def difference_table(title: str, differences: pd.DataFrame) -> Table:

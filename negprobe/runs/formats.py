@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from negprobe.analysis.definitions import Definitions, Experiment
 from negprobe.analysis.metrics import CHANGES, SCOPE_CHANGED
 from negprobe.protocols import Metric
+from negprobe.runs.floor import Repeats
 from negprobe.runs.settings import RunCounts, RunSettings
 
 Shape = TypeVar("Shape")
@@ -29,6 +30,7 @@ class RunFile(_Versioned):
     settings: RunSettings
     counts: RunCounts
     warnings: list[str]
+    repeats: NotRequired[Repeats]
 
 
 class _SavedMetric(TypedDict):

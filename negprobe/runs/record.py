@@ -10,8 +10,9 @@ from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.differences import make_differences
 from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
 from negprobe.analysis.metrics import UNTOUCHED
-from negprobe.analysis.rates import estimate, make_rates
+from negprobe.analysis.rates import RATE_COLUMNS, estimate, make_rates
 from negprobe.languages import Pair
+from negprobe.runs.floor import Repeats, floor_definitions, floor_measures, with_floor
 from negprobe.runs.labels import relabelled
 from negprobe.runs.settings import RunCounts, RunSettings
 from negprobe.runs.spool import RowStore
@@ -25,6 +26,8 @@ class RunRecord:
     signature: str
     warnings: tuple[str, ...]
     definitions: Definitions
+    repeats: Repeats | None = None
+    """The originals that were translated twice. A deterministic translator is asked only once."""
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -65,8 +68,32 @@ class RunRecord:
 
     @property
     def rates(self) -> pd.DataFrame:
+        """If the translator `is_noisy`, these also have `floor`, `floor_low` and `floor_high`."""
         rates = self.store.derived("rates", lambda: make_rates(self.measures, self.definitions))
-        return rates.copy()
+        return with_floor(rates, self.noise_floor) if self.is_noisy else rates.copy()
+
+    @property
+    def repeated(self) -> pd.DataFrame | None:
+        """The `measures` of a sample, with each original's second translation as its variant's."""
+        if not (repeats := self.repeats):
+            return None
+        return self.store.derived(
+            "repeated",
+            lambda: floor_measures(self.store, repeats, self.pair.source, self.definitions),
+        )
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether an original got another translation when the translator was asked again."""
+        return (repeated := self.repeated) is not None and bool(repeated.affected.any())
+
+    @property
+    def noise_floor(self) -> pd.DataFrame:
+        """The rates that chance alone gives, like `rates`. It is empty if they weren't measured."""
+        if (repeated := self.repeated) is None:
+            return pd.DataFrame(columns=list(RATE_COLUMNS)).astype(RATE_COLUMNS)
+        definitions = floor_definitions(self.definitions)
+        return self.store.derived("floor", lambda: make_rates(repeated, definitions)).copy()
 
     @property
     def untouched(self) -> pd.DataFrame:
@@ -88,4 +115,8 @@ class RunRecord:
 
     def rates_by(self, by: str) -> pd.DataFrame:
         """The rates for each `group` of direction, length, npi, other_cues or scope."""
-        return make_breakdown(self.measures, self.definitions, by, self.pair.source)
+        rates = make_breakdown(self.measures, self.definitions, by, self.pair.source)
+        if not self.is_noisy or (repeated := self.repeated) is None:
+            return rates
+        definitions = floor_definitions(self.definitions)
+        return with_floor(rates, make_breakdown(repeated, definitions, by, self.pair.source))

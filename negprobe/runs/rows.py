@@ -19,10 +19,12 @@ from negprobe.plugins import detect_all
 from negprobe.protocols import Detection, Detector, Progress, Span, Translation
 from negprobe.reading.text import cleaned_translations
 from negprobe.runs import sampling
+from negprobe.runs.floor import SAMPLE, Repeat, Repeats, draw_originals
 from negprobe.runs.settings import RunCounts, SentenceCounts, UnusableExample
 from negprobe.runs.spool import RowStore, Spool
 from negprobe.screening import Screen, screened
 from negprobe.translators.cache.translator import CachedTranslator
+from negprobe.translators.repeating import translate_again
 
 _INSPECTED = 20_000
 
@@ -128,6 +130,22 @@ class RowMaker:
         weights = sampling.draw(frame, measure, self.definitions, margin, seed)
         rows = pd.concat(drawn).sort_index()
         return Spool.write([rows.assign(weight=weights[rows.index])])
+
+    def repeats(self, rows: RowStore, seed: int) -> Repeats:
+        """Translate a sample of the originals a second time, for the noise floor."""
+        originals = draw_originals(rows, seed)
+        results = translate_again(self.translator, originals, self._screen, self.progress)
+        if results is None:
+            return {"sample": SAMPLE, "answers": []}
+        judged = list({result.text: None for result in results.values() if result.status == "ok"})
+        detections = dict(zip(judged, detect_all(self.detector, judged), strict=True))
+
+        def repeat(original: str) -> Repeat:
+            text, status = results[original].text, results[original].status
+            count = int(detections[text].count) if status == "ok" else None
+            return {"original": original, "translation": text, "status": status, "cue_count": count}
+
+        return {"sample": SAMPLE, "answers": list(map(repeat, originals))}
 
     def _parts(
         self, parts: Iterable[pd.DataFrame], total: int, task: str

@@ -66,8 +66,9 @@ def load(folder: str | os.PathLike[str]) -> RunRecord:
                 file["signature"],
                 tuple(file["warnings"]),
                 definitions,
+                file.get("repeats"),
             )
-            _ = run.measures  # so that damage shows here
+            _ = run.measures, run.repeated  # so that damage shows here
             return run
     # Arrow and pandas answer a damaged file with nearly every kind of exception.
     except Exception as error:
@@ -101,6 +102,7 @@ def _write_record(run: RunRecord, folder: Path) -> None:
         "counts": run.counts,
         "warnings": run.warnings,
         "definitions": run.definitions.as_record(),
+        **({"repeats": run.repeats} if run.repeats else {}),
     }
     write_manifest(folder / LAYOUT.manifest, FORMAT_VERSION, content)
 

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -108,6 +109,7 @@ def test_blank_missing_and_overlong_sentences_are_counted_and_keep_their_numbers
 
 def test_each_distinct_sentence_is_translated_once(table_translator):
     model = table_translator({}, default="不")
+    model.info = replace(model.info, deterministic=True)
     negprobe.run(
         ["I do not, yet.", "I don't, yet."], perturb=["remove", "npi"], pair="en-zh", model=model
     )

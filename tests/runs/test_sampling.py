@@ -42,7 +42,7 @@ def test_each_point_is_as_narrow_as_asked_or_has_all_its_variants(full, tmp_path
     is_narrow = points.high_x - points.low_x <= 0.06
     assert (is_narrow | (points.n_x == points.n_y)).all()
     assert not is_narrow.all()
-    assert len(seen) == len(set(seen)) < len(full.rows) / 3
+    assert len(seen) - len(run.repeats["answers"]) == len(set(seen)) < len(full.rows) / 3
     assert "|margin:0.03|" in run.signature
     assert f"sample of {len(full.rows):,} variants" in repr(run)
 
@@ -90,7 +90,7 @@ def test_rows_made_in_parts_are_those_made_at_once(full, monkeypatch):
     model = lambda sentences: seen.extend(sentences) or system(sentences)  # noqa: E731
     run = negprobe.run(SENTENCES[:500] * 2, model=model, **OPTIONS)
     rates = run.rates
-    assert len(seen) == len(set(seen))
+    assert len(seen) - len(run.repeats["answers"]) == len(set(seen))
     first = run.rows[run.rows.sentence_id <= 500]
     pd.testing.assert_frame_equal(first, full.rows[: len(first)])
     pd.testing.assert_frame_equal(rates, run.rates)
