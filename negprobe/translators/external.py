@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -20,6 +21,9 @@ from negprobe.translators.options import Function
 from negprobe.translators.processes import Child, Program
 
 _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
+# A quoted part of a word on Windows. The apostrophe in C:\Users\O'Brien starts none.
+_WINDOWS_QUOTED = r""""[^"]*"|(?<![^\s=])'[^']*'(?!\S)"""
+_WINDOWS_WORD = re.compile(rf"""(?:{_WINDOWS_QUOTED}|[^\s"])+""")
 # Names that promise something other than text or a table of text.
 _OTHER_FORMAT = re.compile(
     r"(?i)^-$|\.(gz|gzip|xz|bz2|zst|zip|7z|tar|tgz|jsonl?|ndjson|parquet|xls[xmb]?|od[st]|docx?"
@@ -29,6 +33,8 @@ _OTHER_FORMAT = re.compile(
 _BEFORE_FORMULA = r"""((?:^|;)[\s"]*)"""
 _FORMULA_SIGN = "(?=[=+\\-@＝＋－＠])"
 _STRAY_BLANK_LINES = 2
+# On Windows, a Python script would otherwise read and write its pipes in the legacy code page.
+_UTF8 = {"PYTHONIOENCODING": "utf-8"}
 
 
 class FunctionTranslator:
@@ -37,7 +43,7 @@ class FunctionTranslator:
     def __init__(self, function: Function, name: str | None = None) -> None:
         self._function = function
         name = name or getattr(function, "__name__", type(function).__name__)
-        self.info = ModelInfo(str(name), backend="python")
+        self.info = ModelInfo(str(name), backend="python", deterministic=False)
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
         output: object = self._function(list(sentences))
@@ -61,10 +67,12 @@ class CommandTranslator:
         # Arguments may hold a key, so a run records no more of them than the name of a script.
         script = [word for word in words[1:2] if os.path.isfile(word)]  # noqa: PTH113 (can't raise)
         name = name or " ".join(Path(word).name for word in [words[0], *script])
-        self._program = Program(f"the command {name!r}", words)
+        self._program = Program(f"the command {name!r}", words, _UTF8)
         self._timeout = timeout
         self._child: Child | None = None
-        self.info = ModelInfo(name, weights=text_hash(command), backend="command")
+        self.info = ModelInfo(
+            name, weights=text_hash(command), backend="command", deterministic=False
+        )
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
         return [Translation(line) for lines in self._answers(sentences) for line in lines]
@@ -112,7 +120,7 @@ class CommandTranslator:
 
 def _words(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = _windows_words(command) if sys.platform == "win32" else shlex.split(command)
     except ValueError as error:
         raise NegprobeError(f"--command can't be read ({error}); check its quotes") from error
     if not words:
@@ -124,6 +132,14 @@ def _words(command: str) -> list[str]:
             "put it in a script, or in sh -c '...'"
         )
     return words
+
+
+def _windows_words(command: str) -> list[str]:
+    """Split at the spaces outside quotes. A backslash is part of a path, and escapes nothing."""
+    if _WINDOWS_WORD.sub("", command).strip():
+        raise ValueError("No closing quotation")
+    words = _WINDOWS_WORD.findall(command)
+    return [re.sub(_WINDOWS_QUOTED, lambda quoted: quoted[0][1:-1], word) for word in words]
 
 
 def export_sources(sentences: Iterable[str], file: Path, overwrite: bool) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from typing import IO, Self
 from negprobe.errors import ChildError, NegprobeError
 
 # Leads the child's process group, and kills the group when its input closes. That happens however
-# negprobe ends, `kill -9` included.
+# negprobe ends, `kill -9` included. Windows has no such groups, and there the guard ends at once.
 _GUARD = """
 import os, signal
 for stop in signal.SIGTTIN, signal.SIGTTOU: signal.signal(stop, signal.SIG_IGN)
@@ -60,7 +61,7 @@ class Child:
         )
         try:
             self._process = subprocess.Popen(
-                program.command,
+                _resolved(program.command),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if logs else subprocess.PIPE,
@@ -98,6 +99,11 @@ class Child:
     def close(self) -> None:
         self._kill_group()
         self._requests.put(None)
+        if sys.platform == "win32" and self._process.poll() is None:
+            # This also ends what the child has started, such as the program behind a .bat file.
+            with suppress(OSError):
+                tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                subprocess.run(tree, capture_output=True, check=False)
         self._process.kill()
         self._process.wait()
 
@@ -190,6 +196,13 @@ def output_of(program: Program, timeout: float, logs: bool = False) -> list[str]
     """Run a program that takes no input."""
     with Child(program, timeout, logs) as child:
         return list(child.rest())
+
+
+def _resolved(command: Sequence[str]) -> Sequence[str]:
+    """Left to itself, Windows looks on PATH only for a .exe, and not for a .bat or .cmd file."""
+    if sys.platform == "win32":
+        return [shutil.which(command[0]) or command[0], *command[1:]]
+    return command
 
 
 def _lines_of(pipe: IO[bytes]) -> Iterator[bytes]:

@@ -2,11 +2,13 @@ import json
 import shlex
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import negprobe
 from negprobe import NegprobeError
+from negprobe.translators.external import CommandTranslator
 
 RUN = "run --perturb shuffle --perturb remove --pair en-zh --input in.txt"
 SENTENCES = ["I do not know.", "She is not $(here) `now`; ok."]
@@ -112,3 +114,27 @@ def test_files_that_do_not_match_the_run_are_refused(cli, system):
     assert "go together" in cli(f"{RUN} --translations back.txt").err
     assert "--beam has no effect" in cli(f"{RUN} --limit 1 {files} --beam 2").err
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (r"C:\Python311\python.exe .\mt\run.py", [r"C:\Python311\python.exe", r".\mt\run.py"]),
+        (r'"C:\Program Files\mt.exe" \\host\m', [r"C:\Program Files\mt.exe", r"\\host\m"]),
+        (r'mt --model="D:\my models\" -q', ["mt", "--model=D:\\my models\\", "-q"]),
+        (r"mt 'D:\a b' --in='c d' " + '""', ["mt", r"D:\a b", "--in=c d", ""]),
+        (r"C:\O'Brien\mt C:\O'Brien\m #1", [r"C:\O'Brien\mt", r"C:\O'Brien\m", "#1"]),
+        ("python -c \"print(x= 'a' )\"", ["python", "-c", "print(x= 'a' )"]),
+    ],
+)
+def test_on_windows_a_command_keeps_its_backslashes_and_quoted_paths(command, words, monkeypatch):
+    monkeypatch.setattr("negprobe.translators.external.sys", SimpleNamespace(platform="win32"))
+    assert CommandTranslator(command, None, None).words == words
+    with pytest.raises(NegprobeError, match="check its quotes"):
+        CommandTranslator(f'{command} "open', None, None)
+
+
+def test_a_python_script_speaks_utf8_whatever_the_systems_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = python("print('不', len(input()))")
+    assert negprobe.translate(["café"], pair="en-zh", command=command)[0].text == "不 4"

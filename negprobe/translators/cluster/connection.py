@@ -40,7 +40,8 @@ def connected(address: str | None, workers: int) -> Iterator[tuple[Any, dict[str
             stack.callback(ray.shutdown)
             if address is None:
                 _start(ray, workers, Path(home))
-                variables = {"HOME": str(Path.home())}
+                real = _home_variables(Path.home())
+                variables = {name: os.environ.get(name, value) for name, value in real.items()}
             else:
                 _join(ray, address)
         yield ray, variables
@@ -52,7 +53,7 @@ def _start(ray: Any, workers: int, home: Path) -> None:
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     real_home = Path.home()
     _copy_token(real_home, home)
-    with _environment(HOME=str(home), PYTHONUSERBASE=site.getuserbase()):
+    with _environment(**_home_variables(home), PYTHONUSERBASE=site.getuserbase()):
         ray.init(
             "local",
             num_cpus=max(workers, cores()),
@@ -61,6 +62,12 @@ def _start(ray: Any, workers: int, home: Path) -> None:
             **_QUIET,
         )
     _copy_token(home, real_home)
+
+
+def _home_variables(home: Path) -> dict[str, str]:
+    """Windows ignores HOME. It reads USERPROFILE or, without that, HOMEDRIVE and HOMEPATH."""
+    drive, path = os.path.splitdrive(home)
+    return {"HOME": str(home), "USERPROFILE": str(home), "HOMEDRIVE": drive, "HOMEPATH": path}
 
 
 def _copy_token(source: Path, target: Path) -> None:

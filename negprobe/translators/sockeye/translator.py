@@ -156,7 +156,8 @@ class SockeyeTranslator:
             flags += ["--max-seq-len", ":".join(str(max(map(len, side))) for side in sides)]
             for name, side in zip(["source", "target"], sides, strict=True):
                 file = Path(scratch, name)
-                file.write_text("".join(" ".join(line) + "\n" for line in side), encoding="utf-8")
+                text = "".join(" ".join(line) + "\n" for line in side)
+                file.write_text(text, encoding="utf-8", newline="\n")
                 flags += [f"--{name}", str(file)]
             with Child(self._tool("sockeye.score", flags), self._timeout) as child:
                 return [float(_receive(child, _SCORE)) for _ in sides[0]]
