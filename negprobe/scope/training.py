@@ -107,8 +107,8 @@ def train_model(
     progress("Loading", 0, 1)
     torch.manual_seed(settings.seed)
     encoder = WordEncoder.pretrained(settings) if settings.encoder else None
-    network = Network(settings, Vocabulary.of(train, settings), encoder).to(place)
-    model = ScopeModel(network, data.language)
+    model = ScopeModel(Network(settings, Vocabulary.of(train, settings), encoder), data.language)
+    model.move_to(place)
     if not workfolder.holds_training(out, recipe):
         with workfolder.new_folder(out) as scratch:
             workfolder.write_recipe(scratch, recipe)

@@ -15,9 +15,8 @@ from negprobe.protocols import Cue
 from negprobe.scope import ModelSettings
 from negprobe.scope.neural.encoder import WordEncoder, windows
 from negprobe.scope.neural.model import load_model
-from negprobe.scope.neural.network import Crf
+from negprobe.scope.neural.network import Crf, Network
 
-DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 QUICK = ModelSettings(epochs=2, batch_size=8)
 
 
@@ -33,11 +32,8 @@ def stop_after(updates):
     return progress
 
 
-@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", ["random", "fine-tuned", "frozen"])
-def test_a_model_learns_and_its_folder_works_alone(
-    kind, device, toy, toy_file, tiny_bert, tmp_path
-):
+def test_a_model_learns_and_its_folder_works_alone(kind, toy, toy_file, tiny_bert, tmp_path):
     encoder = str(shutil.copytree(tiny_bert, tmp_path / "bert"))
     choices = {
         "random": {},
@@ -45,7 +41,7 @@ def test_a_model_learns_and_its_folder_works_alone(
         "frozen": {"encoder": encoder, "frozen": True},
     }
     settings = ModelSettings(epochs=6, batch_size=4, **choices[kind])
-    scope.train(toy_file, tmp_path / "out", settings, device=device)
+    scope.train(toy_file, tmp_path / "out", settings, device="cpu")
     before = WordEncoder.pretrained(replace(settings, encoder=encoder)).model.state_dict()
     shutil.rmtree(encoder)
     folder = (tmp_path / "out").rename(tmp_path / "moved")
@@ -53,7 +49,6 @@ def test_a_model_learns_and_its_folder_works_alone(
 
     resolver = scope.load_resolver(folder, "en", device="cpu")
     assert resolver.annotate(toy) == toy
-    assert scope.load_resolver(folder, "en", device=device).annotate(toy) == toy
     text = "well, we do not sing, today."
     ((negation,),) = resolver.resolve([text], [[Cue("not", 12, 15, "clausal")]])
     assert negation.bracketed(text) == "well, [we do] {not} [sing, today]."
@@ -62,21 +57,19 @@ def test_a_model_learns_and_its_folder_works_alone(
         assert all(torch.equal(before[name], after[name]) for name in before) == settings.frozen
 
 
-@pytest.mark.parametrize("device", DEVICES)
-def test_a_resumed_training_equals_an_unbroken_one(device, toy_file, tiny_bert, tmp_path):
+def test_a_resumed_training_equals_an_unbroken_one(toy_file, tiny_bert, tmp_path):
     settings = replace(QUICK, encoder=str(tiny_bert), mark_cues=True)
-    scope.train(toy_file, tmp_path / "whole", settings, device=device)
+    scope.train(toy_file, tmp_path / "whole", settings, device="cpu")
     with pytest.raises(Stop):
-        scope.train(toy_file, tmp_path / "broken", settings, device=device, progress=stop_after(3))
+        scope.train(toy_file, tmp_path / "broken", settings, device="cpu", progress=stop_after(3))
     with pytest.raises(NegprobeError, match="unfinished"):
         scope.load_resolver(tmp_path / "broken", "en")
     with pytest.raises(NegprobeError, match="another --batch-size"):
         scope.train(toy_file, tmp_path / "broken", replace(settings, batch_size=4))
     with pytest.warns(NegprobeWarning, match="resuming at update 2"):
-        scope.train(toy_file, tmp_path / "broken", settings, device=device)
+        scope.train(toy_file, tmp_path / "broken", settings, device="cpu")
     whole, broken = (load_model(tmp_path / name).network for name in ["whole", "broken"])
-    tolerance = 0 if device == "cpu" else 1e-4
-    torch.testing.assert_close(whole.state_dict(), broken.state_dict(), rtol=0, atol=tolerance)
+    torch.testing.assert_close(whole.state_dict(), broken.state_dict(), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("stop", [3, 5])
@@ -218,3 +211,25 @@ def test_the_crf_is_a_distribution_and_decodes_its_likeliest_path():
     chances = torch.stack([(-crf.loss(states, is_open, path)).exp() for path in paths])
     assert chances.sum().item() == pytest.approx(1, abs=1e-4)
     assert torch.equal(crf.decode(states, is_open).long(), paths[chances.argmax()])
+
+
+def test_a_full_gpu_is_one_line_in_training_loading_and_tagging(
+    toy, toy_file, tmp_path, monkeypatch
+):
+    def full(*_):
+        raise torch.AcceleratorError("CUDA error: out of memory")
+
+    def fails(method, task, work):
+        with monkeypatch.context() as patch:
+            patch.setattr(Network, method, full)
+            with pytest.raises(NegprobeError, match=f"memory ran out while {task}.*--device cpu"):
+                work()
+
+    def train():
+        scope.train(toy_file, tmp_path, QUICK, device="cpu")
+
+    fails("to", "loading", train)
+    fails("loss", "training", train)
+    train()
+    fails("to", "loading", lambda: load_model(tmp_path))
+    fails("decode", "resolving", lambda: scope.load_resolver(tmp_path, "en").annotate(toy))

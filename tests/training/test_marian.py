@@ -96,3 +96,13 @@ def test_muon_steps_as_torchs_does_up_to_its_bfloat16(shape):
             optimizer.param_groups[0]["lr"] = 0.1
             optimizer.step()
     assert (ours - theirs).norm() < 0.03 * (theirs - 1).norm()
+
+
+def test_a_full_gpu_is_one_line(cli, pairs, monkeypatch):
+    def full(*_):
+        raise torch.AcceleratorError("CUDA error: out of memory")
+
+    monkeypatch.setattr("negprobe.training.marian.loop._predict", full)
+    outcome = cli(f"{TRAIN} --out model")
+    assert outcome.status == 2
+    assert "memory ran out while training" in outcome.err.splitlines()[-1]

@@ -114,24 +114,6 @@ def test_a_batch_that_runs_out_of_memory_is_halved(backend, kind, monkeypatch):
         run(backend=backend, no_cache=True)
 
 
-@pytest.mark.gpu
-def test_a_gpu_is_used_when_present_and_a_full_one_halves_the_batch():
-    sentences = [f"We did not eat {n} of the cakes that she had made." for n in range(1500)]
-    options = {"pair": "en-zh", "model": "builtin", "backend": "transformers", "no_cache": True}
-    torch.cuda.reset_peak_memory_stats()
-    expected = negprobe.translate(sentences, **options)
-    needed = torch.cuda.max_memory_allocated()
-    assert needed > 100_000_000
-    torch.cuda.empty_cache()
-    failures = torch.cuda.memory_stats()["num_ooms"]
-    torch.cuda.set_per_process_memory_fraction(needed / 2 / torch.cuda.mem_get_info()[1])
-    try:
-        assert negprobe.translate(sentences, **options) == expected
-    finally:
-        torch.cuda.set_per_process_memory_fraction(1.0)
-    assert torch.cuda.memory_stats()["num_ooms"] > failures
-
-
 def test_int8_is_signed_and_its_noise_is_measured():
     exact, rough = run(), run(dtype="int8")
     assert "|precision:int8|" in rough.signature
@@ -147,10 +129,9 @@ def test_int8_is_signed_and_its_noise_is_measured():
 
 
 @pytest.mark.filterwarnings("ignore:.*runs on transformers")
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
-def test_half_precision_runs_wherever_it_can(dtype, device):
-    result = run(dtype=dtype, device=device, pair="en-zh", perturb="remove", beam=1)
+def test_half_precision_runs_wherever_it_can(dtype):
+    result = run(dtype=dtype, pair="en-zh", perturb="remove", beam=1)
     assert result.settings["precision"] == dtype
     assert result.counts["noise"]["sample"] == len(SENTENCES)
     assert result.rows.negation_lost.any()

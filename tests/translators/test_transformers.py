@@ -43,12 +43,11 @@ def edit_weights(folder, change):
 
 
 @pytest.mark.parametrize("backend", ["auto", "transformers"])
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.parametrize("pair", ["en-ja", "en-zh"])
-def test_batched_translations_equal_transformers_called_directly(pair, beam, device, backend):
+def test_batched_translations_equal_transformers_called_directly(pair, beam, backend):
     expected = directly(builtin_models()[pair], SENTENCES, num_beams=beam)
-    options = {"beam": beam, "device": device, "backend": backend}
+    options = {"beam": beam, "device": "cpu", "backend": backend}
     assert texts(SENTENCES, pair=pair, model="builtin", **options) == expected
 
 

@@ -17,12 +17,17 @@ from negprobe.scope.annotations import Sentence, with_scopes
 from negprobe.scope.neural.model import ScopeModel
 from negprobe.scope.neural.network import Example, Network
 from negprobe.scope.scoring import score
+from negprobe.translators.devices import explaining_full_gpu
 
 LEARNING_RATE = 1e-3
 CHECKPOINTS = LATEST, BEST = "checkpoint.safetensors", "best.safetensors"
 _WARMUP = 0.05
 _DECAY = 0.4
 _CHECKPOINT_SECONDS = 300
+_REMEDY = (
+    "free some or add --device cpu, and the same command resumes at the last checkpoint; "
+    "or lower --batch-size and give another --out"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Trainer:
     train: Sequence[Sentence]
     dev: Sequence[Sentence]
 
+    @explaining_full_gpu("training", _REMEDY)
     def fit(self, folder: Path, progress: Progress) -> State:
         """Leave the model with its best epoch's weights, or with no dev set its last's.
 

@@ -17,7 +17,7 @@ from negprobe.scope.annotations import Instance, Sentence
 from negprobe.scope.neural.encoder import WordEncoder
 from negprobe.scope.neural.network import Network, Vocabulary
 from negprobe.scope.settings import ModelSettings
-from negprobe.translators.devices import choose_device
+from negprobe.translators.devices import choose_device, explaining_full_gpu
 from negprobe.version import __version__
 
 FORMAT_VERSION = 1
@@ -26,12 +26,17 @@ WEIGHTS = "model.safetensors"
 _VOCABULARY = "vocabulary.json"
 _ENCODER = "encoder"
 _BATCH_TOKENS = 1024
+_REMEDY = "free some, or use --device cpu"
 
 
 @dataclass(frozen=True)
 class ScopeModel:
     network: Network
     language: str
+
+    def move_to(self, device: torch.device) -> None:
+        with explaining_full_gpu("loading the scope model", _REMEDY):
+            self.network.to(device)
 
     @torch.no_grad()
     def tag(self, instances: Sequence[Instance], progress: Progress = silent) -> list[list[int]]:
@@ -45,9 +50,9 @@ class ScopeModel:
             count = max(1, _BATCH_TOKENS // examples[waiting[-1]].size)
             batch = waiting[-count:]
             del waiting[-count:]
-            scopes.update(
-                zip(batch, self.network.decode([examples[i] for i in batch]), strict=True)
-            )
+            with explaining_full_gpu("resolving scopes", _REMEDY):
+                decoded = self.network.decode([examples[i] for i in batch])
+            scopes.update(zip(batch, decoded, strict=True))
             progress("Resolving scopes", len(scopes), len(examples))
         return [scopes[i] for i in range(len(examples))]
 
@@ -115,7 +120,7 @@ def load_model(folder: Path, device: str = "auto") -> ScopeModel:
         model.network.load_state_dict(load_file(folder / WEIGHTS))
     except Exception as error:  # each library has its own for a file that it can't read
         raise damaged(folder, error) from error
-    model.network.to(place)
+    model.move_to(place)
     return model
 
 

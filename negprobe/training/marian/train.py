@@ -21,7 +21,7 @@ from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import MAX_POSITIONS, Preset, build_network, train_vocabulary
 from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
 from negprobe.training.splitting import Split, split_examples
-from negprobe.translators.devices import choose_device
+from negprobe.translators.devices import choose_device, explaining_full_gpu
 from negprobe.translators.model_files import weights_hash
 
 MAX_TEST_PAIRS = 10_000
@@ -50,16 +50,18 @@ def train_marian(
     if left_out := len(split.train) - len(train):
         warn(f"{left_out:,} training pairs of {MAX_POSITIONS} tokens or more are left out")
     torch.manual_seed(settings.seed)
-    trainer = Trainer(
-        build_network(len(tokenizer), preset).to(device),
-        train,
-        validation,
-        replace(preset, epochs=settings.epochs or preset.epochs),
-        settings.minutes,
-        settings.seed,
-    )
-    with workfolder.locked(settings.out):
-        state = trainer.fit(settings.out / _CHECKPOINT, settings.out, progress)
+    remedy = "free some or add --device cpu, and the same command resumes at the last checkpoint"
+    with workfolder.locked(settings.out), explaining_full_gpu("training", remedy):
+        state = Trainer(
+            build_network(len(tokenizer), preset).to(device),
+            train,
+            validation,
+            replace(preset, epochs=settings.epochs or preset.epochs),
+            settings.minutes,
+            settings.seed,
+        ).fit(settings.out / _CHECKPOINT, settings.out, progress)
+    # CTranslate2 can't use the GPU memory that torch keeps for reuse.
+    torch.cuda.empty_cache()
 
     # The exported files are scored, through the code that a run loads them with.
     stride = math.ceil(len(split.test) / MAX_TEST_PAIRS)

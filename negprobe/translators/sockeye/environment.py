@@ -10,8 +10,9 @@ from pathlib import Path
 from filelock import FileLock
 from uv import find_uv_bin
 
-from negprobe.errors import NegprobeError
+from negprobe.errors import NegprobeError, warn
 from negprobe.files import cache_folder, user_path
+from negprobe.translators.devices import has_gpu
 from negprobe.translators.processes import Program, output_of
 
 VERSIONS = {2: "2.3.24", 3: "3.1.34"}
@@ -20,7 +21,14 @@ VERSIONS = {2: "2.3.24", 3: "3.1.34"}
 _MXNET = ["mxnet==1.9.1", "numpy==1.23.5", "pyyaml", "portalocker", "sacrebleu==1.4.14"]
 _COUNT_GPUS = {
     2: "import mxnet; print(mxnet.context.num_gpus())",
-    3: "import torch; print(torch.cuda.device_count())",
+    # torch also counts a GPU that is full or that it has no kernels for, so it must compute there.
+    3: """
+import torch
+try:
+    print(int(torch.ones(1, device="cuda").sum()))
+except Exception:
+    print(0)
+""",
 }
 _VARIABLES = {
     "PYTHONIOENCODING": "utf-8",
@@ -69,16 +77,19 @@ class Environment:
 
     def device_flags(self, device: str) -> list[str]:
         """Without a GPU, Sockeye 2 stops unless told so, and Sockeye 3 silently takes the CPU."""
-        if device == "auto" and self.generation == 3:
+        if device == "auto" and self.generation == 3 and not has_gpu():
             return []
         has_cpu_mxnet = self.generation == 2 and self.home is not None
         if device != "cpu" and not has_cpu_mxnet and self._ask(_COUNT_GPUS[self.generation]) != "0":
             return []
+        obstacle = (
+            f"Sockeye {self.generation} sees no GPU that it can use; free the GPU's memory if it "
+            "is full, or give --sockeye-python an environment that is built for that GPU"
+        )
         if device == "cuda":
-            raise NegprobeError(
-                f"--device cuda was asked for, but Sockeye {self.generation} sees no GPU; use "
-                "--device cpu, or give --sockeye-python an environment that is built for CUDA"
-            )
+            raise NegprobeError(f"--device cuda was asked for, but {obstacle}, or use --device cpu")
+        if device == "auto" and has_gpu():
+            warn(f"the CPU is used, since {obstacle}")
         return ["--use-cpu"]
 
     def _is_built(self) -> bool:
@@ -108,15 +119,19 @@ def choose_environment(generation: int, python: str | os.PathLike[str] | None) -
         return _side(generation, cache_folder() / f"sockeye-{VERSIONS[generation]}")
     path = user_path(python)
     if path.is_dir():
-        path = path / "bin" / "python"
+        path = _python_in(path)
     # Not resolved, since the link in a virtual environment leads out of it.
     return Environment(generation, str(Path(shutil.which(path) or path).absolute()))
 
 
 def _side(generation: int, home: Path) -> Environment:
     """Sockeye 3 is a folder of modules that runs on negprobe's own Python and torch."""
-    python = sys.executable if generation == 3 else str(home / "bin" / "python")
+    python = sys.executable if generation == 3 else str(_python_in(home))
     return Environment(generation, python, home)
+
+
+def _python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
 def _build(generation: int, home: Path) -> None:
