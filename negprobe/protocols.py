@@ -186,8 +186,8 @@ class ModelInfo:
     """The version of what computes, and where. The cache keeps engines apart."""
     tokenizer: str | None = None
     """A hash of what besides the weights decides a translation: vocabulary and configuration."""
-    deterministic: bool = True
-    """False if a sentence may get another translation when it is asked again, as with sampling."""
+    deterministic: bool | None = None
+    """True if a sentence always gets the same translation, which spares measuring a noise floor."""
 
 
 @dataclass(frozen=True)
