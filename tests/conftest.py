@@ -28,7 +28,7 @@ QUICK = (
     *("checks/test_outcomes", "checks/test_suite", "checks/test_scores"),
     *("reading/test_text", "reading/test_formats", "reading/test_s", "reading/test_cleaning"),
     *("runs/test_formats", "reporting/test_findings", "scope/test_resolver", "scope/test_scoring"),
-    *("translators/test_backends", "translators/test_exchange"),
+    *("translators/test_backends", "translators/test_exchange", "translators/test_other_toolkits"),
 )
 
 SENTENCES = [

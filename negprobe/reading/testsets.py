@@ -17,8 +17,8 @@ def named_set(path: Path) -> str | None:
         return None
     from sacrebleu.dataset import DATASETS
 
-    name = path.as_posix().lower()
-    return name if name in DATASETS else None
+    # Some names have capitals, as wmt21/B does.
+    return {name.lower(): name for name in DATASETS}.get(path.as_posix().lower())
 
 
 def set_files(name: str, pair: Pair | None) -> tuple[Path, Path]:

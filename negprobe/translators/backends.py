@@ -10,31 +10,91 @@ from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.plugins import load_backend
 from negprobe.protocols import ModelSpec, Translator
+from negprobe.translators.assembly import merged_model, with_tokenizer
 from negprobe.translators.catalogue import builtin_models, catalogue
 from negprobe.translators.devices import choose_device, gpu_obstacle, torch_has_gpu
-from negprobe.translators.model_files import is_sockeye, refuse_adapter, training_facts
+from negprobe.translators.model_files import (
+    ADAPTER_CONFIG,
+    is_adapter,
+    is_ctranslate2,
+    is_sockeye,
+    read_json,
+    training_facts,
+    weight_files,
+)
 from negprobe.translators.options import HUGGING_FACE, OPTIONS, SOCKEYE, ModelOptions
+from negprobe.translators.other_toolkits import refuse_argos, refuse_marian
 
 
 def locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:
-    """Give the name and the folder of a model, after downloading it if it is on the hub."""
+    """Give the name and the folder of a model, after downloading it if it is on the hub.
+
+    For an adapter, or a checkpoint without its tokenizer, that is a whole model in the cache.
+    """
     if model is None:
         return _recommended(pair)
     if model == "builtin":
         return _builtin(pair)
     name = os.fspath(model)
+    return name, _whole(pair, name, _find(pair, model))
+
+
+def _find(pair: Pair, model: str | os.PathLike[str]) -> Path:
+    name = os.fspath(model)
     folder = user_path(name)
-    if fault := catalogue().known_bad.get(folder.name.lower()):
+    if fault := catalogue().known_bad.get(Path(name.partition("@")[0]).name.lower()):
         better = catalogue().pairs.get(str(pair))
         warn(f"{name} {fault}" + (f"; {better.model} is recommended" if better else ""))
     if name and folder.is_dir():
-        return name, folder
+        return folder
+    if folder.is_file():
+        refuse_argos(folder, name)
+        refuse_marian(folder, name)
     if folder.exists() or not isinstance(model, str) or name.startswith(("/", ".", "~")):
         raise NegprobeError(f"the model {name!r} is not a folder; give the folder of its files")
 
     from negprobe.translators.huggingface.hub import download
 
-    return name, download(name)
+    return download(name)
+
+
+def _whole(pair: Pair, name: str, folder: Path, adapters: tuple[Path, ...] = ()) -> Path:
+    """Complete a model. `adapters` are those whose base it is."""
+    if not is_adapter(folder):
+        return with_tokenizer(folder, name)
+    if folder.resolve() in adapters:
+        raise NegprobeError("it is an adapter of itself; name the model that it was trained on")
+    config = read_json(folder / ADAPTER_CONFIG, name)
+    if weight_files(folder) and (folder / "config.json").exists():
+        warn(
+            f"{name} holds a whole model and a PEFT adapter, so the adapter is applied to it, as "
+            "transformers does; if it is merged already, take the adapter's files away"
+        )
+        return merged_model(folder, folder, name)
+    base = _base_name(folder, name, config)
+    try:
+        whole = _whole(pair, base, _find(pair, base), (*adapters, folder.resolve()))
+    except NegprobeError as error:
+        raise NegprobeError(
+            f"the PEFT adapter {name!r} needs the base_model_name_or_path of its "
+            f"{ADAPTER_CONFIG}, but {error}"
+        ) from error
+    return merged_model(folder, whole, name)
+
+
+def _base_name(adapter: Path, name: str, config: Mapping[str, object]) -> str:
+    base = config.get("base_model_name_or_path")
+    if not (base and isinstance(base, str)):
+        raise NegprobeError(
+            f"the PEFT adapter {name!r} names no base model; put its folder or hub name in "
+            f"{ADAPTER_CONFIG}, as base_model_name_or_path"
+        )
+    # A relative path began where the training was started, which is often above the adapter.
+    places = [adapter.resolve(), *adapter.resolve().parents] if user_path(name).is_dir() else []
+    for folder in [user_path(base), *(place / base for place in places)]:
+        if (folder / "config.json").exists() or is_adapter(folder):
+            return str(folder.absolute())
+    return f"{base}@{config['revision']}" if config.get("revision") else base
 
 
 def _recommended(pair: Pair) -> tuple[str, Path]:
@@ -75,7 +135,6 @@ def finds_model(options: ModelOptions) -> bool:
 
 def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
     """Load a folder with the back end that the user chose, or else with the one that suits it."""
-    refuse_adapter(folder, name)
     trained_for = training_facts(folder, name).get("pair", str(pair))
     if trained_for != str(pair):
         raise NegprobeError(
@@ -83,6 +142,10 @@ def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> T
         )
     backend = options.backend
     if options.has_own_backend:
+        refuse_argos(folder, name)
+        refuse_marian(folder, name)
+        if backend == "transformers" and is_ctranslate2(folder):
+            raise NegprobeError(f"the model {name!r} is converted for CTranslate2; drop --backend")
         if backend == "auto" and is_sockeye(folder):
             backend = "sockeye"
         if (backend == "sockeye") != is_sockeye(folder):
@@ -141,16 +204,19 @@ def _fastest(spec: ModelSpec) -> Translator:
     """Use CTranslate2, unless it would be wrong or would leave a GPU unused."""
     from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator, Unsuitable
 
-    if spec.device != "cpu" and gpu_obstacle():
+    needs_ctranslate2 = spec.dtype == "int8" or is_ctranslate2(spec.folder)
+    if spec.device != "cpu" and (obstacle := gpu_obstacle()):
         if spec.device == "cuda":
             choose_device("cuda")
-        # Only CTranslate2 has int8, so for that its CPU is the one choice.
-        elif spec.dtype != "int8" and torch_has_gpu():
-            spec = replace(spec, device="cuda")
+        elif torch_has_gpu():
+            if needs_ctranslate2:
+                warn(f"{spec.name} runs on the CPU, though there is a GPU: {obstacle}")
+            else:
+                spec = replace(spec, device="cuda")
     try:
         return CTranslate2Translator(spec)
     except Unsuitable as error:
-        if spec.dtype == "int8":
+        if needs_ctranslate2:
             raise
         translator = load_backend("transformers")(spec)
         warn(f"{spec.name} runs on transformers, which is slower: {error.reason}")

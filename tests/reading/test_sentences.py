@@ -16,6 +16,7 @@ from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
 from negprobe.reading.inputs import SAMPLE, read_corpus, warn_if_paragraphs
 from negprobe.reading.parallel import parallel_text
+from negprobe.reading.testsets import named_set
 
 CLEAN = [
     "I don't know, and he can't (or won't) say.",
@@ -105,6 +106,12 @@ def test_a_test_set_is_read_by_name_unless_a_file_has_it(toy_set):
     assert negprobe.audit(name, ["行く。"], pair="en-ja", reference=name).quality is not None
     name.write_text("Not the set.", "utf-8")
     assert read(name, pair=pair) == ["Not the set."]
+
+
+def test_every_set_of_sacrebleu_can_be_named_in_any_case():
+    assert "wmt21/B" in DATASETS
+    for name in DATASETS:
+        assert named_set(Path(name)) == named_set(Path(name.lower())) == name
 
 
 @pytest.mark.parametrize(

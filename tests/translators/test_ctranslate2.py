@@ -1,15 +1,14 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
 from transformers import MarianConfig, MarianMTModel
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
-from negprobe.translators.huggingface import engine
 from negprobe.translators.huggingface.engine import Engine
 from negprobe.translators.huggingface.transformers import TransformersTranslator
 
@@ -32,26 +31,38 @@ print(run.settings["backend"], *sorted({{"torch", "transformers"}} & set(sys.mod
     assert output == "ctranslate2\n"
 
 
-def test_a_trained_padding_embedding_keeps_a_model_on_transformers(model_copy):
-    weights = load_file(model_copy / "model.safetensors")
-    weights["model.shared.weight"][-1] = 0.1
-    save_file(weights, model_copy / "new", metadata={"format": "pt"})
-    (model_copy / "new").replace(model_copy / "model.safetensors")
-    for _ in ["when it is found", "when it is remembered"]:
-        with pytest.warns(NegprobeWarning, match="on transformers.*padding embedding is not zero"):
-            assert run(model_copy).settings["backend"] == "transformers"
-    with pytest.raises(NegprobeError, match="not zero; use --backend transformers"):
-        run(model_copy, backend="ctranslate2")
-    with pytest.raises(NegprobeError, match="not zero; drop --dtype int8"):
-        run(model_copy, dtype="int8")
+@pytest.mark.parametrize("added_tokens", [0, 2])
+def test_a_trained_padding_row_is_kept_in_the_conversion(model_copy, added_tokens):
+    model = MarianMTModel.from_pretrained(model_copy, dtype=torch.float32)
+    torch.manual_seed(0)
+    model.model.shared.weight.data[-1].normal_(std=0.05)
+    model.resize_token_embeddings(7000 + added_tokens, mean_resizing=False)
+    model.save_pretrained(model_copy)
+    results = [run(model_copy, backend=backend) for backend in ["auto", "transformers"]]
+    assert results[0].settings["backend"] == "ctranslate2"
+    assert results[0].rows.equals(results[1].rows)
+
+
+def test_an_earlier_release_s_refusal_does_not_count(empty_cache):
+    run()
+    (folder,) = empty_cache.glob("ctranslate2/*/")
+    shutil.rmtree(folder)
+    folder.mkdir()
+    (folder / "refusal.txt").write_text("its padding embedding is not zero")
+    assert run().settings["backend"] == "ctranslate2"
 
 
 def test_separate_vocabularies_keep_a_model_on_transformers(model_copy):
     (model_copy / "target_vocab.json").write_bytes((model_copy / "vocab.json").read_bytes())
     file = model_copy / "tokenizer_config.json"
     file.write_text(json.dumps(json.loads(file.read_bytes()) | {"separate_vocabs": True}))
-    with pytest.warns(NegprobeWarning, match="separate source and target vocabularies"):
-        assert run(model_copy).settings["backend"] == "transformers"
+    for _ in ["when it is found", "when it is remembered"]:
+        with pytest.warns(NegprobeWarning, match="separate source and target vocabularies"):
+            assert run(model_copy).settings["backend"] == "transformers"
+    with pytest.raises(NegprobeError, match="vocabularies; use --backend transformers"):
+        run(model_copy, backend="ctranslate2")
+    with pytest.raises(NegprobeError, match="vocabularies; drop --dtype int8"):
+        run(model_copy, dtype="int8")
 
 
 def test_a_fault_that_no_rule_foresees_is_found_by_comparing_probabilities(model_copy):
@@ -80,17 +91,30 @@ def test_without_room_for_the_conversion_transformers_translates(empty_cache):
 
 
 def test_a_gpu_that_only_torch_can_use_goes_to_transformers(monkeypatch):
-    monkeypatch.setattr(engine.ctranslate2, "get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr(engine, "is_loadable", lambda _: False)
+    for module in ["backends", "huggingface.ctranslate2"]:
+        monkeypatch.setattr(
+            f"negprobe.translators.{module}.gpu_obstacle", lambda: "it needs cuBLAS"
+        )
     monkeypatch.setattr("negprobe.translators.backends.torch_has_gpu", lambda: True)
     asked = []
     monkeypatch.setattr(
         "negprobe.translators.huggingface.transformers.choose_device",
         lambda name: asked.append(name) or torch.device("cpu"),
     )
-    with pytest.warns(NegprobeWarning, match="needs .*cublas.* to use the GPU"):
+    with pytest.warns(NegprobeWarning, match="runs on transformers.*it needs cuBLAS"):
         assert run(device="auto").settings["backend"] == "transformers"
     assert asked == ["cuda"]
+    with pytest.warns(NegprobeWarning, match="on the CPU, though there is a GPU: it needs cuBLAS"):
+        assert run(device="auto", dtype="int8").settings["backend"] == "ctranslate2"
+
+
+def test_a_model_that_a_full_gpu_has_no_room_for_is_a_clear_error(monkeypatch):
+    def to(self, device):
+        raise torch.AcceleratorError("CUDA error: out of memory")
+
+    monkeypatch.setattr(MarianMTModel, "to", to)
+    with pytest.raises(NegprobeError, match="doesn't fit in the GPU's memory"):
+        run(backend="transformers")
 
 
 @pytest.mark.parametrize(

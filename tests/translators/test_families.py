@@ -2,11 +2,20 @@
 
 import json
 import math
+import shutil
 import string
+import subprocess
+import sys
+import tomllib
+from importlib import metadata
+from pathlib import Path
 
 import pytest
 import torch
 import transformers as hf
+from ctranslate2.converters import TransformersConverter
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from sentencepiece import SentencePieceProcessor
 
 import negprobe
@@ -146,6 +155,89 @@ def test_ctranslate2_translates_and_scores_a_family_as_transformers_does(family,
     assert math.log(perplexities[0]) == pytest.approx(math.log(perplexities[1]), rel=1e-4)
 
 
+@pytest.mark.parametrize("family", [t5, m2m100, nllb, mbart, mbart50])
+def test_a_family_that_the_user_converted_translates_as_its_original(family, tmp_path):
+    original, converted = tmp_path / "original", tmp_path / "converted"
+    original.mkdir()
+    tokenizer, model = save(family, original)
+    # The converter goes by these, which the published checkpoints have.
+    if family is m2m100:
+        tokenizer.add_special_tokens({"extra_special_tokens": list(tokenizer.lang_token_to_id)})
+    tokenizer.bos_token = tokenizer.bos_token or tokenizer.cls_token
+    tokenizer.save_pretrained(original)
+    model.config.normalize_before = True
+    if family is mbart50:
+        model.config.tokenizer_class = "MBart50Tokenizer"
+    model.config.save_pretrained(original)
+    copied = "sentencepiece.bpe.model" if family is m2m100 else "tokenizer.json"
+    TransformersConverter(str(original), copy_files=[copied]).convert(str(converted))
+    options = {"pair": "en-de", "prefix": T5_PREFIX} if family is t5 else {"pair": "fr-de"}
+    sentences = [*SENTENCES, *REFERENCES]
+    expected, found = (
+        negprobe.translate(sentences, model=folder, **options) for folder in [original, converted]
+    )
+    assert found == expected
+    expected, found = (
+        negprobe.evaluate(SENTENCES, REFERENCES, model=folder, **options)
+        for folder in [original, converted]
+    )
+    assert found.signature.partition("|prefix:")[2] == expected.signature.partition("|prefix:")[2]
+    # A score from the user's conversion leaves the pad token its share.
+    assert math.log(found.perplexity) == pytest.approx(math.log(expected.perplexity), rel=0.02)
+
+
+def test_each_family_loads_with_only_the_declared_dependencies(tmp_path):
+    """The published mBART-50 has no tokenizer.json, and reading its other file needs protobuf."""
+    folders = [tmp_path / family.__name__ for family in [t5, m2m100, nllb, mbart, mbart50]]
+    for folder in folders:
+        folder.mkdir()
+        save(globals()[folder.name], folder)
+    for folder in folders[-2:]:
+        (folder / "tokenizer.json").unlink()
+        shutil.copy(builtin_models()["en-ja"] / "source.spm", folder / "sentencepiece.bpe.model")
+        (folder / "tokenizer_config.json").write_text(
+            json.dumps(
+                {"tokenizer_class": "MBart50Tokenizer" if "50" in folder.name else "MBartTokenizer"}
+            )
+        )
+        config = hf.AutoConfig.from_pretrained(folder, vocab_size=7100)
+        hf.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    installed = plain_install()
+    absent = [
+        module
+        for module, owners in metadata.packages_distributions().items()
+        if installed.isdisjoint(map(canonicalize_name, owners))
+    ]
+    assert {"ray", "pytest"} <= set(absent)
+    code = f"""
+import sys
+sys.modules.update(dict.fromkeys(set({absent}) - set(sys.modules)))
+import negprobe, negprobe.translators.huggingface.adapters
+options = {{"pair": "en-de", "backend": "ctranslate2", "beam": 1}}
+for folder in sys.argv[1:]:
+    print(len(negprobe.translate(["No."], model=folder, **options)))
+"""
+    result = subprocess.run([sys.executable, "-c", code, *folders], capture_output=True, text=True)
+    assert result.stdout == "1\n" * len(folders), result.stderr
+
+
+def plain_install():
+    """Name the distributions that `pip install .` brings."""
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    waiting = [(line, "") for line in project["project"]["dependencies"]]
+    seen = {("negprobe", "")}
+    while waiting:
+        line, extra = waiting.pop()
+        needed = Requirement(line)
+        if not needed.marker or needed.marker.evaluate({"extra": extra}):
+            parts = {(canonicalize_name(needed.name), part) for part in ["", *needed.extras]} - seen
+            seen |= parts
+            waiting += [
+                (more, part) for name, part in parts for more in metadata.requires(name) or []
+            ]
+    return {name for name, _ in seen}
+
+
 def test_t5_needs_a_prefix_for_a_task_that_it_does_not_name(tmp_path, generate_calls):
     tokenizer, _ = save(t5, tmp_path)
     with pytest.raises(NegprobeError, match="'translate English to Japanese:'"):
@@ -172,6 +264,9 @@ def test_a_folder_without_a_tokenizer_or_a_decoder_is_refused(tmp_path):
     save(t5, tmp_path)
     (tmp_path / "tokenizer.json").unlink()
     with pytest.raises(NegprobeError, match=r"has no tokenizer\.json"):
+        negprobe.translate(SENTENCES, pair="en-de", model=tmp_path)
+    hf.NllbTokenizer(vocab={token: i for i, token in enumerate(FAIRSEQ)}).save_pretrained(tmp_path)
+    with pytest.raises(NegprobeError, match="has tokens that its weights lack"):
         negprobe.translate(SENTENCES, pair="en-de", model=tmp_path)
     hf.BertConfig().save_pretrained(tmp_path)
     with pytest.raises(NegprobeError, match="of type 'bert'"):

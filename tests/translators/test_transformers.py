@@ -8,6 +8,7 @@ from transformers import MarianMTModel, MarianTokenizer
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.translators.catalogue import builtin_models
+from negprobe.translators.model_files import weights_hash
 
 SENTENCES = [
     "He is not answering the phone.",
@@ -116,6 +117,52 @@ def test_output_that_never_ends_is_truncated_and_the_model_suspect(model_copy, b
 def test_output_in_another_script_is_warned_of(model_copy):
     with pytest.warns(NegprobeWarning, match="not made for en-zh"):
         negprobe.translate(["Hello."], pair="en-zh", model=model_copy)
+
+
+def add_head(folder, make):
+    edit_weights(
+        folder,
+        lambda weights: weights.update({"lm_head.weight": make(weights["model.shared.weight"])}),
+    )
+
+
+@pytest.mark.parametrize(
+    ("backend", "make"), [("ctranslate2", torch.randn_like), ("transformers", torch.zeros_like)]
+)
+def test_a_stale_head_is_tied_and_the_run_says_so(model_copy, backend, make):
+    torch.manual_seed(0)
+    add_head(model_copy, make)
+    expected = texts(SENTENCES, pair="en-ja", model="builtin")
+    for _ in ["when it is found", "when it is remembered"]:
+        with pytest.warns(NegprobeWarning, match="stale lm_head") as caught:
+            assert texts(SENTENCES, pair="en-ja", model=model_copy, backend=backend) == expected
+        assert len(caught) == 1
+    # Gibberish that was cached before the head was tied is under the hash of the files.
+    with pytest.warns(NegprobeWarning):
+        run = negprobe.run(
+            SENTENCES, perturb="remove", pair="en-ja", model=model_copy, backend=backend
+        )
+    assert run.settings["weights"] != weights_hash(model_copy)
+
+
+@pytest.mark.parametrize("is_declared", [False, True])
+def test_a_head_that_was_trained_apart_is_kept(model_copy, is_declared):
+    torch.manual_seed(0)
+    add_head(model_copy, lambda shared: shared + 0.03 * torch.randn_like(shared))
+    if is_declared:
+        edit_json(
+            model_copy / "config.json", lambda config: config | {"tie_word_embeddings": False}
+        )
+        tables = [f"model.{side}.embed_tokens.weight" for side in ["encoder", "decoder"]]
+        edit_weights(
+            model_copy,
+            lambda weights: weights.update(
+                {key: weights["model.shared.weight"].clone() for key in tables}
+            ),
+        )
+    found = texts(SENTENCES, pair="en-ja", model=model_copy, backend="ctranslate2")
+    assert found == directly(model_copy, SENTENCES)
+    assert found != texts(SENTENCES, pair="en-ja", model="builtin")
 
 
 def test_missing_weights_are_refused(model_copy):

@@ -8,14 +8,16 @@ from typing import Any
 
 import torch
 from ctranslate2.converters import TransformersConverter
+from ctranslate2.converters.transformers import MarianMTLoader
 
 from negprobe.errors import first_line
 from negprobe.protocols import Likelihood, ModelSpec
+from negprobe.translators.huggingface.codecs import export_tokenizer
 from negprobe.translators.huggingface.engine import (
     SHAPE_FILE,
     Engine,
     Unconvertible,
-    export_tokenizer,
+    read_conversion,
 )
 from negprobe.translators.huggingface.families import Task
 from negprobe.translators.huggingface.transformers import TransformersTranslator, quiet_transformers
@@ -31,10 +33,11 @@ _NEVER = -1e4  # a logit that float16 still holds
 def convert(spec: ModelSpec, out: Path) -> Task:
     """Write the converted model into `out`, and return how it is told the pair."""
     spec = replace(spec, device="cpu", dtype="float32", batch_size=None)
-    reference = TransformersTranslator(spec)
+    reference = TransformersTranslator(spec, is_reference=True)
     network, task = reference.network, reference.codec.task()
-    if network.config.model_type == "marian":
-        _require_plain_marian(reference)
+    # The converter would silently use the source's vocabulary for both.
+    if getattr(reference.tokenizer, "separate_vocabs", False):
+        raise Unconvertible("it has separate source and target vocabularies")
     expected = reference.score(_SAMPLES, _SAMPLES)
     _ban_padding(network)
     if network.config.model_type in {"mbart", "pegasus"}:
@@ -44,7 +47,7 @@ def convert(spec: ModelSpec, out: Path) -> Task:
             _Converter(spec.folder, reference).convert(str(out), quantization="float32")
         export_tokenizer(reference.tokenizer, out)
         _write_shape(out, reference)
-        converted = Engine(spec, out, task, "cpu")
+        converted = Engine(spec, read_conversion(out, task), "cpu", "float32")
         found = converted.score(_SAMPLES, _SAMPLES)
     except (OSError, MemoryError):
         raise
@@ -70,6 +73,28 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
     def load_tokenizer(self, *_: Any, **__: Any) -> Any:
         return _Numerals(self._reference)
 
+    @torch.no_grad()
+    def _load(self) -> Any:
+        network = self._reference.network
+        if network.config.model_type == "marian" and not _drops_padding(network):
+            return _MarianWithPadding()(network, self.load_tokenizer())
+        return super()._load()
+
+
+class _MarianWithPadding(MarianMTLoader):  # type: ignore[misc]
+    """Keeps the padding row, and starts the decoder from its embedding as transformers does."""
+
+    def set_decoder(self, spec: Any, decoder: Any) -> None:
+        super().set_decoder(spec, decoder)
+        spec.start_from_zero_embedding = False
+
+    def set_config(self, config: Any, model: Any, tokenizer: Any) -> None:
+        super().set_config(config, model, tokenizer)
+        config.decoder_start_token = str(model.config.decoder_start_token_id)
+
+    def _remove_pad_weights(self, spec: Any) -> None:
+        pass
+
 
 class _Numerals:
     """Stands in for the tokenizer, so that each token's name is its number.
@@ -78,7 +103,8 @@ class _Numerals:
     """
 
     def __init__(self, reference: TransformersTranslator) -> None:
-        self._config = config = reference.network.config
+        config = reference.network.config
+        self._size = config.vocab_size - (1 if _drops_padding(reference.network) else 0)
         self.unk_token_id, self.special_tokens_map = (
             reference.tokenizer.unk_token_id,
             dict[str, str](),
@@ -87,31 +113,31 @@ class _Numerals:
         self.bos_token = self.pad_token = str(config.pad_token_id)
 
     def get_vocab(self) -> dict[str, int]:
-        # Marian's last token is its padding, which the converter drops.
-        size = self._config.vocab_size - (self._config.model_type == "marian")
-        return {str(number): number for number in range(size)}
+        return {str(number): number for number in range(self._size)}
 
     def convert_ids_to_tokens(self, number: int) -> str:
         return str(number)
 
 
-def _require_plain_marian(reference: TransformersTranslator) -> None:
-    """Refuse a model that breaks what the converter silently takes for granted."""
-    network = reference.network
-    if reference.tokenizer.separate_vocabs:
-        raise Unconvertible("it has separate source and target vocabularies")
-    if network.config.pad_token_id != network.config.vocab_size - 1:
-        raise Unconvertible("its padding token is not the last")
-    if network.get_decoder().embed_tokens.weight[reference.codec.lead[0]].any():
-        raise Unconvertible("its padding embedding is not zero")
+def _drops_padding(network: Any) -> bool:
+    """Whether the converter is right to drop a Marian's last row and to start from zeros instead.
+
+    Fine-tuning may change that row, or add tokens after it.
+    """
+    config = network.config
+    return bool(
+        config.model_type == "marian"
+        and config.pad_token_id == config.decoder_start_token_id == config.vocab_size - 1
+        and not network.get_decoder().embed_tokens.weight[config.pad_token_id].any()
+    )
 
 
 @torch.no_grad()
 def _ban_padding(network: Any) -> None:
-    """Ban the pad token in the weights, so that scoring obeys too. Marian's is dropped anyway."""
+    """Ban the pad token in the weights, so that scoring obeys too."""
     pad = network.config.pad_token_id
     if hasattr(network, "final_logits_bias"):
-        if network.config.model_type != "marian":
+        if not _drops_padding(network):
             network.final_logits_bias[0, pad] = _NEVER
     else:
         bias = torch.zeros(len(network.lm_head.weight))
@@ -127,9 +153,9 @@ def _write_shape(out: Path, reference: TransformersTranslator) -> None:
         (out / "config.json").write_text(json.dumps(config), encoding="ascii")
     shape = {
         "positions": reference.positions,
-        "vocabulary_size": reference.vocabulary_size,
         "end_token": reference.end_token,
         "is_told_start": is_told_start,
+        "is_mended": reference.is_mended,
     }
     (out / SHAPE_FILE).write_text(json.dumps(shape), encoding="ascii")
 

@@ -15,14 +15,29 @@ from negprobe.files import cache_folder, remembered_hash, text_hash, write_text
 from negprobe.protocols import ModelSpec
 from negprobe.translators.devices import gpu_obstacle
 from negprobe.translators.huggingface.decoding import DECODING_VERSION
-from negprobe.translators.huggingface.engine import Engine, Unconvertible
+from negprobe.translators.huggingface.engine import (
+    Converted,
+    Engine,
+    Unconvertible,
+    read_conversion,
+)
 from negprobe.translators.huggingface.families import Task
-from negprobe.translators.model_files import model_info, require_seq2seq, setup_hash, weights_hash
+from negprobe.translators.huggingface.preconverted import read_preconverted
+from negprobe.translators.model_files import (
+    is_ctranslate2,
+    may_have_stale_head,
+    mended_info,
+    model_info,
+    require_seq2seq,
+    setup_hash,
+    weights_hash,
+)
 
 _FOLDER = "ctranslate2"
 
 _SEAL = "seal.txt"
-_REFUSAL = "refusal.txt"
+# The number rises when more models can be converted, so that earlier refusals don't count.
+_REFUSAL = "refusal-2.txt"
 
 
 class Unsuitable(NegprobeError):
@@ -30,6 +45,8 @@ class Unsuitable(NegprobeError):
 
     def __init__(self, spec: ModelSpec, reason: str) -> None:
         remedy = "drop --dtype int8" if spec.dtype == "int8" else "use --backend transformers"
+        if is_ctranslate2(spec.folder):
+            remedy = "give another --device or --dtype"
         super().__init__(f"CTranslate2 can't run the model {spec.name!r}: {reason}; {remedy}")
         self.reason = reason
 
@@ -42,21 +59,35 @@ class CTranslate2Translator(Engine):
         if obstacle and spec.device == "cuda":
             raise Unsuitable(spec, obstacle)
         device = "cpu" if obstacle or spec.device == "cpu" else "cuda"
-        if spec.dtype not in ctranslate2.get_supported_compute_types(device):
+        available = ctranslate2.get_supported_compute_types(device)
+        if spec.dtype not in available:
             raise Unsuitable(spec, f"CTranslate2 has no {spec.dtype} on this {device} device")
         try:
-            folder, task = _converted(spec)
+            model = read_preconverted(spec) if is_ctranslate2(spec.folder) else _converted(spec)
         except Unconvertible as error:
             raise Unsuitable(spec, str(error)) from error
-        super().__init__(spec, folder, task, device)
-        self.info = model_info(
-            spec, "ctranslate2", f"{ctranslate2.__version__}, {device}", task.prefix
-        )
+        precision = _precision(model.header.projection.dtype, spec.dtype)
+        super().__init__(spec, model, device, precision if precision in available else spec.dtype)
+        engine = f"{ctranslate2.__version__}, {device}"
+        if precision not in available:
+            engine += f", computed in {spec.dtype}"
+        info = model_info(spec, "ctranslate2", engine, model.codec.task.prefix)
+        info = replace(info, precision=precision)
+        self.info = mended_info(info) if model.is_mended else info
 
 
-def _converted(spec: ModelSpec) -> tuple[Path, Task]:
+def _precision(stored: str, asked: str) -> str:
+    """Quantised weights can't be restored, so such a model runs as it is stored and says so."""
+    if stored not in {"int8", "int16"} or asked == "int8":
+        return asked
+    return stored if asked == "float32" else f"{stored}_{asked}"
+
+
+def _converted(spec: ModelSpec) -> Converted:
     require_seq2seq(spec.folder, spec.name)
     made_from = [weights_hash(spec.folder), setup_hash(spec.folder)]
+    if may_have_stale_head(spec.folder, spec.name):
+        made_from.append("lm_head checked")  # a conversion without that check may give gibberish
     name = text_hash(repr([*made_from, ctranslate2.__version__, DECODING_VERSION]))
     folder = cache_folder() / _FOLDER / name
     task_file = folder / "tasks" / f"{text_hash(repr([spec.pair, spec.prefix]))}.json"
@@ -70,7 +101,7 @@ def _converted(spec: ModelSpec) -> tuple[Path, Task]:
         ) from error
     task = _read_task(task_file)
     assert task
-    return folder, task
+    return read_conversion(folder, task)
 
 
 def _prepare(spec: ModelSpec, folder: Path, task_file: Path) -> None:
@@ -89,7 +120,7 @@ def _prepare(spec: ModelSpec, folder: Path, task_file: Path) -> None:
             from negprobe.translators.huggingface.transformers import TransformersTranslator
 
             plain = replace(spec, device="cpu", dtype="float32")
-            task = TransformersTranslator(plain).codec.task()
+            task = TransformersTranslator(plain, is_reference=True).codec.task()
         task_file.parent.mkdir(exist_ok=True)
         write_text(task_file, json.dumps(asdict(task)))
 

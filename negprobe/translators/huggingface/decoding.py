@@ -4,13 +4,15 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, groupby
 from typing import Protocol, TypeVar
 
 from negprobe.errors import NegprobeError
 from negprobe.protocols import Likelihood, ModelSpec, Translation
 from negprobe.translators.batching import in_order
+from negprobe.translators.devices import is_out_of_memory
+from negprobe.translators.huggingface.memory import BUDGET_BYTES, Budget, Footprint
 
 DECODING_VERSION = "0.2.0"
 """The release that last changed what any model answers, or how one is converted.
@@ -21,9 +23,6 @@ the length limit, a status, a language prefix, the tokenisation or the conversio
 
 Ids = list[int]
 Result = TypeVar("Result")
-
-# Scoring holds a logit for each token of a batch and each entry of the vocabulary.
-_BATCH_LOGITS = 50_000_000
 
 
 class Codec(Protocol):
@@ -40,16 +39,21 @@ class Codec(Protocol):
 
 
 class BatchedTranslator(ABC):
-    """Sorts sentences by length and cuts them into batches of about `tokens` tokens times beams."""
+    """Sorts sentences by length and cuts them into batches of about `tokens` tokens times beams.
+
+    A batch is smaller where that many would take more than its share of the memory budget.
+    """
 
     codec: Codec
     positions: int
-    vocabulary_size: int
     end_token: int
+    _copies: int
+    """How many batches are computed at once."""
 
-    def __init__(self, spec: ModelSpec, tokens: int) -> None:
+    def __init__(self, spec: ModelSpec, tokens: int, footprint: Footprint, device: str) -> None:
         self._spec, self._tokens = spec, tokens
-        self._fitting_tokens: int | None = None
+        self._footprint, self._budget = footprint, Budget(BUDGET_BYTES[device])
+        self._fitting_bytes: int | None = None
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
         return in_order(sentences, self.stream(sentences))
@@ -62,12 +66,16 @@ class BatchedTranslator(ABC):
             if len(source) > self.positions
         }
         # Longest first, so that no core is left alone with a slow batch at the end.
-        batches = self._batches([len(ids) for ids in sources], self._tokens // self._spec.beam)
+        lengths = [len(ids) for ids in sources]
+        batches = self._batches(lengths, self._tokens // self._spec.beam, self._to_translate)
 
         def translate(batch: list[int]) -> dict[str, Translation]:
-            limit = self._output_limit(len(sources[batch[0]]))
+            longest = lengths[batch[0]]
+            limit = self._output_limit(longest)
             outputs = self._within_memory(
-                batch, limit, lambda part: self._generate([sources[i] for i in part], limit)
+                batch,
+                self._to_translate(longest),
+                lambda part: self._generate([sources[i] for i in part], limit),
             )
             return dict(zip((sentences[i] for i in batch), self._decoded(outputs), strict=True))
 
@@ -84,7 +92,9 @@ class BatchedTranslator(ABC):
         def search(source: Ids) -> list[Translation]:
             if len(source) > self.positions:
                 return [Translation("", "too_long")]
-            return self._decoded(self._generate([source], self._output_limit(len(source)), count))
+            with self._holding(self._to_translate(len(source))):
+                outputs = self._generate([source], self._output_limit(len(source)), count)
+            return self._decoded(outputs)
 
         with self._workers(len(sentences)) as pool:
             return list(pool.map(search, map(self.codec.source_ids, sentences)))
@@ -98,10 +108,11 @@ class BatchedTranslator(ABC):
             return self._force([inputs[i] for i in part], [outputs[i] for i in part])
 
         results: list[Likelihood | None] = [None] * len(inputs)
-        batches = self._batches(lengths, _BATCH_LOGITS // self.vocabulary_size)
+        needed = self._footprint.to_score
+        batches = self._batches(lengths, self._tokens, needed)
         with self._workers(len(batches)) as pool:
             scores = pool.map(
-                lambda batch: self._within_memory(batch, lengths[batch[0]], force), batches
+                lambda batch: self._within_memory(batch, needed(lengths[batch[0]]), force), batches
             )
             for i, likelihood in zip(chain(*batches), chain.from_iterable(scores), strict=True):
                 results[i] = likelihood
@@ -125,7 +136,9 @@ class BatchedTranslator(ABC):
             for text, ids in zip(self.codec.texts(outputs), outputs, strict=True)
         ]
 
-    def _batches(self, lengths: Sequence[int], tokens: int) -> list[list[int]]:
+    def _batches(
+        self, lengths: Sequence[int], tokens: int, needed: Callable[[int], int]
+    ) -> list[list[int]]:
         """Group the indices of the items that fit the model, so that each group has one limit.
 
         What is left after some of the batches is cut into the same batches again, so a resumed
@@ -133,10 +146,11 @@ class BatchedTranslator(ABC):
         """
         fitting = [i for i, length in enumerate(lengths) if length <= self.positions]
         fitting.sort(key=lambda i: -lengths[i])
+        share = self._budget.total // max(2, self._copies)
         batches: list[list[int]] = []
         for length, alike in groupby(fitting, key=lambda i: _rounded(lengths[i])):
             indices = list(alike)
-            size = self._spec.batch_size or max(1, tokens // length)
+            size = self._spec.batch_size or max(1, min(tokens // length, share // needed(length)))
             batches += (indices[start : start + size] for start in range(0, len(indices), size))
         return batches
 
@@ -144,27 +158,46 @@ class BatchedTranslator(ABC):
         """The limit depends on the sentence alone, so that no result depends on its batch."""
         return min(2 * _rounded(source_tokens) + 16, self.positions - 1)
 
+    def _to_translate(self, tokens: int) -> int:
+        return self._footprint.to_translate(tokens, self._output_limit(tokens), self._spec.beam)
+
     def _within_memory(
-        self, batch: list[int], length: int, work: Callable[[list[int]], list[Result]]
+        self, batch: list[int], each: int, work: Callable[[list[int]], list[Result]]
     ) -> list[Result]:
-        """Do `work` in parts, which are halved for good whenever the memory runs out."""
+        """Do `work` in parts, which are halved for good whenever the memory runs out.
+
+        `each` is the number of bytes that one item of the batch is expected to need.
+        """
         results: list[Result] = []
         while part := batch[len(results) :]:
-            if self._fitting_tokens:
-                part = part[: max(1, self._fitting_tokens // length)]
+            if self._fitting_bytes:
+                part = part[: max(1, self._fitting_bytes // each)]
             try:
-                results += work(part)
-            except RuntimeError as error:
-                # Neither CTranslate2 nor cuBLAS has an exception of its own for this.
-                if not any(sign in str(error) for sign in ["out of memory", "ALLOC_FAILED"]):
-                    raise
+                with self._holding(len(part) * each):
+                    results += work(part)
+            except _FullGpu:
                 if len(part) == 1:
-                    raise NegprobeError(
-                        "the GPU's memory doesn't hold even one sentence; "
-                        "free some, lower --beam, or use --device cpu"
-                    ) from error
-                self._fitting_tokens = len(part) // 2 * length
+                    raise
+                self._fitting_bytes = len(part) // 2 * each
         return results
+
+    @contextmanager
+    def _holding(self, needed: int) -> Iterator[None]:
+        try:
+            with self._budget.holding(needed):
+                yield
+        except RuntimeError as error:
+            # cuBLAS has words of its own for this.
+            if not (is_out_of_memory(error) or "ALLOC_FAILED" in str(error)):
+                raise
+            raise _FullGpu(
+                "the GPU's memory doesn't hold even one sentence; "
+                "free some, lower --beam, or use --device cpu"
+            ) from error
+
+
+class _FullGpu(NegprobeError):
+    """The user sees this only when the batch can't be made smaller."""
 
 
 def _rounded(tokens: int) -> int:

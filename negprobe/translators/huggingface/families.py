@@ -1,7 +1,7 @@
 """How each family of Hugging Face models is told what to translate, and into which language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -67,32 +67,19 @@ class Plain:
 
 class T5(Plain):
     def _instruct(self, spec: ModelSpec, config: Any) -> str | None:
-        if spec.prefix is not None:
-            return super()._instruct(spec, config)
-        pair = Pair.parse(spec.pair)
-        tasks = getattr(config, "task_specific_params", None) or {}
-        if task := tasks.get(f"translation_{pair.source}_to_{pair.target}"):
-            return str(task["prefix"]).strip()
-        source, target = (NAMES.get(code, code) for code in [pair.source, pair.target])
-        raise NegprobeError(
-            f"the model {spec.name!r} names no task for {pair}; if it was trained for that, give "
-            f"its --prefix, such as 'translate {source} to {target}:', or '' for none"
-        )
+        return t5_prefix(spec, getattr(config, "task_specific_params", None) or {})
 
 
 class Multilingual(Plain):
     """M2M100, NLLB and mBART. --prefix may name the codes, as TARGET or SOURCE,TARGET."""
 
     def _instruct(self, spec: ModelSpec, config: Any) -> str:
-        pair = Pair.parse(spec.pair)
         codes = getattr(self._tokenizer, "lang_code_to_id", None) or {
             token: index
             for token, index in self._tokenizer.get_vocab().items()
             if re.fullmatch("[a-z]{3}_[A-Z][a-z]{3}", token)
         }
-        source, _, target = (spec.prefix or "").replace(" ", "").rpartition(",")
-        source = _code(source or pair.source, codes, spec.name)
-        target = _code(target or pair.target, codes, spec.name)
+        source, target = language_codes(spec, codes)
         self._tokenizer.src_lang = source
         # The first mBART starts from the code; the others from their end token, then the code.
         is_first_mbart = type(self._tokenizer).__name__.startswith("MBartTokenizer")
@@ -129,20 +116,8 @@ class Marian(Plain):
         return [*(vocabulary.get(piece, unknown) for piece in pieces), self._tokenizer.eos_token_id]
 
     def _instruct(self, spec: ModelSpec, config: Any) -> str | None:
-        """Choose the target-language token. An unknown one would silently become <unk>."""
         self.lead = [config.decoder_start_token_id]
-        codes = self._tokenizer.supported_language_codes
-        if spec.prefix == "" or (spec.prefix is None and not codes):
-            return None
-        entry = catalogue().pairs.get(spec.pair)
-        usual = [entry and entry.prefix, f">>{Pair.parse(spec.pair).target}<<"]
-        for prefix in [spec.prefix] if spec.prefix else usual:
-            if prefix and prefix in codes:
-                return prefix
-        raise NegprobeError(
-            f"the model {spec.name!r} has no language prefix {spec.prefix or 'for ' + spec.pair}; "
-            + (f"give --prefix one of {' '.join(sorted(codes)[:40])}" if codes else "drop --prefix")
-        )
+        return marian_prefix(spec, self._tokenizer.supported_language_codes)
 
 
 def family_of(spec: ModelSpec, tokenizer: Any, network: Any) -> Plain:
@@ -152,6 +127,44 @@ def family_of(spec: ModelSpec, tokenizer: Any, network: Any) -> Plain:
     if hasattr(tokenizer, "set_src_lang_special_tokens"):
         return Multilingual(spec, tokenizer, network)
     return (T5 if kind.endswith("t5") else Plain)(spec, tokenizer, network)
+
+
+def t5_prefix(spec: ModelSpec, tasks: Mapping[str, Any]) -> str | None:
+    if spec.prefix is not None:
+        return spec.prefix.strip() or None
+    pair = Pair.parse(spec.pair)
+    if task := tasks.get(f"translation_{pair.source}_to_{pair.target}"):
+        return str(task["prefix"]).strip()
+    source, target = (NAMES.get(code, code) for code in [pair.source, pair.target])
+    raise NegprobeError(
+        f"the model {spec.name!r} names no task for {pair}; if it was trained for that, give "
+        f"its --prefix, such as 'translate {source} to {target}:', or '' for none"
+    )
+
+
+def marian_prefix(spec: ModelSpec, codes: Collection[str]) -> str | None:
+    """Choose the target-language token. An unknown one would silently become <unk>."""
+    if spec.prefix == "" or (spec.prefix is None and not codes):
+        return None
+    entry = catalogue().pairs.get(spec.pair)
+    usual = [entry and entry.prefix, f">>{Pair.parse(spec.pair).target}<<"]
+    for prefix in [spec.prefix] if spec.prefix else usual:
+        if prefix and prefix in codes:
+            return prefix
+    raise NegprobeError(
+        f"the model {spec.name!r} has no language prefix {spec.prefix or 'for ' + spec.pair}; "
+        + (f"give --prefix one of {' '.join(sorted(codes)[:40])}" if codes else "drop --prefix")
+    )
+
+
+def language_codes(spec: ModelSpec, codes: Mapping[str, int]) -> tuple[str, str]:
+    """Choose the codes of the source and the target."""
+    pair = Pair.parse(spec.pair)
+    source, _, target = (spec.prefix or "").replace(" ", "").rpartition(",")
+    return (
+        _code(source or pair.source, codes, spec.name),
+        _code(target or pair.target, codes, spec.name),
+    )
 
 
 def _code(language: str, codes: Mapping[str, int], name: str) -> str:

@@ -1,51 +1,122 @@
 """Fetching a checkpoint from the Hugging Face hub into its local cache."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.errors import (
+    EntryNotFoundError,
+    GatedRepoError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from negprobe.errors import NegprobeError, first_line, suggestion
 from negprobe.translators.catalogue import catalogue
-from negprobe.translators.model_files import is_decoder_only, require_seq2seq
+from negprobe.translators.model_files import (
+    ADAPTER_CONFIG,
+    is_decoder_only,
+    read_json,
+    require_seq2seq,
+)
 
 _FILES = ["*.json", "*.spm", "*.model", "*.jinja", "merges.txt", "*.safetensors"]
+# The first of these that the model has is fetched if it has no safetensors.
+_OTHER_WEIGHTS = (["pytorch_model*.bin", "adapter_model.bin"], ["model.bin", "*vocabulary.txt"])
+_LOG_IN = "run `hf auth login` or set HF_TOKEN"
 
 
 class DownloadError(NegprobeError):
-    def __init__(self, name: str, reason: str) -> None:
-        known = ["builtin", *(entry.model for entry in catalogue().pairs.values())]
-        # A hub name is often typed without its owner.
-        whole = [model for model in known if model.lower().endswith(f"/{name.lower()}")]
-        hint = "" if name in known else suggestion(whole[0] if whole else name, whole or known)
-        super().__init__(
-            f"the model {name!r}{hint} is not a folder and could not be downloaded ({reason}); "
-            "check the name and the network, or pass --model builtin"
-        )
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
         self.reason = reason
 
 
 def download(name: str) -> Path:
-    """Fetch a checkpoint's data files, with its weights in one format, and give their folder."""
+    """Fetch a model's data files, with its weights in one format, and give their folder.
+
+    NAME@REVISION names a branch, a tag or a commit.
+    """
+    repository, pinned, revision = name.partition("@")
+    if pinned and not revision:
+        raise NegprobeError(f"the model {name!r} has nothing after @; give a branch, tag or commit")
     try:
-        # This request has a time limit, and spares downloading a model of another kind.
-        folder = Path(hf_hub_download(name, "config.json")).parent
-        if not is_decoder_only(folder, name):
-            require_seq2seq(folder, name)
+        folder = _fetch_config(repository, revision or None)
         # With the weights there, the bars would only announce that nothing is fetched.
-        is_there = any(folder.glob("*.safetensors")) or any(folder.glob("*.bin"))
-        with disable_progress_bars() if is_there else nullcontext():
-            _fetch(name, folder)
+        with disable_progress_bars() if _has_weights(folder) else nullcontext():
+            _fetch(repository, folder)
     except NegprobeError:
         raise
     except Exception as error:  # the hub client passes on its HTTP library's exceptions
-        raise DownloadError(name, first_line(error.__cause__ or error)) from error
+        raise _explained(error, repository, revision) from error
     return folder
 
 
-def _fetch(name: str, folder: Path) -> None:
+def _fetch_config(repository: str, revision: str | None) -> Path:
+    """This request has a time limit, and spares downloading a model of another kind."""
+    try:
+        file = Path(hf_hub_download(repository, "config.json", revision=revision))
+    except EntryNotFoundError as error:
+        is_unreachable = isinstance(error, LocalEntryNotFoundError)
+        with suppress(EntryNotFoundError):
+            adapter = hf_hub_download(
+                repository, ADAPTER_CONFIG, revision=revision, local_files_only=is_unreachable
+            )
+            return Path(adapter).parent
+        raise
+    is_converted = "unk_token" in read_json(file, repository)  # an entry of CTranslate2's
+    if not is_converted and not is_decoder_only(file.parent, repository):
+        require_seq2seq(file.parent, repository)
+    return file.parent
+
+
+def _fetch(repository: str, folder: Path) -> None:
     commit = folder.name  # the cache names a snapshot's folder so
-    snapshot_download(name, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
-    if not any(folder.glob("*.safetensors")):
-        snapshot_download(name, revision=commit, allow_patterns=["pytorch_model*.bin"])
+    snapshot_download(repository, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
+    for patterns in () if any(folder.glob("*.safetensors")) else _OTHER_WEIGHTS:
+        snapshot_download(
+            repository, revision=commit, allow_patterns=patterns, ignore_patterns=["*/*"]
+        )
+        if _has_weights(folder):
+            break
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(folder.glob("*.safetensors")) or any(folder.glob("*.bin"))
+
+
+def _explained(error: Exception, name: str, revision: str) -> DownloadError:
+    cause = error.__cause__ if isinstance(error, LocalEntryNotFoundError) else error
+    # A token that isn't allowed to read gated models gets a plain 403, which says so.
+    if isinstance(cause, GatedRepoError) or "public gated repositories" in str(cause):
+        return DownloadError(
+            f"the model {name!r} is gated; accept its terms on its page at the Hugging Face hub, "
+            f"then {_LOG_IN}, with a token that may read gated models",
+            "it is gated",
+        )
+    if isinstance(cause, RevisionNotFoundError):
+        return DownloadError(
+            f"the model {name!r} has no revision {revision or 'main'!r}; "
+            "give one of its branches, tags or commits after @",
+            "no such revision",
+        )
+    reason = first_line(error.__cause__ or error)
+    remedy = "check the name and the network, or pass --model builtin"
+    if isinstance(cause, RepositoryNotFoundError):
+        reason, remedy = (
+            "the hub shows no such model",
+            f"check the name or, if it is private, {_LOG_IN}",
+        )
+    elif isinstance(cause, EntryNotFoundError):
+        reason, remedy = "it has no config.json", "download its files, and give their folder"
+    known = ["builtin", *(entry.model for entry in catalogue().pairs.values())]
+    # A hub name is often typed without its owner.
+    whole = [model for model in known if model.lower().endswith(f"/{name.lower()}")]
+    hint = "" if name in known else suggestion(whole[0] if whole else name, whole or known)
+    return DownloadError(
+        f"the model {name!r}{hint} is not a folder and could not be downloaded ({reason}); "
+        + remedy,
+        reason,
+    )

@@ -11,39 +11,64 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, Gener
 from transformers.utils import logging
 
 from negprobe.errors import NegprobeError, first_line
+from negprobe.languages import Pair
 from negprobe.protocols import Likelihood, ModelSpec
-from negprobe.translators.devices import choose_device
+from negprobe.translators.catalogue import catalogue
+from negprobe.translators.devices import choose_device, is_out_of_memory
 from negprobe.translators.huggingface.decoding import BatchedTranslator, Ids
 from negprobe.translators.huggingface.families import Plain, family_of
-from negprobe.translators.model_files import model_info, require_seq2seq
+from negprobe.translators.huggingface.memory import Footprint
+from negprobe.translators.huggingface.stale_head import tie_stale_head
+from negprobe.translators.model_files import (
+    UNLIMITED_POSITIONS,
+    mended_info,
+    model_info,
+    require_seq2seq,
+)
 
 _BATCH_TOKENS = {"cpu": 5_000, "cuda": 64_000}
-# T5 has no last position, but this is the length that it was trained on.
-_POSITIONS = 512
+_LOGIT_COPIES = 8
 
 
 class TransformersTranslator(BatchedTranslator):
     codec: Plain
 
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, is_reference: bool = False) -> None:
+        """A reference serves a conversion, and leaves it to that to tell of any mending."""
         if spec.dtype == "int8":
             raise NegprobeError("transformers can't compute in int8; give another --dtype")
         self._device = choose_device(spec.device)
-        super().__init__(spec, _BATCH_TOKENS[self._device.type])
         self.tokenizer, network = _load(spec)
+        super().__init__(
+            spec, _BATCH_TOKENS[self._device.type], _footprint(network), self._device.type
+        )
+        self._copies = 2 if self._device.type == "cpu" else 1
         self.codec = family_of(spec, self.tokenizer, network)
+        self.positions = getattr(network.config, "max_position_embeddings", UNLIMITED_POSITIONS)
+        self.end_token = network.config.eos_token_id
+        tables = [network.get_input_embeddings(), network.get_output_embeddings()]
+        self._tokens_known = max(len(table.weight) for table in tables)
+        # Replaces the checkpoint's own settings, so that the signature says all there is to say.
+        network.generation_config = _decoding(network.config, self.codec.lead, spec.beam)
+        self.is_mended = network.config.model_type == "marian" and self._mend(network)
         try:
             self.network = network.to(self._device).eval()
-        except torch.OutOfMemoryError as error:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
             raise NegprobeError(
                 f"the model {spec.name!r} doesn't fit in the GPU's memory; use --device cpu"
             ) from error
-        self.positions = getattr(network.config, "max_position_embeddings", _POSITIONS)
-        self.vocabulary_size, self.end_token = len(self.tokenizer), network.config.eos_token_id
-        # Replaces the checkpoint's own settings, so that the signature says all there is to say.
-        self.network.generation_config = _decoding(network.config, self.codec.lead, spec.beam)
         engine = f"{transformers.__version__}, torch {torch.__version__}, {self._device.type}"
         self.info = model_info(spec, "transformers", engine, self.codec.prefix)
+        if self.is_mended and not is_reference:
+            self.info = mended_info(self.info)
+
+    def _mend(self, network: Any) -> bool:
+        known = catalogue().check_sentences
+        sentences = known.get(Pair.parse(self._spec.pair).source, known["en"])
+        with quiet_transformers():
+            return tie_stale_head(network, list(map(self.codec.source_ids, sentences)))
 
     def close(self) -> None:
         """Free the GPU for the next model."""
@@ -70,6 +95,11 @@ class TransformersTranslator(BatchedTranslator):
         ]
 
     def _padded(self, rows: list[Ids]) -> Any:
+        if max(map(max, rows)) >= self._tokens_known:
+            raise NegprobeError(
+                f"the tokenizer of the model {self._spec.name!r} has tokens that its weights lack; "
+                "give it the tokenizer that it was trained with"
+            )
         batch = self.tokenizer.pad({"input_ids": rows}, padding_side="right", return_tensors="pt")
         return batch.to(self._device)
 
@@ -77,7 +107,7 @@ class TransformersTranslator(BatchedTranslator):
     def _workers(self, batches: int) -> Iterator[ThreadPoolExecutor]:
         """Two batches on half of the cores each are done sooner than one after the other on all."""
         threads = torch.get_num_threads()
-        count = max(1, min(2, threads, batches)) if self._device.type == "cpu" else 1
+        count = max(1, min(self._copies, threads, batches))
         pool = ThreadPoolExecutor(
             count, initializer=torch.set_num_threads, initargs=(threads // count,)
         )
@@ -134,6 +164,16 @@ def _require_tokenizer(spec: ModelSpec, kind: str, remedy: str) -> None:
     for choices in marian if kind == "marian" else [["tokenizer.json", "*.model", "vocab*.json"]]:
         if not any(file for pattern in choices for file in spec.folder.glob(pattern)):
             raise NegprobeError(f"the model {spec.name!r} has no {choices[0]}; {remedy}")
+
+
+def _footprint(network: Any) -> Footprint:
+    config = network.get_decoder().config
+    vocabulary, width = network.get_output_embeddings().weight.shape
+    names = ["decoder_layers", "num_decoder_layers", "num_hidden_layers"]
+    layers = next(filter(None, (getattr(config, name, None) for name in names)), 1)
+    # The attention of the largest T5s is wider than their embeddings.
+    width = max(width, getattr(config, "d_kv", 0) * getattr(config, "num_heads", 0))
+    return Footprint(vocabulary, layers, width, _LOGIT_COPIES)
 
 
 def _decoding(config: Any, lead: Sequence[int], beam: int) -> GenerationConfig:
