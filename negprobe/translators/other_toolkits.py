@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from negprobe.errors import NegprobeError
+from negprobe.translators.devices import cores
 from negprobe.translators.model_files import is_sockeye, weight_files
 
 _METADATA_BYTES = 1_000_000
@@ -42,21 +43,24 @@ def refuse_marian(path: Path, name: str) -> None:
         return
     if not models:
         return
-    command = shlex.join(["marian-decoder", *_marian_arguments(folder, models)])
+    # Without --cpu-threads, a Marian that was built for GPUs aborts where there is none.
+    threads = ["--cpu-threads", str(cores())]
+    command = shlex.join(["marian-decoder", *_marian_arguments(folder, models), *threads])
     source, target = folder / "source.spm", folder / "target.spm"
+    has_own_steps = not any(folder.glob("*.spm"))
     # An OPUS-MT model reads and writes pieces. Others have SentencePiece for their vocabulary.
     if source.exists() and target.exists() and any(folder.glob("*vocab*.yml")):
         command = _in_shell(
             f"spm_encode --model {_quoted(source)} | {command} | "
             f"spm_decode --model {_quoted(target)}"
         )
-    elif not any(folder.glob("*.spm")):
+    elif has_own_steps:
         command = _in_shell(f"PREPROCESS | {command} | POSTPROCESS")
     raise NegprobeError(
         f"the model {name!r} is a native Marian model; convert it with "
         f"ct2-{'opus-mt' if (folder / 'decoder.yml').exists() else 'marian'}-converter, "
         f"or install Marian and give {_flag(command)}"
-        + (", with the steps that its training text had" if "PREPROCESS" in command else "")
+        + (", with the steps that its training text had" if has_own_steps else "")
     )
 
 

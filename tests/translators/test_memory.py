@@ -47,7 +47,7 @@ def test_the_logits_of_a_large_vocabulary_stay_within_the_budget(backend, cores,
     assert translator._copies * max(beams, tokens) * 250_000 * 4 <= BUDGET_BYTES["cpu"] / 4
     assert translated >= 8
     if backend == "ctranslate2":
-        assert 0.85 * cores <= translator._copies * translator._threads <= cores
+        assert min(cores, 16) <= translator._copies * translator._threads <= min(cores, 20)
 
 
 def test_a_small_vocabulary_keeps_its_batches_and_a_core_for_each(monkeypatch):

@@ -15,6 +15,7 @@ from negprobe import NegprobeError
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
 
@@ -59,16 +60,17 @@ def test_an_argos_package_is_named_with_a_command_that_runs_it(model):
     [
         (
             ["opus.npz", "opus.vocab.yml", "decoder.yml", "source.spm", "target.spm"],
-            'sh -c "spm_encode --model M/source.spm | marian-decoder -c M/decoder.yml | '
+            'sh -c "spm_encode --model M/source.spm | '
+            "marian-decoder -c M/decoder.yml --cpu-threads 3 | "
             'spm_decode --model M/target.spm"',
         ),
         (
             ["model.npz", "model.npz.decoder.yml", "model.npz.optimizer.npz", "vocab.spm"],
-            "marian-decoder -c M/model.npz.decoder.yml",
+            "marian-decoder -c M/model.npz.decoder.yml --cpu-threads 3",
         ),
         (
             ["model.npz", "model.npz.best-bleu.npz", "vocab.spm"],
-            "marian-decoder -m M/model.npz.best-bleu.npz -v M/vocab.spm M/vocab.spm",
+            "marian-decoder -m M/model.npz.best-bleu.npz -v M/vocab.spm M/vocab.spm --cpu-threads 3",
         ),
     ],
 )

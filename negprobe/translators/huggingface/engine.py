@@ -17,7 +17,7 @@ from negprobe.translators.devices import cores, is_out_of_memory
 from negprobe.translators.huggingface.codecs import PieceCodec, stored_codec
 from negprobe.translators.huggingface.decoding import BatchedTranslator, Ids
 from negprobe.translators.huggingface.families import Task
-from negprobe.translators.huggingface.memory import Footprint
+from negprobe.translators.huggingface.memory import Budget, Footprint
 from negprobe.translators.huggingface.model_bin import Header, read_header
 
 SHAPE_FILE = "shape.json"
@@ -27,6 +27,8 @@ _LOGIT_COPIES = 4
 # A core that can't be given this many beams of a short sentence had better help with another's.
 _LEAST_BEAMS = 64
 _SHORT_TOKENS = 16
+# Each thread that helps with a batch ranks one sentence's logits, and keeps the room that took.
+_THREAD_BYTES_PER_LOGIT = 48
 
 
 class Unconvertible(NegprobeError):
@@ -82,18 +84,26 @@ class Engine(BatchedTranslator):
         self._implied = 0 if model.is_told_start else 1
         """How many tokens of the lead the model supplies itself."""
         self._numbers = {name: number for number, name in enumerate(model.names or ())}
-        # A batch for each core beats all cores on each batch. The copies share the weights.
-        usable = cores() if device == "cpu" else 1
-        least = footprint.to_translate(
-            _SHORT_TOKENS, self._output_limit(_SHORT_TOKENS), _LEAST_BEAMS
-        )
-        self._threads = min(usable, math.ceil(usable * least / self._budget.total))
-        self._copies = usable // self._threads
+        self._copies, self._threads = self._share_cores(cores() if device == "cpu" else 1)
         self._model: Any = None
         self._loading = threading.Lock()
 
     def close(self) -> None:
         self._model = None
+
+    def _share_cores(self, usable: int) -> tuple[int, int]:
+        """Give the number of batches at once, and of threads for each. All share the weights."""
+        total = self._budget.total
+        limit = self._output_limit(_SHORT_TOKENS)
+        least = self._footprint.to_translate(_SHORT_TOKENS, limit, _LEAST_BEAMS)
+        # A batch for each core beats all cores on each batch, so long as the batches fit.
+        if usable == 1 or usable * least <= total:
+            return usable, 1
+        scratch = _THREAD_BYTES_PER_LOGIT * self._spec.beam * self._footprint.vocabulary
+        usable = max(1, min(usable, total // 2 // scratch))
+        self._budget = Budget(max(total // 2, total - usable * scratch))
+        threads = min(usable, math.ceil(usable * least / self._budget.total))
+        return usable // threads, threads
 
     def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
         forced = self._named(self.codec.lead[self._implied :])
