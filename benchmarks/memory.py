@@ -12,12 +12,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from negprobe.languages import Pair
 from negprobe.protocols import Scoring
 from negprobe.translators.backends import load_folder
 from negprobe.translators.catalogue import builtin_models
+from negprobe.translators.devices import cores
 from negprobe.translators.options import ModelOptions
 
 
@@ -26,7 +28,7 @@ def main() -> None:
     parser.add_argument("--vocabulary", type=int, default=250_000)
     parser.add_argument("--width", type=int, default=16)
     parser.add_argument("--layers", type=int, default=1)
-    parser.add_argument("--sentences", type=int, default=400)
+    parser.add_argument("--sentences", type=int, default=200)
     parser.add_argument("--cores", type=int, nargs="+", default=[2, 8, 64], help="as threads")
     parser.add_argument("--backends", nargs="+", default=["ctranslate2", "transformers"])
     parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
@@ -40,17 +42,21 @@ def main() -> None:
         os.environ["NEGPROBE_CACHE"] = scratch
         load_folder("model", model, Pair("en", "ja"), ModelOptions(device="cpu"))
         for backend in arguments.backends:
-            for cores in arguments.cores:
-                print(f"{backend}, {cores} cores: ", end="", flush=True)
+            for count in arguments.cores:
+                print(f"{backend}, {count} cores: ", end="", flush=True)
                 flags = ["--backends", backend, "--sentences", str(arguments.sentences)]
                 subprocess.run(
                     [sys.executable, "-m", "benchmarks.memory", "--measure", str(model), *flags],
-                    env=os.environ | {"OMP_NUM_THREADS": str(cores)},
+                    env=os.environ | {"OMP_NUM_THREADS": str(count), "OMP_WAIT_POLICY": "passive"},
                     check=True,
                 )
 
 
 def _measure(model: Path, backend: str, count: int) -> None:
+    if backend == "transformers":
+        import torch
+
+        torch.set_num_threads(cores())  # which may be more than the machine has
     options = ModelOptions(backend=backend, device="cpu")
     translator = load_folder("model", model, Pair("en", "ja"), options)
     assert isinstance(translator, Scoring)
@@ -58,9 +64,13 @@ def _measure(model: Path, backend: str, count: int) -> None:
     translator.translate(sentences[:1])
     loaded = _megabytes("VmRSS")
     rises = []
-    for work in [translator.translate, lambda texts: translator.score(texts, texts)]:
+    tasks: list[Callable[[], object]] = [
+        lambda: translator.translate(sentences),
+        lambda: translator.score(sentences, sentences),
+    ]
+    for task in tasks:
         Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-        work(sentences)
+        task()
         rises.append(_megabytes("VmHWM") - loaded)
     print(f"translating {rises[0]:,} MB, scoring {rises[1]:,} MB")
 

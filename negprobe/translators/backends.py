@@ -205,14 +205,11 @@ def _fastest(spec: ModelSpec) -> Translator:
     from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator, Unsuitable
 
     needs_ctranslate2 = spec.dtype == "int8" or is_ctranslate2(spec.folder)
-    if spec.device != "cpu" and (obstacle := gpu_obstacle()):
+    if spec.device != "cpu" and gpu_obstacle():
         if spec.device == "cuda":
             choose_device("cuda")
-        elif torch_has_gpu():
-            if needs_ctranslate2:
-                warn(f"{spec.name} runs on the CPU, though there is a GPU: {obstacle}")
-            else:
-                spec = replace(spec, device="cuda")
+        elif not needs_ctranslate2 and torch_has_gpu():
+            spec = replace(spec, device="cuda")
     try:
         return CTranslate2Translator(spec)
     except Unsuitable as error:

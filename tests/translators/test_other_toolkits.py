@@ -60,9 +60,8 @@ def test_an_argos_package_is_named_with_a_command_that_runs_it(model):
     [
         (
             ["opus.npz", "opus.vocab.yml", "decoder.yml", "source.spm", "target.spm"],
-            'sh -c "spm_encode --model M/source.spm | '
-            "marian-decoder -c M/decoder.yml --cpu-threads 3 | "
-            'spm_decode --model M/target.spm"',
+            'sh -c "spm_encode --model M/source.spm | marian-decoder -c M/decoder.yml '
+            '--cpu-threads 3 | spm_decode --model M/target.spm"',
         ),
         (
             ["model.npz", "model.npz.decoder.yml", "model.npz.optimizer.npz", "vocab.spm"],
@@ -70,7 +69,8 @@ def test_an_argos_package_is_named_with_a_command_that_runs_it(model):
         ),
         (
             ["model.npz", "model.npz.best-bleu.npz", "vocab.spm"],
-            "marian-decoder -m M/model.npz.best-bleu.npz -v M/vocab.spm M/vocab.spm --cpu-threads 3",
+            "marian-decoder -m M/model.npz.best-bleu.npz -v M/vocab.spm M/vocab.spm "
+            "--cpu-threads 3",
         ),
     ],
 )

@@ -90,7 +90,7 @@ def _make_room_for_tokens(network: Any, adapter: Path) -> None:
     rows, width = network.get_input_embeddings().weight.shape
     tables = ("embed_tokens", "shared", "wte", "lm_head")
     for key, weights in load_peft_weights(str(adapter), device="cpu").items():
-        *_, module, _ = ["", *key.replace(".base_layer", "").split(".")]
+        module = key.removesuffix(".weight").removesuffix(".base_layer").rpartition(".")[2]
         if module in tables and weights.shape[1:] == (width,) and len(weights) != rows:
             network.resize_token_embeddings(len(weights), mean_resizing=False)
             return

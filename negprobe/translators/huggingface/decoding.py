@@ -187,8 +187,7 @@ class BatchedTranslator(ABC):
             with self._budget.holding(needed):
                 yield
         except RuntimeError as error:
-            # cuBLAS has words of its own for this.
-            if not (is_out_of_memory(error) or "ALLOC_FAILED" in str(error)):
+            if not is_out_of_memory(error):
                 raise
             raise _FullGpu(
                 "the GPU's memory doesn't hold even one sentence; "
