@@ -35,6 +35,10 @@ def is_ctranslate2(folder: Path) -> bool:
     return (folder / "model.bin").is_file() and not _checkpoint_files(folder)
 
 
+def is_ctranslate2_config(config: dict[str, Any]) -> bool:
+    return "unk_token" in config
+
+
 def is_adapter(folder: Path) -> bool:
     return (folder / ADAPTER_CONFIG).exists() or bool(adapter_files(folder))
 
@@ -69,6 +73,8 @@ def is_decoder_only(folder: Path, name: str) -> bool:
 def require_seq2seq(folder: Path, name: str) -> None:
     config = read_json(folder / "config.json", name)
     kind = config.get("model_type")
+    if kind is None and is_ctranslate2_config(config):
+        raise NegprobeError(f"the CTranslate2 model {name!r} has no model.bin; convert it again")
     if not config.get("is_encoder_decoder") and kind not in {"marian", "t5", "m2m_100", "mbart"}:
         raise NegprobeError(
             f"the model {name!r} is of type {kind!r}; give a sequence-to-sequence model, "

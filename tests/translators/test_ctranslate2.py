@@ -104,7 +104,8 @@ def test_a_gpu_that_only_torch_can_use_goes_to_transformers(monkeypatch):
     with pytest.warns(NegprobeWarning, match="runs on transformers.*it needs cuBLAS"):
         assert run(device="auto").settings["backend"] == "transformers"
     assert asked == ["cuda"]
-    assert run(device="auto", dtype="int8").settings["engine"].endswith("cpu")
+    options = {"pair": "en-ja", "model": "builtin", "dtype": "int8"}
+    assert ", cpu|" in negprobe.evaluate(["No."], ["いいえ。"], **options).signature
 
 
 def test_a_model_that_a_full_gpu_has_no_room_for_is_a_clear_error(monkeypatch):

@@ -138,9 +138,18 @@ def test_what_cannot_be_run_is_a_clear_error(converted):
     shutil.copy(builtin_models()["en-zh"] / "target.spm", converted)
     with pytest.raises(NegprobeError, match="doesn't fit its vocabulary"):
         translate(converted)
+    (converted / "target.spm").write_bytes(b"")
+    with pytest.raises(NegprobeError, match="doesn't fit its vocabulary"):
+        translate(converted)
     (converted / "target.spm").unlink()
     with pytest.raises(NegprobeError, match=r"has no tokenizer.*source\.spm and target\.spm"):
         translate(converted)
+    (converted / "shared_vocabulary.json").write_text('["</s>"]')
+    with pytest.raises(NegprobeError, match="differ in size"):
+        translate(converted)
     (converted / "model.bin").write_bytes((converted / "model.bin").read_bytes()[:50_000])
     with pytest.raises(NegprobeError, match="cut short"):
+        translate(converted)
+    (converted / "model.bin").unlink()
+    with pytest.raises(NegprobeError, match=r"has no model\.bin"):
         translate(converted)

@@ -17,6 +17,7 @@ from negprobe.errors import NegprobeError, first_line, suggestion
 from negprobe.translators.catalogue import catalogue
 from negprobe.translators.model_files import (
     ADAPTER_CONFIG,
+    is_ctranslate2_config,
     is_decoder_only,
     read_json,
     require_seq2seq,
@@ -66,7 +67,7 @@ def _fetch_config(repository: str, revision: str | None) -> Path:
             )
             return Path(adapter).parent
         raise
-    is_converted = "unk_token" in read_json(file, repository)  # an entry of CTranslate2's
+    is_converted = is_ctranslate2_config(read_json(file, repository))
     if not is_converted and not is_decoder_only(file.parent, repository):
         require_seq2seq(file.parent, repository)
     return file.parent

@@ -71,6 +71,8 @@ def _read(spec: ModelSpec) -> Converted:
     settings = _settings(header, _optional_json(spec, "config.json"))
     tokenizer_config = _optional_json(spec, "tokenizer_config.json")
     source, target = (_vocabulary(spec.folder, side) for side in ["source", "target"])
+    if len(target) != header.projection.shape[0]:
+        raise ValueError("its vocabulary and its weights differ in size")
     start = settings.decoder_start_token
     controls = [settings.unk_token, settings.bos_token, settings.eos_token, *filter(None, [start])]
     # CTranslate2 takes and gives names, so one numbering serves both sides.
@@ -172,7 +174,7 @@ def _require_fit(spec: ModelSpec, pieces: Pieces, vocabularies: list[list[str]])
             {name for name in names if not _SPECIAL.fullmatch(name)}
             for names in [vocabulary, pieces.vocabulary(side)]
         )
-        if 2 * len(ours & theirs) < min(len(ours), len(theirs)):
+        if not theirs or 2 * len(ours & theirs) < min(len(ours), len(theirs)):
             raise NegprobeError(
                 f"the tokenizer of the CTranslate2 model {spec.name!r} doesn't fit its "
                 f"vocabulary; copy the original model's into its folder ({_TOKENIZERS})"
