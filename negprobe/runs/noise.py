@@ -26,6 +26,8 @@ def measure_noise(
 
     def again(task: str, other: ModelOptions) -> dict[str, str]:
         with open_translator(pair, replace(other, workers=None), []) as translator:
+            if other.dtype == "float32" and translator.info.precision.startswith("int"):
+                raise NegprobeError("the model is stored quantised, so it has no float32 form")
             results = translator.translate_all(made, lambda _, *amounts: progress(task, *amounts))
         return {source: one.text for source, one in results.items() if one.text != made[source]}
 
