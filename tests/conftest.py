@@ -27,7 +27,8 @@ QUICK = (
     *("api/test_run", "api/test_audit", "api/test_evaluate", "api/test_protocols"),
     *("checks/test_outcomes", "checks/test_suite", "checks/test_scores"),
     *("reading/test_text", "reading/test_formats", "reading/test_s", "reading/test_cleaning"),
-    *("runs/test_formats", "reporting/test_findings", "scope/test_resolver", "scope/test_scoring"),
+    *("runs/test_formats", "runs/test_floor", "reporting/test_findings"),
+    *("scope/test_resolver", "scope/test_scoring"),
     *("translators/test_backends", "translators/test_exchange", "translators/test_other_toolkits"),
 )
 
