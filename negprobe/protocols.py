@@ -188,6 +188,12 @@ class ModelInfo:
     """A hash of what besides the weights decides a translation: vocabulary and configuration."""
     deterministic: bool = True
     """False if a sentence may get another translation when it is asked again, as with sampling."""
+    prompt: str | None = None
+    """What a chat model is asked, with `{source}` for the sentence. The signature has its hash."""
+    template: str | None = None
+    """A hash of what a chat template puts around the prompt."""
+    decoding: str | None = None
+    """How a chat model chooses its tokens, such as "greedy"."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,11 @@ from negprobe.protocols import ModelInfo
 from negprobe.version import __version__
 
 _MODEL = ("model", "weights", "tokenizer", "answers")
+_CHAT = ("decoding", "prompt", "template")
 _SIGNED = (
     *("negprobe", "pair", *_MODEL),
     *("backend", "precision", "engine", "batch_size", "beam", "prefix", "preprocess"),
+    *_CHAT,
     *("suite", "items", "judge"),
     *("recipe", "detector", "detector_hash", "perturbation_hash", "cues", "npi", "scope"),
     *("split_sentences", "keep_tokens", "limit", "margin", "seed"),
@@ -41,6 +43,7 @@ def model_settings(pair: Pair, model: ModelInfo) -> dict[str, Any]:
         "beam": model.beam,
         "prefix": model.prefix,
         "preprocess": model.preprocess,
+        **{key: value for key in _CHAT if (value := getattr(model, key))},
     }
 
 
@@ -51,9 +54,12 @@ def make_signature(settings: Mapping[str, Any]) -> str:
 
 def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> str:
     """What two signatures differ in besides the model, as text."""
-    # Another model has its own prefix and preprocessing.
+    # Another model has its own prefix, preprocessing and chat template.
     is_same_model = first.get("weights") == second.get("weights")
-    ignored = {*_MODEL, "perturbation_hash", *([] if is_same_model else ["prefix", "preprocess"])}
+    of_the_model = [] if is_same_model else ["prefix", "preprocess", "template"]
+    ignored = {*_MODEL, "perturbation_hash", *of_the_model}
+    if not (first.get("prompt") and second.get("prompt")):
+        ignored.update(_CHAT)
     first_values, second_values = _signed(first), _signed(second)
     # Another detector has another hash anyway, and runs of formats 1 and 2 have none.
     if (
@@ -76,6 +82,8 @@ def _signed(settings: Mapping[str, Any]) -> dict[str, Any]:
     values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}
     if hashes := settings.get("perturbation_hashes"):
         values["perturbation_hash"] = text_hash(repr(sorted(hashes.values())))
+    if prompt := settings.get("prompt"):
+        values["prompt"] = text_hash(prompt)
     # Only below float32 do the device and the batch change the translations.
     if settings.get("precision") == "float32":
         values |= {"engine": None, "batch_size": None}

@@ -32,6 +32,8 @@ class Evaluation(Quality):
     perplexity_lines: int
     statuses: dict[str, int]
     signature: str
+    usage: dict[str, int] | None = None
+    """The requests that an endpoint answered, and their tokens."""
 
 
 def evaluate(
@@ -88,6 +90,7 @@ def evaluate(
         perplexity_lines=scored,
         statuses=statuses,
         signature=signature,
+        usage=translator.usage,
     )
 
 

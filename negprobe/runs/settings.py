@@ -37,6 +37,11 @@ class RunSettings(TypedDict):
     batch_size: NotRequired[int | None]
     prefix: NotRequired[str | None]
     preprocess: NotRequired[str | None]
+    decoding: NotRequired[str]
+    prompt: NotRequired[str]
+    template: NotRequired[str]
+    usage: NotRequired[dict[str, int]]
+    """The requests that an endpoint answered, and their tokens. These are not in the signature."""
     recipe: NotRequired[str | None]
     detector_hash: NotRequired[str | None]
     perturbation_hashes: NotRequired[dict[str, str]]
@@ -121,4 +126,5 @@ def translator_settings(
         "answers": None if translator.is_identified else answers_hash(answers),
         "keep_tokens": options.keep_tokens or None,
         "batch_size": options.batch_size,
+        **({"usage": translator.usage} if translator.usage else {}),
     }

@@ -23,6 +23,16 @@ class Streaming(Protocol):
 
 
 @runtime_checkable
+class Metered(Protocol):
+    """A streaming translator whose answers cost money."""
+
+    usage: dict[str, int]
+
+    def salvage(self) -> Iterator[Mapping[str, Translation]]:
+        """After a stream has broken off, give all its answers, and wait for those on their way."""
+
+
+@runtime_checkable
 class Closing(Protocol):
     def close(self) -> None: ...
 
@@ -39,7 +49,11 @@ def finished_batches(
         return
     stream = translator.stream if isinstance(translator, Streaming) else None
     for batch in stream(sentences) if stream else _chunks(sentences, translator):
-        yield {text: _checked(result) for text, result in batch.items()}
+        yield checked(batch)
+
+
+def checked(batch: Mapping[str, Translation]) -> dict[str, Translation]:
+    return {text: _checked(result) for text, result in batch.items()}
 
 
 def in_order(

@@ -21,14 +21,33 @@ from negprobe.translators.backends import (
     plugin_options,
 )
 from negprobe.translators.batching import Closing, Reviewing, warn_if_long
-from negprobe.translators.cache.keys import command_key, folder_key, plugin_key, python_key
+from negprobe.translators.cache.keys import (
+    command_key,
+    endpoint_key,
+    folder_key,
+    plugin_key,
+    python_key,
+)
 from negprobe.translators.cache.translator import CachedTranslator, advising
 from negprobe.translators.catalogue import catalogue
+from negprobe.translators.chat.loading import is_chat_model, load_chat_model
+from negprobe.translators.chat.prompt import Prompt
 from negprobe.translators.external import CommandTranslator, FileTranslator, FunctionTranslator
 from negprobe.translators.model_files import setup_hash
-from negprobe.translators.options import COMMAND, FILES, PYTHON, ModelOptions
+from negprobe.translators.options import (
+    CHAT,
+    COMMAND,
+    ENDPOINT,
+    FILES,
+    PLUGIN,
+    PYTHON,
+    ModelOptions,
+)
 
 _IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
+_CHAT_OPTIONS = ["api_key_env", "concurrency", "prompt", "max_tokens"]
+
+_Loader = Callable[[str, Path, Pair, ModelOptions], Translator]
 
 
 @dataclass(frozen=True)
@@ -60,7 +79,8 @@ def open_translator(
     """Yield a translator that suits `sentences`. Any process that it starts ends with the block."""
     require_pair(pair, options)
     recipe = (
-        _external(pair, options)
+        _endpoint(pair, options)
+        or _external(pair, options)
         or _found_by_plugin(pair, options)
         or _in_python(pair, options)
         or _from_folder(pair, options)
@@ -88,11 +108,6 @@ def open_translator(
             # A plugin's own options decide its answers, whether or not its `info` tells of them.
             info = replace(info, tokenizer=text_hash(repr([info.tokenizer, chosen])))
             key = key and text_hash(repr([key, chosen]))
-        if not info.deterministic:
-            warn(
-                f"{info.name} is not deterministic, so two of its translations may differ by "
-                "chance; turn its sampling off if you can"
-            )
         translator = CachedTranslator(
             backend, info, pair, key, recipe.is_identified, options.resume
         )
@@ -105,6 +120,17 @@ def open_translator(
             with closing(CachedTranslator(backend, info, pair, None, False)) as trial:
                 _try_out(trial, pair)
         yield translator
+
+
+def _endpoint(pair: Pair, options: ModelOptions) -> _Recipe | None:
+    if options.endpoint is None:
+        return None
+    options.refuse_unused(ENDPOINT)
+    options.require_greedy(ENDPOINT)
+    from negprobe.translators.endpoint.translator import EndpointTranslator
+
+    endpoint = EndpointTranslator(pair, options)
+    return _Recipe(lambda: endpoint, partial(endpoint_key, endpoint.url, pair))
 
 
 def _external(pair: Pair, options: ModelOptions) -> _Recipe | None:
@@ -127,6 +153,7 @@ def _found_by_plugin(pair: Pair, options: ModelOptions) -> _Recipe | None:
         raise NegprobeError(
             f"the back end {options.backend!r} needs the name of its model; give it with --model"
         )
+    options.refuse(_CHAT_OPTIONS, PLUGIN)
     name = os.fspath(options.model)
     spec = make_spec(name, user_path(name), pair, options)
     return _Recipe(
@@ -164,19 +191,29 @@ def _as_translator(model: object, name: str | None) -> Translator:
 
 def _from_folder(pair: Pair, options: ModelOptions) -> _Recipe:
     name, folder = locate(pair, options.model)
+    load: _Loader = load_folder
+    if options.has_own_backend and is_chat_model(folder, name):
+        options.refuse_unused(CHAT)
+        options.require_greedy(CHAT)
+        # The prompt is read here, since Ray's workers may not have its file.
+        load = partial(load_chat_model, Prompt.of(options.prompt, pair))
+    elif not options.has_own_backend:
+        options.refuse(_CHAT_OPTIONS, PLUGIN)
     return _Recipe(
-        partial(_load_here, name, folder.absolute(), pair, options),
+        partial(_load_here, load, name, folder.absolute(), pair, options),
         partial(folder_key, folder, pair, options),
         is_identified=options.has_own_backend,
         folder=folder,
     )
 
 
-def _load_here(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
+def _load_here(
+    load: _Loader, name: str, folder: Path, pair: Pair, options: ModelOptions
+) -> Translator:
     """A machine that doesn't share the driver's disk looks for the model in the same way."""
     if not folder.is_dir():
         _, folder = locate(pair, "builtin" if name == f"builtin-{pair}" else name)
-    return load_folder(name, folder, pair, options)
+    return load(name, folder, pair, options)
 
 
 def _try_out(translator: CachedTranslator, pair: Pair) -> None:

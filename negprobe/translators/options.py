@@ -26,12 +26,16 @@ OWN_BACKENDS = ("ctranslate2", "sockeye", "transformers")
 
 # The kinds of translator, as messages name them.
 HUGGING_FACE = "a Hugging Face model"
+CHAT = "a decoder-only model"
+ENDPOINT = "an endpoint"
 SOCKEYE = "a Sockeye model"
 PLUGIN = "a plugin's back end"
 PYTHON = "a Python translator"
 COMMAND = "a command"
 FILES = "a file of translations"
-_BACKENDS = (HUGGING_FACE, SOCKEYE, PLUGIN)
+_BACKENDS = (HUGGING_FACE, CHAT, SOCKEYE, PLUGIN)
+# Each of these options is a translator by itself.
+_EXTERNAL = ("endpoint", "command", "translations")
 
 Function = Callable[[list[str]], Iterable[str]]
 Model = str | os.PathLike[str] | Translator | Function
@@ -57,9 +61,47 @@ class ModelKeywords(TypedDict, total=False):
     model: Annotated[
         Model | None,
         Option(
-            "A hub name, a Hugging Face or Sockeye folder, module:function or 'builtin'. "
-            "Default: the pair's recommended checkpoint.",
+            "A hub name, a Hugging Face or Sockeye folder, module:function, 'builtin', or a model "
+            "of --endpoint. Default: the pair's recommended checkpoint.",
             flag_type=str | None,
+        ),
+    ]
+    endpoint: Annotated[
+        str | None,
+        Option("An OpenAI-compatible server, such as http://localhost:8000/v1.", metavar="URL"),
+    ]
+    api_key_env: Annotated[
+        str | None,
+        Option(
+            "The environment variable that holds the endpoint's key. Default: no key is sent.",
+            metavar="VARIABLE",
+            only=[ENDPOINT],
+        ),
+    ]
+    concurrency: Annotated[
+        int,
+        Option(
+            "The most requests that the endpoint gets at once.",
+            default=32,
+            only=[ENDPOINT],
+            most=512,
+        ),
+    ]
+    prompt: Annotated[
+        str | os.PathLike[str] | None,
+        Option(
+            "What a chat model is asked, with {source}, {source_language} and {target_language}.",
+            metavar="TEXT|FILE",
+            flag_type=str | None,
+            only=[CHAT, ENDPOINT],
+        ),
+    ]
+    max_tokens: Annotated[
+        int | None,
+        Option(
+            "The longest answer of a chat model, with its reasoning. Default: by the sentence.",
+            only=[CHAT, ENDPOINT],
+            most=1_000_000,
         ),
     ]
     backend: Annotated[
@@ -73,15 +115,20 @@ class ModelKeywords(TypedDict, total=False):
     backend_option: Annotated[
         Mapping[str, object] | Sequence[str] | None,
         Option(
-            "An option of a plugin's back end. Repeat for several.",
+            "An option of a plugin's back end, or a field of the endpoint's requests. Repeatable.",
             metavar="NAME=VALUE",
             flag_type=list[str] | None,
-            only=[PLUGIN],
+            only=[PLUGIN, ENDPOINT],
         ),
     ]
     beam: Annotated[
         int,
-        Option("Beam size; 1 is greedy search.", default=defaults.BEAM, only=_BACKENDS, most=64),
+        Option(
+            "Beam size; 1 is greedy search, which chat models always use.",
+            default=defaults.BEAM,
+            only=[*_BACKENDS, ENDPOINT],
+            most=64,
+        ),
     ]
     device: Annotated[
         str, Option("auto, cpu or cuda.", default="auto", only=_BACKENDS, choices=DEVICES)
@@ -91,7 +138,7 @@ class ModelKeywords(TypedDict, total=False):
         Option(
             "float32, or float16, bfloat16 or int8, which change some translations.",
             default="float32",
-            only=[HUGGING_FACE, PLUGIN],
+            only=[HUGGING_FACE, CHAT, PLUGIN],
             choices=DTYPES,
         ),
     ]
@@ -99,7 +146,8 @@ class ModelKeywords(TypedDict, total=False):
         bool, Option("Neither read nor write the cache of translations.", default=False)
     ]
     resume: Annotated[
-        bool, Option("Reuse what a command or function answered in the run before.", default=False)
+        bool,
+        Option("Reuse what an endpoint, command or function answered before.", default=False),
     ]
     keep_tokens: Annotated[bool, Option("Give the model tokenised input as it is.", default=False)]
     workers: Annotated[
@@ -126,7 +174,7 @@ class ModelKeywords(TypedDict, total=False):
         str | None,
         Option(
             "What tells the model its task: a target token, T5's text, or a language code.",
-            only=_BACKENDS,
+            only=[HUGGING_FACE, SOCKEYE, PLUGIN],
         ),
     ]
     preprocess: Annotated[
@@ -156,9 +204,9 @@ class ModelKeywords(TypedDict, total=False):
     timeout: Annotated[
         float | None,
         Option(
-            "How long Sockeye or the program may be silent.",
+            "How long Sockeye, the endpoint or the program may be silent.",
             metavar="SECONDS",
-            only=[SOCKEYE, PLUGIN, COMMAND],
+            only=[SOCKEYE, PLUGIN, COMMAND, ENDPOINT],
         ),
     ]
     sources: Annotated[
@@ -207,8 +255,8 @@ class ModelOptions(_Fields):  # type: ignore[misc]
         require_positive("--timeout", self.timeout)
         if (self.sources is None) != (self.translations is None):
             raise NegprobeError("--sources and --translations go together; give both files")
-        if self.command is not None and self.translations is not None:
-            raise NegprobeError("--command and --translations are two translators; give one")
+        if len(given := [name for name in _EXTERNAL if getattr(self, name) is not None]) > 1:
+            raise NegprobeError(f"--{given[0]} and --{given[1]} are two translators; give one")
         if self.resume and self.no_cache:
             raise NegprobeError("--resume reads the cache, which --no-cache forbids; give one")
 
@@ -219,8 +267,8 @@ class ModelOptions(_Fields):  # type: ignore[misc]
 
     @property
     def is_external(self) -> bool:
-        """Whether a program or files translate, so that `model` is only a name for them."""
-        return self.command is not None or self.translations is not None
+        """Whether a server, a program or files translate, so that `model` is only a name."""
+        return any(getattr(self, name) is not None for name in _EXTERNAL)
 
     @property
     def uses_ray(self) -> bool:
@@ -245,6 +293,10 @@ class ModelOptions(_Fields):  # type: ignore[misc]
             name for name, option in OPTIONS.items() if option.only and kind not in option.only
         ]
         self.refuse(unused, kind)
+
+    def require_greedy(self, kind: str) -> None:
+        if self.beam not in (1, defaults.BEAM):
+            raise NegprobeError(f"{kind} has no beam search; drop --beam")
 
     def refuse(self, names: list[str], translator: str) -> None:
         """Refuse these options, since one that is ignored would mislead the user about the run."""

@@ -18,6 +18,9 @@ from negprobe.translators.options import OWN_BACKENDS, ModelOptions
 _FILES_IN_A_FOLDER = 1_000
 # Listed, so that a new field of ModelInfo doesn't change the keys in users' caches.
 _KEYED = "name weights backend precision beam prefix usual_words preprocess engine"
+_KEYED_IF_SET = ("tokenizer", "prompt", "template", "decoding")
+# Raise this when the answers of chat models are cleaned or limited in another way.
+_CHAT_VERSION = 1
 
 
 def folder_key(folder: Path, pair: Pair, options: ModelOptions, info: ModelInfo) -> str:
@@ -42,6 +45,11 @@ def command_key(words: list[str], pair: Pair, info: ModelInfo) -> str:
     return _key(pair, info, [Path.cwd(), _states(named)])
 
 
+def endpoint_key(url: str, pair: Pair, info: ModelInfo) -> str:
+    """The API key is no part of this, so that a run can be resumed with a new one."""
+    return _key(pair, info, [url])
+
+
 def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> str | None:
     """An object has no key if it has neither a name to import it by nor a hash of its weights."""
     if name is None and info.weights == "unknown":
@@ -52,9 +60,9 @@ def python_key(model: object, name: str | None, pair: Pair, info: ModelInfo) -> 
 
 
 def _key(pair: Pair, info: ModelInfo, parts: list[object]) -> str:
-    fields = [*_KEYED.split(), *(["tokenizer"] if info.tokenizer else [])]
+    fields = [*_KEYED.split(), *(field for field in _KEYED_IF_SET if getattr(info, field))]
     model = ", ".join(f"{field}={getattr(info, field)!r}" for field in fields)
-    rest = ", ".join(map(repr, parts))
+    rest = ", ".join(map(repr, [*parts, _CHAT_VERSION] if info.prompt else parts))
     return text_hash(f"[{DECODING_VERSION!r}, {str(pair)!r}, ModelInfo({model}), {rest}]")
 
 

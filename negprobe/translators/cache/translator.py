@@ -9,14 +9,14 @@ from negprobe.files import cache_folder, text_hash
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import ModelInfo, Progress, Translation, Translator, silent
 from negprobe.signature import make_signature, model_settings
-from negprobe.translators.batching import Miscount, finished_batches
+from negprobe.translators.batching import Metered, Miscount, checked, finished_batches
 from negprobe.translators.cache.database import FILE, Store
 
 ADVICE = "the answers so far are kept, so repeat the run with --resume to carry on"
 
 CanResume = Callable[[], bool]
 
-listener: ContextVar[Callable[[CanResume], None]] = ContextVar("listener")
+listener: ContextVar[Callable[["CachedTranslator"], None]] = ContextVar("listener")
 """The command line sets this, since it also advises after a signal or a later failure."""
 
 
@@ -43,6 +43,11 @@ class CachedTranslator:
         self._description = description.encode(errors="replace").decode()
         self._has_begun = is_identified or not key
         self._kept = 0
+
+    @property
+    def usage(self) -> dict[str, int] | None:
+        """The requests and tokens so far, for a translator that counts them."""
+        return dict(self.backend.usage) if isinstance(self.backend, Metered) else None
 
     def can_resume(self) -> bool:
         """Whether there are answers that a later run gets with --resume, and only with it."""
@@ -75,6 +80,12 @@ class CachedTranslator:
             self._store.withdraw(self._key, reply)
             self._kept -= len(reply)
             raise
+        except BaseException:
+            if isinstance(self.backend, Metered) and self._store.is_lasting:
+                for salvaged in self.backend.salvage():
+                    self._store.put(self._key, self._description, checked(salvaged))
+                    self._kept += len(salvaged)
+            raise
         return done
 
     def close(self) -> None:
@@ -86,7 +97,7 @@ class CachedTranslator:
         self._key = self._store.begin(self._key, task, self._resume)
         self._has_begun = True
         if listen := listener.get(None):
-            listen(self.can_resume)
+            listen(self)
 
 
 @contextmanager

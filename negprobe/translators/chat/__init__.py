@@ -1,0 +1,1 @@
+"""Decoder-only models: their prompt, the cleaning of their answers, and the engines here."""

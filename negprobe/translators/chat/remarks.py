@@ -1,0 +1,95 @@
+"""Recognises a refusal or a commentary, whose own negations would be taken for the source's."""
+
+import re
+from typing import Any
+
+from negprobe.languages import Pair, has_words
+from negprobe.screening.text import Text, word_list
+from negprobe.translators.chat.patterns import DATA, has, pattern
+from negprobe.translators.chat.wrapping import QUOTES
+
+_END = rf"(?:[。！？]|[.!?](?=[\s{QUOTES}*]))[{QUOTES}*]*\s*"
+_SENTENCE_BREAK = re.compile(rf"{_END}(?=\S)|\s*\n\s*")
+_BRACKET = re.compile(r"[(（\[【]")
+# An aside stands before the first sentence or after the last.
+_ASIDE = re.compile(rf"{_END}[(（\[][^()（）]{{4,}}[)）\]]\W*$|^[(（\[][^()（）]{{12,}}[)）\]]\s")
+_ALTERNATIVE = rf"{_END}(?:/|(?:or|oder|ou|sau)\s?[:{QUOTES}]|または|或者?[:：{QUOTES}])"
+_NOTE = rf"(?:^|{_END}|[(（\[]|\s[-–—]\s)[\s*※]*<note>\**\s?[:：]"
+# Words of English that other languages lack, besides those that screening lists.
+_ENGLISH = frozenset({"the", "and", "of", "with", "not", "means", "used", "note"})
+_ALSO_FOREIGN = frozenset(
+    {"i", "me", "he", "do", "are", "her", "us", "has", "be", "it", "is", "we"}
+)
+
+
+def has_remark(source: str, answer: str, pair: Pair) -> bool:
+    """Tell whether an unwrapped answer says something that its source doesn't account for."""
+    is_covered = pair.source in DATA["sources"].split()
+    rules = (rule for rule in DATA["rules"] if is_covered or rule.get("any_source"))
+    return (
+        any(_applies(rule, source, answer) for rule in rules)
+        or _has_extra_lines(source, answer)
+        or _has_aside(source, answer)
+        or _has_extra_sentences(source, answer)
+        or _has_english_sentence(source, answer, pair)
+    )
+
+
+def _applies(rule: dict[str, Any], source: str, answer: str) -> bool:
+    return (
+        all(has(expression, answer) for expression in rule["answer"])
+        and has(rule.get("when", ""), source)
+        and not all(has(expression, source) for expression in rule["unless"])
+    )
+
+
+def _sentences(text: str) -> list[str]:
+    return list(filter(has_words, _SENTENCE_BREAK.split(text)))
+
+
+def _has_extra_lines(source: str, answer: str) -> bool:
+    """A source is one line. Its translation may have a line for each of its sentences."""
+    lines = list(filter(has_words, answer.splitlines()))
+    return len(lines) > 1 and (
+        len(lines) > len(_sentences(source)) or len(_sentences(answer)) > len(_sentences(source))
+    )
+
+
+def _has_aside(source: str, answer: str) -> bool:
+    """Find a bracket after the last sentence, a "Note:" or a second version."""
+    if _ASIDE.search(answer) and not _BRACKET.search(source):
+        return True
+    if has(_ALTERNATIVE, answer) and not has(r"/|\b(?:or|oder|ou|sau)\b|また|あるいは|或", source):
+        return True
+    note = pattern(_NOTE).search(answer)
+    if not note or len(re.findall("[:：]", answer)) <= len(re.findall("[:：]", source)):
+        return False
+    return not has(
+        r"\bnot(?:e|ice)|attention|caution|warn|careful|mind|remember|beware|watch|look out|<note>(?![a-z])",
+        source.replace("not ", ""),
+    )
+
+
+def _has_extra_sentences(source: str, answer: str) -> bool:
+    """An answer has more sentences than its source, and is far longer than a translation is."""
+    is_long = _length(answer) > 2.2 * _length(source) + 25
+    return is_long and len(_sentences(answer)) > len(_sentences(source))
+
+
+def _length(text: str) -> float:
+    """Count characters, of which those of East Asia stand for several letters."""
+    return sum(2.5 if "\u3400" <= c <= "\ud7af" else 1.3 if c >= "\u3040" else 1 for c in text)
+
+
+def _has_english_sentence(source: str, answer: str, pair: Pair) -> bool:
+    """Find a sentence or a bracket in English, with words that the source lacks."""
+    if pair.target == "en":
+        return False
+    known = Text.of(source).vocabulary
+    for part in (part for sentence in _sentences(answer) for part in re.split("[(（:]", sentence)):
+        words = [word for word in Text.of(part).words if word.lower() not in known]
+        english = {word.lower() for word in words} & (word_list("english") | _ENGLISH)
+        is_prose = sum(map(str.islower, words)) >= 2
+        if is_prose and len(english) >= 2 and english - _ALSO_FOREIGN:
+            return True
+    return False
