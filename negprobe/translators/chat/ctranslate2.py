@@ -57,7 +57,7 @@ class CTranslate2Chat(LocalChat):
     def generate(self, prompts: list[Ids], limit: int) -> list[Ids]:
         # Each prompt was tokenised whole, and the start is split off only where it is the same.
         start = self.template.shared_start
-        if not all(prompt[: len(start)] == start for prompt in prompts):
+        if not all(ids[: len(start)] == start and len(ids) > len(start) for ids in prompts):
             start = []
         rests = [prompt[len(start) :] for prompt in prompts]
         # When a prompt has one token left, CTranslate2 mistakes the others' rests for answers.

@@ -12,7 +12,7 @@ _END = rf"(?:[。！？]|[.!?](?=[\s{QUOTES}*]))[{QUOTES}*]*\s*"
 _SENTENCE_BREAK = re.compile(rf"{_END}(?=\S)|\s*\n\s*")
 _BRACKET = re.compile(r"[(（\[【]")
 # An aside stands before the first sentence or after the last.
-_ASIDE = re.compile(rf"{_END}[(（\[][^()（）]{{4,}}[)）\]]\W*$|^[(（\[][^()（）]{{12,}}[)）\]]\s")
+_ASIDE = re.compile(rf"{_END}[(（\[][^()（）]{{4,}}[)）\]]\W*$|^[(（][^()（）]{{12,}}[)）]\s")
 _ALTERNATIVE = rf"{_END}(?:/|(?:or|oder|ou|sau)\s?[:{QUOTES}]|または|或者?[:：{QUOTES}])"
 _NOTE = rf"(?:^|{_END}|[(（\[]|\s[-–—]\s)[\s*※]*<note>\**\s?[:：]"
 # Words of English that other languages lack, besides those that screening lists.
@@ -59,21 +59,20 @@ def _has_aside(source: str, answer: str) -> bool:
     """Find a bracket after the last sentence, a "Note:" or a second version."""
     if _ASIDE.search(answer) and not _BRACKET.search(source):
         return True
-    if has(_ALTERNATIVE, answer) and not has(r"/|\b(?:or|oder|ou|sau)\b|また|あるいは|或", source):
+    if has(_ALTERNATIVE, answer) and not has("<either>", source):
         return True
     note = pattern(_NOTE).search(answer)
     if not note or len(re.findall("[:：]", answer)) <= len(re.findall("[:：]", source)):
         return False
-    return not has(
-        r"\bnot(?:e|ice)|attention|caution|warn|careful|mind|remember|beware|watch|look out|<note>(?![a-z])",
-        source.replace("not ", ""),
-    )
+    return not has("<about_note>", source)
 
 
 def _has_extra_sentences(source: str, answer: str) -> bool:
-    """An answer has more sentences than its source, and is far longer than a translation is."""
+    """An answer has more sentences than its source, and is far too long or speaks of wording."""
     is_long = _length(answer) > 2.2 * _length(source) + 25
-    return is_long and len(_sentences(answer)) > len(_sentences(source))
+    if len(_sentences(answer)) <= len(_sentences(source)):
+        return False
+    return is_long or (has("<wording>", answer) and not has("<wording>|<about_wording>", source))
 
 
 def _length(text: str) -> float:

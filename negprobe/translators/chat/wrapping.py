@@ -81,8 +81,8 @@ def _after_label(source: str, text: str, pair: Pair) -> str | None:
     if not has_words(label) or not _is_label(label, pair):
         return None
     if not _names_the_task(label, pair):
-        is_assent = end[0] == "\n" or has(r"\b(?:here|hier|voici|voilà)\b", label)
-        return rest if is_assent and not has("<agreed>|[:：]|here|hier|voi[cl]", source) else None
+        is_assent = end[0] == "\n" or has("<pointing>", label)
+        return rest if is_assent and not has(r"^\W*<agreed>|[:：]|<pointing>", source) else None
     return None if _is_in_source(label, rest, source, pair) else rest
 
 
@@ -127,7 +127,7 @@ def _is_in_source(label: str, rest: str, source: str, pair: Pair) -> bool:
         if not has("<translate>|<language>", label) or has("<about_language>", start):
             return True
     # "In German it is called Brot" may become "Auf Deutsch: Brot".
-    is_english = pair.target != "en" and has(r"translat(?:ion|ed)|german\b|french|ese\b", label)
+    is_english = pair.target != "en" and has("<english_label>", label)
     topic = "<translate>" if has("<translate>", label) else "<language>"
     return not is_english and has(topic, label) and has(topic, source) and not has(topic, rest)
 

@@ -48,7 +48,7 @@ def _is_loopback(host: str | None) -> bool:
 
 
 class Key(logging.Filter):
-    """The key in the variable that the user named, if any. As a filter, it keeps logs free of it."""
+    """The key in the variable that the user named, if any. As a filter, it cleans logs."""
 
     def __init__(self, variable: str | None) -> None:
         super().__init__()

@@ -10,8 +10,11 @@ from negprobe.errors import ChildError, NegprobeError
 from negprobe.translators.endpoint.server import Reply, Setback
 
 FIRST_DELAY = 0.5
-"""In seconds. It doubles with each try, so that a rate limit is waited out for over a minute."""
-_TRIES = {"rate_limit": 9, "fault": 6, "timeout": 2}
+"""In seconds. It doubles with each try."""
+PATIENCE = 90
+"""A rate limit that lets nothing through is waited out for this many seconds."""
+_TRIES = {"rate_limit": 4, "fault": 6, "timeout": 2}
+_LONGEST_DELAY = 30
 _REMEDIES = {
     "rate_limit": "try again later, or lower --concurrency",
     "fault": "check the server, and --model",
@@ -32,7 +35,9 @@ class Pacer:
     def __init__(self, most: int, longest_wait: float, tell: Callable[[str], None]) -> None:
         self._most, self._longest_wait, self._tell = most, longest_wait, tell
         self._changed = threading.Condition()
-        self._allowed, self._under_way, self._answers = 1.0, 0, 0
+        self._allowed, self._under_way = 1.0, 0
+        self._has_answered, self._last_answer = False, time.monotonic()
+        self._pauses = self._fruitless_pauses = 0
         self._not_before = 0.0
         self.is_stopped = False
 
@@ -44,9 +49,9 @@ class Pacer:
     def send(self, request: Callable[[], Reply | Setback]) -> Reply:
         """Repeat a request until it is answered."""
         failures: Counter[str] = Counter()
-        earliest, answers = 0.0, self._answers
+        earliest = 0.0
         while True:
-            self._enter(earliest)
+            pauses = self._enter(earliest)
             try:
                 outcome = request()
             except BaseException:
@@ -56,28 +61,47 @@ class Pacer:
                 self._under_way -= 1
                 self._changed.notify_all()
                 if isinstance(outcome, Reply):
-                    grown = self._allowed + 1 / self._allowed if self._answers else self._most
-                    self._allowed, self._answers = min(grown, self._most), self._answers + 1
+                    self._count_answer()
                     return outcome
-                # While other requests get through, a rate limit is no reason to give up.
-                if self._answers > answers:
-                    failures["rate_limit"], answers = 0, self._answers
-                failures[outcome.kind] += 1
-                earliest = self._after(outcome, failures[outcome.kind])
+                if outcome.kind == "rate_limit" or not self._has_answered:
+                    self._pause(outcome, is_new=pauses == self._pauses)
+                else:
+                    failures[outcome.kind] += 1
+                    earliest = time.monotonic() + self._delay(outcome, failures[outcome.kind])
 
-    def _enter(self, earliest: float) -> None:
+    def _enter(self, earliest: float) -> int:
+        """Wait for a turn, and give the number of pauses so far."""
         with self._changed:
             while not self.is_stopped:
                 wait = max(earliest, self._not_before) - time.monotonic()
                 if wait <= 0 and self._under_way + 1 <= self._allowed:
                     self._under_way += 1
-                    return
+                    return self._pauses
                 self._changed.wait(wait if wait > 0 else None)
         raise Stopped
 
-    def _after(self, setback: Setback, tries: int) -> float:
-        """Give the time of the next try, or give up."""
-        if tries >= _TRIES[setback.kind]:
+    def _count_answer(self) -> None:
+        grown = self._allowed + 1 / self._allowed if self._has_answered else self._most
+        self._allowed, self._has_answered = min(grown, self._most), True
+        self._last_answer, self._fruitless_pauses = time.monotonic(), 0
+
+    def _pause(self, setback: Setback, is_new: bool) -> None:
+        """Hold back every request. Those that were sent together and fail together count once."""
+        if is_new:
+            self._pauses += 1
+            self._fruitless_pauses += 1
+            self._allowed = max(1, self._allowed / 2)
+        delay = self._delay(setback, max(1, self._fruitless_pauses))
+        if is_new and delay >= 5:
+            self._tell(f"{setback.message}; waiting {delay:.0f} s")
+        self._not_before = max(self._not_before, time.monotonic() + delay)
+
+    def _delay(self, setback: Setback, tries: int) -> float:
+        """Give the seconds until the next try, or give up."""
+        is_patient = (
+            setback.kind == "rate_limit" and time.monotonic() - self._last_answer < PATIENCE
+        )
+        if tries >= _TRIES[setback.kind] and not is_patient:
             self.stop()
             raise ChildError(f"{setback.message}, {tries} times; {_REMEDIES[setback.kind]}")
         if setback.retry_after and setback.retry_after > self._longest_wait:
@@ -86,15 +110,5 @@ class Pacer:
                 f"{setback.message}, and asks for a wait of {setback.retry_after:,.0f} s; "
                 "try again then, or raise --timeout"
             )
-        now = time.monotonic()
-        delay = setback.retry_after or FIRST_DELAY * 2 ** (tries - 1) * random.uniform(0.75, 1)
-        is_for_all = setback.kind == "rate_limit" or setback.retry_after or not self._answers
-        if is_for_all:
-            # The requests that were sent together are refused together, and count once.
-            if now >= self._not_before:
-                if setback.kind == "rate_limit":
-                    self._allowed = max(1, self._allowed / 2)
-                if delay >= 5:
-                    self._tell(f"{setback.message}; waiting {delay:.0f} s")
-            self._not_before = max(self._not_before, now + delay)
-        return now + delay
+        backoff = min(FIRST_DELAY * 2.0 ** min(tries - 1, 16), _LONGEST_DELAY)
+        return setback.retry_after or backoff * random.uniform(0.75, 1)

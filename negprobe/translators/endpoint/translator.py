@@ -3,7 +3,7 @@
 import json
 import sys
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -18,10 +18,11 @@ from negprobe.translators.chat.answers import read_answer
 from negprobe.translators.chat.prompt import Prompt
 from negprobe.translators.endpoint.access import Address, Key
 from negprobe.translators.endpoint.pacing import Pacer, Stopped
-from negprobe.translators.endpoint.server import Reply, Server
+from negprobe.translators.endpoint.server import Reply, Server, Setback
 from negprobe.translators.options import ModelOptions
 
 _OWN_FIELDS = ("model", "messages", "stream", "n")
+_SHORT_CHARACTERS = 200
 
 
 class EndpointTranslator:
@@ -41,7 +42,7 @@ class EndpointTranslator:
         self._counting = threading.Lock()
         self._served: set[str] = set()
         self.url = f"{address.url} {address.query}"
-        self.usage: dict[str, int] = Counter(requests=0, prompt_tokens=0, completion_tokens=0)
+        self.usage = {"requests": 0, "prompt_tokens": 0, "completion_tokens": 0}
         self.info = ModelInfo(
             options.model,
             backend="endpoint",
@@ -57,7 +58,7 @@ class EndpointTranslator:
         self._job = None
         more = " more" if self.usage["requests"] else ""
         _tell(
-            f"making {len(sentences):,}{more} request{'s' if len(sentences) != 1 else ''} to "
+            f"making {_requests(len(sentences), more)} to "
             f"{self._server.name}, up to {self._concurrency} at once"
         )
         pacer = Pacer(self._concurrency, self._timeout, _tell)
@@ -86,35 +87,41 @@ class EndpointTranslator:
             tokens = f"{sent:,} prompt tokens and {received:,} completion tokens"
             served = f" as {', '.join(sorted(self._served))}" if self._served else ""
             _tell(
-                f"the endpoint answered {requests:,} request{'s' if requests != 1 else ''}{served}, "
+                f"the endpoint answered {_requests(requests)}{served}, "
                 f"and counted {tokens if sent or received else 'no tokens'}"
             )
 
     def _translate(self, pacer: Pacer, sentence: str) -> Translation:
-        had_room = self._reasons or bool(self._max_tokens)
-        reply = self._ask(pacer, sentence, had_room)
-        if reply.has_reasoned or reasoning.has_reasoning(reply.text, sentence):
-            self._reasons = True
-            if reply.ending == "cut" and not had_room:
-                longer = self._ask(pacer, sentence, has_room=True)
-                reply = reply if longer.ending == "too_long" else longer
+        reply = pacer.send(partial(self._ask, sentence))
+        if reply.ending == "too_long" and len(sentence) < _SHORT_CHARACTERS:
+            raise NegprobeError(
+                f"the context of {self.info.name!r} doesn't hold even a short sentence and its "
+                "answer; give a lower --max-tokens or a shorter --prompt"
+            )
         if reply.ending == "too_long":
             return Translation("", "too_long")
         if reply.ending == "refused":
             return Translation(reply.text, "wrong_language")
         return read_answer(sentence, reply.text, reply.ending == "whole", self._pair)
 
-    def _ask(self, pacer: Pacer, sentence: str, has_room: bool) -> Reply:
+    def _ask(self, sentence: str) -> Reply | Setback:
+        """Once the model is seen to reason, every request leaves room for that."""
         # The server's tokenizer is unknown, so the limit goes by the sentence's bytes.
         usual = 64 + 2 * len(sentence.encode(errors="replace"))
+        has_room = self._reasons or self._max_tokens
         limit = self._max_tokens or usual + (reasoning.EXTRA_TOKENS if has_room else 0)
-        message = self._prompt.asking_for(sentence)
-        reply = pacer.send(partial(self._server.ask, message, limit, self._fields))
+        reply = self._server.ask(self._prompt.asking_for(sentence), limit, self._fields)
+        if isinstance(reply, Setback):
+            return reply
         with self._counting:
             self.usage["requests"] += 1
             self.usage["prompt_tokens"] += reply.prompt_tokens
             self.usage["completion_tokens"] += reply.completion_tokens
             self._served |= {reply.model} - {""}
+        if not has_room and (reply.has_reasoned or reasoning.has_reasoning(reply.text, sentence)):
+            self._reasons = True
+            if reply.ending == "cut":
+                return self._ask(sentence)
         return reply
 
 
@@ -198,6 +205,10 @@ def _decoding(fields: Mapping[str, object], max_tokens: int | None) -> str:
     if len(fields) > 1:
         parts.append(f"fields {text_hash(repr(sorted(fields.items())))}")
     return ", ".join(parts)
+
+
+def _requests(count: int, more: str = "") -> str:
+    return f"{count:,}{more} request{'' if count == 1 else 's'}"
 
 
 def _tell(message: str) -> None:

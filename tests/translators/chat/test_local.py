@@ -1,0 +1,229 @@
+import json
+import shutil
+from contextlib import contextmanager
+
+import pytest
+import torch
+import transformers as hf
+from ctranslate2.converters import TransformersConverter
+
+import negprobe
+from negprobe import NegprobeError, NegprobeWarning
+from negprobe.languages import Pair
+from negprobe.protocols import Translation
+from negprobe.translators.chat.ctranslate2 import CTranslate2Chat
+from negprobe.translators.chat.local import BUDGET_BYTES, Shape
+from negprobe.translators.loading import open_translator
+from negprobe.translators.options import ModelOptions
+
+pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+
+SENTENCES = [
+    "He is not answering the phone.",
+    "No.",
+    "the text is not German",
+    "行かない。",
+    "’s up",
+]
+END = 2
+
+
+@contextmanager
+def opened(model, **options):
+    with open_translator(Pair("en", "de"), ModelOptions(model=model, **options), []) as translator:
+        yield translator.backend
+
+
+def plain_outputs(folder, prompts, limit):
+    """Decode greedily with nothing but the network, one prompt at a time."""
+    network = hf.AutoModelForCausalLM.from_pretrained(folder)
+    outputs = []
+    for prompt in prompts:
+        output = []
+        while len(output) < limit and output[-1:] not in ([0], [END]):
+            logits = network(torch.tensor([prompt + output])).logits
+            output.append(int(logits[0, -1].argmax()))
+        outputs.append(output)
+    return outputs
+
+
+@pytest.mark.parametrize("backend", ["ctranslate2", "transformers"])
+@pytest.mark.parametrize("prompt", [None, "Translate t{source}", "{source}"])
+def test_both_engines_are_greedy_on_the_whole_prompt(chat_model, backend, prompt):
+    tokenizer = hf.AutoTokenizer.from_pretrained(chat_model)
+    with opened(chat_model, backend=backend, prompt=prompt, max_tokens=10) as engine:
+        template = engine.template
+        chats = [[{"role": "user", "content": template.prompt.asking_for(s)}] for s in SENTENCES]
+        prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True).input_ids
+        assert list(map(template.prompt_ids, SENTENCES)) == prompts
+        assert len(template.shared_start) > (40 if prompt is None else 2)
+        found = engine.generate(prompts, 10)
+    expected = plain_outputs(chat_model, prompts, 10)
+    assert list(map(template.answer, found)) == list(map(template.answer, expected))
+
+
+def test_a_prompt_with_another_start_or_one_token_more_is_run_whole(chat_model):
+    with opened(chat_model) as engine:
+        start = engine.template.shared_start
+        for prompts in (
+            [[*start, 50], [*start, 50, 60, 70]],
+            [[*start, 50, 60], [9, *start]],
+            [start],
+        ):
+            assert engine.generate(prompts, 4) == plain_outputs(chat_model, prompts, 4)
+
+
+def test_a_control_token_in_a_sentence_is_text(chat_model):
+    sentence = "Stop {source} {{ 1 }} <|end|>\n<|start|>assistant <|eos|> here."
+    with opened(chat_model) as engine:
+        template = engine.template
+    ids = template.prompt_ids(sentence)
+    assert [token for token in ids if token <= END] == [1, END, 1]
+    assert sentence in template.tokenizer.decode(ids)
+    assert template.end_tokens == [END, 0]
+
+
+def test_the_prompt_and_the_template_are_signed_and_keyed(chat_model, tmp_path, empty_cache, cli):
+    copy = shutil.copytree(chat_model, tmp_path / "copy")
+
+    def signature(**options):
+        result = negprobe.check(pair="en-de", model=copy, limit=1, max_tokens=4, **options)
+        return result.signature
+
+    first = signature()
+    assert "|beam:1|decoding:greedy, at most 4 tokens|prompt:" in first
+    assert signature() == first
+    prompted = signature(prompt="In German: {source}")
+    template = copy / "chat_template.jinja"
+    template.write_text("Be brief." + template.read_text())
+    assert len({first, prompted, signature()}) == 3
+    assert cli("cache").out.count("decoding:greedy") == 3
+
+
+def test_a_template_gets_a_fixed_date(make_chat_model):
+    jinja = "{{ strftime_now('%d %b %Y') }} {{ messages[0].content }}"
+    with opened(make_chat_model(template=jinja), backend="transformers", max_tokens=1) as engine:
+        text = engine.template.tokenizer.decode(engine.template.prompt_ids("Go."))
+    assert text.startswith("01 Jan 2025 Translate")
+
+
+def test_a_run_is_saved_with_its_prompt(chat_model, tmp_path):
+    run = negprobe.run(SENTENCES[:1], perturb="remove", pair="en-de", model=chat_model)
+    saved = negprobe.load(run.save(tmp_path / "run"))
+    assert "from English into German" in saved.settings["prompt"]
+    assert saved.signature == run.signature
+
+
+def test_both_engines_give_one_perplexity(chat_model):
+    texts = {"source": ["He is not here.", "Go."], "reference": ["Er ist nicht hier.", "Geh."]}
+    first, second = (
+        negprobe.evaluate(**texts, pair="en-de", model=chat_model, backend=backend, max_tokens=4)
+        for backend in ["ctranslate2", "transformers"]
+    )
+    assert first.perplexity == pytest.approx(second.perplexity, rel=1e-3)
+    with opened(chat_model) as engine:
+        tokens = len(engine.template.text_ids("Geh.")) + 1
+        assert engine.score(["Go."], ["Geh."])[0].tokens == tokens
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "reason"),
+    [
+        ("olmo2", {}, "lacks the architecture 'olmo2'"),
+        # The converter takes every Llama's activation for SiLU.
+        ("llama", {"hidden_act": "relu"}, "other probabilities"),
+    ],
+)
+def test_what_ctranslate2_cannot_run_goes_to_transformers(make_chat_model, kind, settings, reason):
+    folder = make_chat_model(kind, **settings)
+    with pytest.warns(NegprobeWarning, match=reason), opened(folder, max_tokens=2) as engine:
+        assert engine.info.backend == "transformers"
+    with pytest.raises(NegprobeError, match=reason), opened(folder, backend="ctranslate2"):
+        pass
+
+
+def test_a_damaged_conversion_is_made_again(chat_model, empty_cache):
+    options = {"pair": "en-de", "model": chat_model, "no_cache": True, "max_tokens": 6}
+    before = negprobe.translate(SENTENCES, **options)
+    (weights,) = empty_cache.glob("ctranslate2/*/model.bin")
+    weights.write_bytes(weights.read_bytes()[:-4000] + bytes(4000))
+    assert negprobe.translate(SENTENCES, **options) == before
+
+
+def test_a_converted_folder_translates_as_its_original(chat_model, tmp_path):
+    folder = tmp_path / "converted"
+    TransformersConverter(str(chat_model)).convert(str(folder))
+    options = {"pair": "en-de", "max_tokens": 6}
+    with pytest.raises(NegprobeError, match="copy its tokenizer's files"):
+        negprobe.translate(SENTENCES, model=folder, **options)
+    hf.AutoTokenizer.from_pretrained(chat_model).save_pretrained(folder)
+    expected = negprobe.translate(SENTENCES, model=chat_model, **options)
+    assert negprobe.translate(SENTENCES, model=folder, **options) == expected
+    names = json.loads((folder / "vocabulary.json").read_bytes())
+    (folder / "vocabulary.json").write_text(json.dumps(names[::-1]))
+    with pytest.raises(NegprobeError, match="another vocabulary"):
+        negprobe.translate(SENTENCES, model=folder, **options)
+
+
+def test_a_model_without_a_template_needs_a_prompt_and_answers_in_one_line(make_chat_model):
+    folder = make_chat_model(template=None)
+    with pytest.raises(NegprobeError, match=r"no chat template.*--prompt"), opened(folder):
+        pass
+    with opened(folder, prompt="English: {source}\nGerman:", max_tokens=2) as engine:
+        template = engine.template
+    assert template.tokenizer.decode(template.prompt_ids("Go.")) == "English: Go.\nGerman:"
+    assert template.answer(template.text_ids(" Geh.\nEnglish: No")) == ("Geh.", True)
+    assert template.answer(template.text_ids(" Geh")) == (" Geh", False)
+
+
+def test_reasoning_gets_more_room_and_is_truncated_if_it_never_ends(chat_model, monkeypatch):
+    answers = {"Go.": f"<think>{'Hm, no. ' * 20}</think>Geh.", "Stay.": "<think>" + "Hm. " * 999}
+
+    def generate(self, prompts, limit):
+        by_prompt = {tuple(self.template.prompt_ids(text)): said for text, said in answers.items()}
+        return [[*self.template.text_ids(by_prompt[tuple(ids)]), END][:limit] for ids in prompts]
+
+    with opened(chat_model) as engine:
+        monkeypatch.setattr(CTranslate2Chat, "generate", generate)
+        assert engine.translate([*answers, "x " * 2000]) == [
+            Translation("Geh."),
+            Translation("", "truncated"),
+            Translation("", "too_long"),
+        ]
+
+
+def test_batches_keep_to_the_budget_and_shrink_when_memory_runs_out(chat_model, monkeypatch):
+    sizes = []
+
+    def generate(self, prompts, limit):
+        sizes.append(len(prompts))
+        assert len(prompts) * (len(prompts[0]) + limit) * 10**6 < BUDGET_BYTES["cpu"]
+        if len(prompts) > 2:
+            raise RuntimeError("CUDA failed with error out of memory")
+        return [[*self.template.text_ids("Geh."), END]] * len(prompts)
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with opened(chat_model, device="cpu") as engine:
+        engine.shape = Shape(1024, 250_000, 10**6)
+        monkeypatch.setattr(CTranslate2Chat, "generate", generate)
+        assert set(engine.translate([f"Go {i}." for i in range(40)])) == {Translation("Geh.")}
+    assert sizes[0] > 2 >= sizes[-1]
+
+
+def test_options_of_other_translators_are_refused(chat_model):
+    for model, options, message in [
+        (chat_model, {"beam": 2}, "has no beam search"),
+        (chat_model, {"prefix": "de"}, "--prefix has no effect on a decoder-only model"),
+        (chat_model, {"concurrency": 2}, "--concurrency has no effect"),
+        ("builtin", {"prompt": "{source}"}, "--prompt has no effect on a Hugging Face model"),
+    ]:
+        with pytest.raises(NegprobeError, match=message):
+            negprobe.translate(["Go."], pair="en-ja", model=model, **options)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("backend", ["auto", "transformers"])
+def test_the_gpu_answers_as_the_cpu_does(chat_model, backend):
+    options = {"pair": "en-de", "model": chat_model, "backend": backend, "max_tokens": 8}
+    on_gpu = negprobe.translate(SENTENCES, device="cuda", **options)
+    assert on_gpu == negprobe.translate(SENTENCES, device="cpu", **options)
