@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import ctranslate2
@@ -99,20 +100,21 @@ def _convert(spec: ModelSpec, template: Template, out: Path) -> Shape:
 
     reference = TransformersChat(spec, template, None)
     shape, kind = reference.shape, reference.network.config.model_type
+    window = getattr(reference.network.config, "sliding_window", None)
     room = shape.positions - _SAMPLE_TOKENS
     prompts = [template.prompt_ids(text)[:room] for text in _SAMPLES]
-    answers = [_to_end(ids, template) for ids in reference.generate(prompts, _SAMPLE_TOKENS)]
+    limits = [_SAMPLE_TOKENS] * len(prompts)
+    answers = [_to_end(ids, template) for ids in reference.generate(prompts, limits)]
     wholes = [prompt + answer for prompt, answer in zip(prompts, answers, strict=True)]
     expected = [score for whole in wholes for score in reference.force(whole)]
     try:
         with quiet_transformers():
             _Converter(spec.folder, reference.network).convert(str(out), quantization="float32")
         reference.close()
-        _number_tokens(out)
         engine = CTranslate2Chat(spec, template, None, out, shape, "")
         found = [score for whole in wholes for score in engine.force(whole)]
         # This takes the path that translating takes: a shared start, and prompts of unlike lengths.
-        found_answers = engine.generate(prompts, _SAMPLE_TOKENS)
+        found_answers = [ids[:_SAMPLE_TOKENS] for ids in engine.generate(prompts, limits)]
     except (OSError, MemoryError):
         raise
     except Exception as error:  # the converter fails on an unusual model in many ways
@@ -123,21 +125,15 @@ def _convert(spec: ModelSpec, template: Template, out: Path) -> Shape:
         raise Unconvertible("converted, it gives other probabilities")
     if found_answers != answers:
         raise Unconvertible("converted, it gives other answers")
+    # Past the window of a Mistral or a Phi-3, CTranslate2 fails or goes wrong. Gemma's is right.
+    if window and not kind.startswith("gemma"):
+        return replace(shape, positions=min(shape.positions, window))
     return shape
 
 
 def _to_end(output: Ids, template: Template) -> Ids:
     ends = [i for i, token in enumerate(output) if token in template.end_tokens]
     return output[: ends[0] + 1] if ends else output
-
-
-def _number_tokens(folder: Path) -> None:
-    """Name each token by its number, since a tokenizer's own names may repeat or have gaps."""
-    size = len(json.loads((folder / "vocabulary.json").read_bytes()))
-    write_text(folder / "vocabulary.json", json.dumps(list(map(str, range(size)))))
-    special = dict.fromkeys(["bos_token", "eos_token", "unk_token"], "0")
-    config = json.loads((folder / "config.json").read_bytes()) | special
-    write_text(folder / "config.json", json.dumps(config))
 
 
 class _Converter(TransformersConverter):  # type: ignore[misc]
@@ -149,3 +145,12 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
 
     def load_model(self, *_: Any, **__: Any) -> Any:
         return self._network
+
+    def load_tokenizer(self, *_: Any, **__: Any) -> Any:
+        """Name each token by its number, since a tokenizer's count may not be its model's."""
+        size = self._network.config.get_text_config().vocab_size
+        return SimpleNamespace(
+            get_vocab=lambda: {str(number): number for number in range(size)},
+            chat_template=None,
+            **dict.fromkeys(["bos_token", "eos_token", "unk_token", "pad_token"], "0"),
+        )

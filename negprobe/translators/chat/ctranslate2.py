@@ -3,18 +3,19 @@
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.protocols import ModelSpec
-from negprobe.translators.chat.local import BUDGET_BYTES, LocalChat, Shape
+from negprobe.translators.chat.local import LocalChat, Shape, budget
 from negprobe.translators.chat.template import Template
 from negprobe.translators.devices import cores, is_out_of_memory
 from negprobe.translators.huggingface.decoding import Ids
 
 # Each copy reads all the weights for every token, which pays only with a batch of about this size.
-_FEWEST_BATCH_TOKENS = 4_000
+_FEWEST_BATCH_TOKENS = 6_000
 _POSITIONS = 8192  # for a folder that doesn't say
 
 
@@ -31,8 +32,11 @@ class CTranslate2Chat(LocalChat):
         weights: str,
     ) -> None:
         # A batch for each core beats all cores on each batch. The copies share the weights.
-        affordable = BUDGET_BYTES["cpu"] // (2 * _FEWEST_BATCH_TOKENS * shape.token_bytes)
-        copies = max(1, min(cores(), affordable)) if spec.device == "cpu" else 1
+        affordable = budget("cpu") // (_FEWEST_BATCH_TOKENS * shape.token_bytes)
+        dividing = (
+            count for count in range(1, min(cores(), affordable) + 1) if not cores() % count
+        )
+        copies = max(dividing, default=1) if spec.device == "cpu" else 1
         super().__init__(spec, template, max_tokens, shape, spec.device, copies)
         try:
             self._names = vocabulary(folder)
@@ -54,20 +58,29 @@ class CTranslate2Chat(LocalChat):
     def close(self) -> None:
         del self._model
 
-    def generate(self, prompts: list[Ids], limit: int) -> list[Ids]:
+    def generate(self, prompts: list[Ids], limits: list[int]) -> list[Ids]:
         # Each prompt was tokenised whole, and the start is split off only where it is the same.
         start = self.template.shared_start
         if not all(ids[: len(start)] == start and len(ids) > len(start) for ids in prompts):
             start = []
         rests = [prompt[len(start) :] for prompt in prompts]
         # When a prompt has one token left, CTranslate2 mistakes the others' rests for answers.
-        if len(rests) > 1 and min(map(len, rests)) < 2:
-            return [self.generate([prompt], limit)[0] for prompt in prompts]
+        shortest = min(map(len, rests))
+        if len(rests) > 1 and shortest < 2:
+            return [self.generate([p], [n])[0] for p, n in zip(prompts, limits, strict=True)]
+        # What a prompt has beyond the shortest is read a step at a time.
+        steps = [limit + len(rest) - shortest for rest, limit in zip(rests, limits, strict=True)]
+
+        def is_at_limit(step: Any) -> bool:
+            steps[step.batch_id] -= 1
+            return bool(steps[step.batch_id] <= 0)
+
         results = self._model.generate_batch(
             list(map(self._named, rests)),
             static_prompt=self._named(start) or None,
             include_prompt_in_result=False,
-            max_length=limit,
+            max_length=max(limits),
+            callback=is_at_limit,
             end_token=self.template.end_tokens,
             return_end_token=True,
         )

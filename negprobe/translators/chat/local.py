@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
 from typing import TypeVar
+
+import psutil  # type: ignore[import-untyped,unused-ignore]
 
 from negprobe.errors import NegprobeError
 from negprobe.languages import Pair
@@ -19,9 +21,8 @@ from negprobe.translators.devices import is_out_of_memory
 from negprobe.translators.huggingface.decoding import Ids
 from negprobe.translators.model_files import setup_hash
 
-BUDGET_BYTES = {"cpu": 2 * 10**9, "cuda": 8 * 10**9}
-"""All the batches that run at once may take this much, besides the weights."""
-_MOST_SENTENCES = {"cpu": 64, "cuda": 512}
+_MOST_SENTENCES = {"cpu": 96, "cuda": 512}
+_FEWEST_SENTENCES = 4
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,7 +33,7 @@ class Shape:
     positions: int
     vocabulary_size: int
     token_bytes: int
-    """The size of one token's attention keys and values in float32, over all layers."""
+    """The size of one token's attention keys and values in float32, over all layers and heads."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,14 @@ class Request:
     prompt: Ids
     limit: int
     """The most tokens of the answer. It depends on the sentence alone, and not on its batch."""
+
+
+@cache
+def budget(device: str) -> int:
+    """All the batches that run at once may take this many bytes, besides the weights."""
+    return (
+        8 * 10**9 if device == "cuda" else min(4 * 10**9, int(psutil.virtual_memory().total) // 4)
+    )
 
 
 class LocalChat(ABC):
@@ -104,8 +113,8 @@ class LocalChat(ABC):
         return results
 
     @abstractmethod
-    def generate(self, prompts: list[Ids], limit: int) -> list[Ids]:
-        """Continue each prompt up to and with an end token, or else by `limit` tokens."""
+    def generate(self, prompts: list[Ids], limits: list[int]) -> list[Ids]:
+        """Continue each prompt up to and with an end token, or else to its limit or beyond."""
 
     @abstractmethod
     def force(self, ids: Ids) -> list[float]:
@@ -135,25 +144,31 @@ class LocalChat(ABC):
 
     def _batches(self, requests: list[Request]) -> list[list[Request]]:
         """The longest come first, so that no core is left alone with a slow batch at the end."""
-        ordered = sorted(requests, key=lambda request: (-request.limit, -len(request.prompt)))
+        share = max(math.ceil(len(requests) / self._copies), _FEWEST_SENTENCES)
         batches: list[list[Request]] = []
-        for _, group in groupby(ordered, key=lambda request: request.limit):
-            alike = list(group)
-            size = self._spec.batch_size or self._batch_size(alike[0])
-            count = math.ceil(len(alike) / size)
-            size = size if self._spec.batch_size else math.ceil(len(alike) / count)
-            batches += (alike[start : start + size] for start in range(0, len(alike), size))
+        for request in sorted(requests, key=lambda r: (-r.limit, -len(r.prompt))):
+            if batches and self._has_room(batches[-1], request, share):
+                batches[-1].append(request)
+            else:
+                batches.append([request])
         return batches
 
-    def _batch_size(self, longest: Request) -> int:
-        # The keys and values are copied whenever they grow or a sentence ends, hence twice.
-        states = 2 * (len(longest.prompt) + longest.limit) * self.shape.token_bytes
+    def _has_room(self, batch: list[Request], request: Request, share: int) -> bool:
+        """A batch's first request is its largest, so that it tells what the batch may need."""
+        first = batch[0]
+        # Half as much again is measured for the copies that are made as the states grow.
+        states = 3 * (len(first.prompt) + first.limit) * self.shape.token_bytes // 2
+        states //= 2 if self._spec.dtype in ("float16", "bfloat16") else 1
         logits = 12 * self.shape.vocabulary_size
-        size = BUDGET_BYTES[self._device] // self._copies // (states + logits)
-        return max(1, min(size, _MOST_SENTENCES[self._device]))
+        fitting = budget(self._device) // self._copies // (states + logits)
+        size = self._spec.batch_size or min(fitting, share, _MOST_SENTENCES[self._device])
+        is_alike = len(request.prompt) <= len(first.prompt) and 3 * request.limit >= first.limit
+        return is_alike and len(batch) < size
 
     def _generate_within_limits(self, batch: list[Request]) -> list[Ids]:
-        return self.generate([request.prompt for request in batch], batch[0].limit)
+        limits = [request.limit for request in batch]
+        outputs = self.generate([request.prompt for request in batch], limits)
+        return [output[:limit] for output, limit in zip(outputs, limits, strict=True)]
 
     def _run(
         self, batches: list[list[Item]], work: Callable[[list[Item]], list[Result]]

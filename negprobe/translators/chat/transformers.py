@@ -42,13 +42,15 @@ class TransformersChat(LocalChat):
         torch.cuda.empty_cache()
 
     @torch.inference_mode()
-    def generate(self, prompts: list[Ids], limit: int) -> list[Ids]:
+    def generate(self, prompts: list[Ids], limits: list[int]) -> list[Ids]:
         width, pad = max(map(len, prompts)), self.template.end_tokens[0]
         ids = [[pad] * (width - len(prompt)) + prompt for prompt in prompts]
         mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
         with quiet_transformers():
             sequences = self.network.generate(
-                input_ids=self._tensor(ids), attention_mask=self._tensor(mask), max_new_tokens=limit
+                input_ids=self._tensor(ids),
+                attention_mask=self._tensor(mask),
+                max_new_tokens=max(limits),
             )
         return list(sequences[:, width:].tolist())
 
@@ -91,7 +93,8 @@ def _shape(network: Any) -> Shape:
     config = network.config.get_text_config()
     heads = getattr(config, "num_attention_heads", 1)
     head_size = getattr(config, "head_dim", None) or config.hidden_size // heads
-    width = head_size * (getattr(config, "num_key_value_heads", None) or heads)
+    # CTranslate2 keeps a copy of the keys and values for each head that shares them.
+    width = head_size * heads
     return Shape(
         positions=getattr(config, "max_position_embeddings", None) or _POSITIONS,
         vocabulary_size=config.vocab_size,

@@ -12,7 +12,7 @@ from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
 from negprobe.protocols import Translation
 from negprobe.translators.chat.ctranslate2 import CTranslate2Chat
-from negprobe.translators.chat.local import BUDGET_BYTES, Shape
+from negprobe.translators.chat.local import Shape, budget
 from negprobe.translators.loading import open_translator
 from negprobe.translators.options import ModelOptions
 
@@ -57,9 +57,9 @@ def test_both_engines_are_greedy_on_the_whole_prompt(chat_model, backend, prompt
         prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True).input_ids
         assert list(map(template.prompt_ids, SENTENCES)) == prompts
         assert len(template.shared_start) > (40 if prompt is None else 2)
-        found = engine.generate(prompts, 10)
+        found = engine.generate(prompts, [10] * len(prompts))
     expected = plain_outputs(chat_model, prompts, 10)
-    assert list(map(template.answer, found)) == list(map(template.answer, expected))
+    assert [template.answer(ids[:10]) for ids in found] == list(map(template.answer, expected))
 
 
 def test_a_prompt_with_another_start_or_one_token_more_is_run_whole(chat_model):
@@ -70,7 +70,24 @@ def test_a_prompt_with_another_start_or_one_token_more_is_run_whole(chat_model):
             [[*start, 50, 60], [9, *start]],
             [start],
         ):
-            assert engine.generate(prompts, 4) == plain_outputs(chat_model, prompts, 4)
+            found = [ids[:4] for ids in engine.generate(prompts, [4] * len(prompts))]
+            assert found == plain_outputs(chat_model, prompts, 4)
+
+
+def test_an_answer_does_not_depend_on_its_batch(chat_model):
+    with opened(chat_model) as engine:
+        alone = [engine.translate([sentence])[0] for sentence in SENTENCES]
+        assert engine.translate(SENTENCES) == alone
+    with opened(chat_model, backend="transformers") as engine:
+        assert engine.translate(SENTENCES) == alone
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"), [("qwen2", {}), ("gemma3_text", {"head_dim": 8, "sliding_window": 16})]
+)
+def test_other_families_take_the_fast_path(make_chat_model, kind, settings):
+    with opened(make_chat_model(kind, **settings), max_tokens=2) as engine:
+        assert engine.info.backend == "ctranslate2"
 
 
 def test_a_control_token_in_a_sentence_is_text(chat_model):
@@ -179,9 +196,9 @@ def test_a_model_without_a_template_needs_a_prompt_and_answers_in_one_line(make_
 def test_reasoning_gets_more_room_and_is_truncated_if_it_never_ends(chat_model, monkeypatch):
     answers = {"Go.": f"<think>{'Hm, no. ' * 20}</think>Geh.", "Stay.": "<think>" + "Hm. " * 999}
 
-    def generate(self, prompts, limit):
+    def generate(self, prompts, limits):
         by_prompt = {tuple(self.template.prompt_ids(text)): said for text, said in answers.items()}
-        return [[*self.template.text_ids(by_prompt[tuple(ids)]), END][:limit] for ids in prompts]
+        return [[*self.template.text_ids(by_prompt[tuple(ids)]), END] for ids in prompts]
 
     with opened(chat_model) as engine:
         monkeypatch.setattr(CTranslate2Chat, "generate", generate)
@@ -195,9 +212,9 @@ def test_reasoning_gets_more_room_and_is_truncated_if_it_never_ends(chat_model, 
 def test_batches_keep_to_the_budget_and_shrink_when_memory_runs_out(chat_model, monkeypatch):
     sizes = []
 
-    def generate(self, prompts, limit):
+    def generate(self, prompts, limits):
         sizes.append(len(prompts))
-        assert len(prompts) * (len(prompts[0]) + limit) * 10**6 < BUDGET_BYTES["cpu"]
+        assert len(prompts) * (len(prompts[0]) + limits[0]) * 10**6 < budget("cpu")
         if len(prompts) > 2:
             raise RuntimeError("CUDA failed with error out of memory")
         return [[*self.template.text_ids("Geh."), END]] * len(prompts)
