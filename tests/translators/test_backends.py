@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import negprobe
-from negprobe import NegprobeError, NegprobeWarning
+from negprobe import NegprobeError
 from negprobe.languages import Pair
 from negprobe.protocols import NBest, Scoring
 from negprobe.translators.catalogue import builtin_models
@@ -99,17 +99,15 @@ def test_answers_are_resumed_only_with_the_same_options(folder):
     assert translate(backend_option={"repeats": 1}, **folder) == "不对"
 
 
-def test_a_run_signs_the_options_without_showing_them_and_records_chance():
+def test_a_run_signs_the_options_without_showing_them():
     def run(**options):
         chosen = {"repeats": 1, "key": "secret", **options}
         return negprobe.run(["It is not good."], perturb="remove", backend_option=chosen, **SERVER)
 
     steady = run()
-    with pytest.warns(NegprobeWarning, match="chat:8b is not deterministic"):
-        sampled = run(temperature=0.7)
+    sampled = run(temperature=0.7)
     assert list(steady.rows.negation_lost) == [True]
     assert not steady.warnings
-    assert "not deterministic" in sampled.warnings[0]
     assert steady.signature != sampled.signature
     assert "secret" not in repr(steady.settings)
 

@@ -8,18 +8,14 @@ from negprobe.screening.text import Text, word_list
 from negprobe.translators.chat.patterns import DATA, has, pattern
 from negprobe.translators.chat.wrapping import QUOTES
 
-_END = rf"(?:[。！？]|[.!?](?=[\s{QUOTES}*]))[{QUOTES}*]*\s*"
+# The dot of "U.N." ends no sentence.
+_END = rf"(?:[。！？]|(?<!\.[A-Z])[.!?](?=[\s{QUOTES}*]))[{QUOTES}*]*\s*"
 _SENTENCE_BREAK = re.compile(rf"{_END}(?=\S)|\s*\n\s*")
 _BRACKET = re.compile(r"[(（\[【]")
 # An aside stands before the first sentence or after the last.
 _ASIDE = re.compile(rf"{_END}[(（\[][^()（）]{{4,}}[)）\]]\W*$|^[(（][^()（）]{{12,}}[)）]\s")
 _ALTERNATIVE = rf"{_END}(?:/|(?:or|oder|ou|sau)\s?[:{QUOTES}]|または|或者?[:：{QUOTES}])"
 _NOTE = rf"(?:^|{_END}|[(（\[]|\s[-–—]\s)[\s*※]*<note>\**\s?[:：]"
-# Words of English that other languages lack, besides those that screening lists.
-_ENGLISH = frozenset({"the", "and", "of", "with", "not", "means", "used", "note"})
-_ALSO_FOREIGN = frozenset(
-    {"i", "me", "he", "do", "are", "her", "us", "has", "be", "it", "is", "we"}
-)
 
 
 def has_remark(source: str, answer: str, pair: Pair) -> bool:
@@ -30,7 +26,7 @@ def has_remark(source: str, answer: str, pair: Pair) -> bool:
         any(_applies(rule, source, answer) for rule in rules)
         or _has_extra_lines(source, answer)
         or _has_aside(source, answer)
-        or _has_extra_sentences(source, answer)
+        or _has_extra_sentences(source, answer, is_covered)
         or _has_english_sentence(source, answer, pair)
     )
 
@@ -67,12 +63,13 @@ def _has_aside(source: str, answer: str) -> bool:
     return not has("<about_note>", source)
 
 
-def _has_extra_sentences(source: str, answer: str) -> bool:
+def _has_extra_sentences(source: str, answer: str, is_covered: bool) -> bool:
     """An answer has more sentences than its source, and is far too long or speaks of wording."""
-    is_long = _length(answer) > 2.2 * _length(source) + 25
     if len(_sentences(answer)) <= len(_sentences(source)):
         return False
-    return is_long or (has("<wording>", answer) and not has("<wording>|<about_wording>", source))
+    if _length(answer) > 2.2 * _length(source) + 25:
+        return True
+    return is_covered and has("<wording>", answer) and not has("<wording>|<about_wording>", source)
 
 
 def _length(text: str) -> float:
@@ -87,8 +84,8 @@ def _has_english_sentence(source: str, answer: str, pair: Pair) -> bool:
     known = Text.of(source).vocabulary
     for part in (part for sentence in _sentences(answer) for part in re.split("[(（:]", sentence)):
         words = [word for word in Text.of(part).words if word.lower() not in known]
-        english = {word.lower() for word in words} & (word_list("english") | _ENGLISH)
+        english = {word.lower() for word in words} & (word_list("english") | DATA.listed("english"))
         is_prose = sum(map(str.islower, words)) >= 2
-        if is_prose and len(english) >= 2 and english - _ALSO_FOREIGN:
+        if is_prose and len(english) >= 2 and english - DATA.listed("also_foreign"):
             return True
     return False
