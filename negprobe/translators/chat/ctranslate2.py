@@ -1,7 +1,9 @@
 """Decoder-only models through CTranslate2, which computes the start of the prompt only once."""
 
+import ctypes
 import json
 import math
+import platform
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from negprobe.translators.huggingface.decoding import Ids
 # Each copy reads all the weights for every token, which pays only with a batch of about this size.
 _FEWEST_BATCH_TOKENS = 6_000
 _POSITIONS = 8192  # for a folder that doesn't say
+# glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD.
+_MALLOC_SETTINGS = {-1: 256 << 20, -2: 64 << 20, -3: 32 << 20}
 
 
 class CTranslate2Chat(LocalChat):
@@ -38,6 +42,8 @@ class CTranslate2Chat(LocalChat):
         )
         copies = max(dividing, default=1) if spec.device == "cpu" else 1
         super().__init__(spec, template, max_tokens, shape, spec.device, copies)
+        if spec.device == "cpu":
+            _reuse_freed_memory()
         try:
             self._names = vocabulary(folder)
             self._model = ctranslate2.Generator(
@@ -91,6 +97,17 @@ class CTranslate2Chat(LocalChat):
 
     def _named(self, ids: Ids) -> list[str]:
         return [self._names[token] for token in ids]
+
+
+def _reuse_freed_memory() -> None:
+    """Keep glibc from handing large blocks back to the system as soon as they are freed.
+
+    CTranslate2 allocates the attention states afresh for each token, and would spend a quarter of
+    its time on page faults.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in _MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def vocabulary(folder: Path) -> list[str]:

@@ -21,7 +21,7 @@ from negprobe.translators.devices import is_out_of_memory
 from negprobe.translators.huggingface.decoding import Ids
 from negprobe.translators.model_files import setup_hash
 
-_MOST_SENTENCES = {"cpu": 96, "cuda": 512}
+_MOST_SENTENCES = {"cpu": 64, "cuda": 512}
 _FEWEST_SENTENCES = 4
 
 Item = TypeVar("Item")
