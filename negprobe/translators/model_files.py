@@ -64,6 +64,8 @@ def is_decoder_only(folder: Path, name: str) -> bool:
     if not (folder / "config.json").exists():
         return False
     config = read_json(folder / "config.json", name)
+    if "text_config" in config and "vision_config" in config:  # such as Gemma 3
+        return not config.get("is_encoder_decoder")
     heads = ("ForCausalLM", "LMHeadModel")
     return not config.get("is_encoder_decoder") and any(
         str(architecture).endswith(heads) for architecture in config.get("architectures") or []
