@@ -61,8 +61,9 @@ class ModelKeywords(TypedDict, total=False):
     model: Annotated[
         Model | None,
         Option(
-            "A hub name, a Hugging Face or Sockeye folder, module:function, 'builtin', or a model "
-            "of --endpoint. Default: the pair's recommended checkpoint.",
+            "A hub name (NAME@REVISION pins it), a Hugging Face, CTranslate2, PEFT or Sockeye "
+            "folder, module:function, 'builtin', or a model of --endpoint. Default: the pair's "
+            "recommended checkpoint.",
             flag_type=str | None,
         ),
     ]

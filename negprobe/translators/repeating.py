@@ -1,7 +1,6 @@
 """Asking a translator for the same sentences again, to see how much it varies by chance."""
 
 from collections.abc import Iterable
-from copy import copy
 
 from negprobe.errors import first_line, recording_warnings, warn
 from negprobe.protocols import Progress, Translation
@@ -24,11 +23,8 @@ def translate_again(
     translator: CachedTranslator, sentences: Iterable[str], screen: Screen, progress: Progress
 ) -> dict[str, Translation] | None:
     """Ask past the first answers. A failure is a warning and gives None, so that no run is lost."""
-    # The second answers lie beside the first in the cache, so that --resume finds both.
-    again = copy(translator)
-    again._key = f"{translator._key}/again"
     try:
-        answers = again.translate_all(
+        answers = translator.asking_again().translate_all(
             sentences, lambda _, *amounts: progress("Translating a sample again", *amounts)
         )
     except Exception as error:  # A user's function may raise anything.

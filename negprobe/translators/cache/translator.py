@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from copy import copy
 
 from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder, text_hash
@@ -87,6 +88,12 @@ class CachedTranslator:
                     self._kept += len(salvaged)
             raise
         return done
+
+    def asking_again(self) -> "CachedTranslator":
+        """Give a translator that doesn't see this one's answers. --resume finds those of both."""
+        again = copy(self)
+        again._key = f"{self._key}/again"
+        return again
 
     def close(self) -> None:
         self._store.close()

@@ -12,7 +12,9 @@ from negprobe.translators.cache.database import FILE, Store
 _PARTS = {
     "translations": [FILE],
     "damaged caches": [f"{FILE}.damaged-*"],
-    "converted models": ["ctranslate2/" + "[0-9a-f]" * 12, "hashes/" + "[0-9a-f]" * 12],
+    "converted models": [
+        f"{folder}/{'[0-9a-f]' * 12}" for folder in ["ctranslate2", "assembled", "hashes"]
+    ],
     "Sockeye environments": ["sockeye-[0-9].*"],
 }
 
