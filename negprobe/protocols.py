@@ -43,14 +43,24 @@ class Detector(Protocol):
     def detect(self, text: str) -> Detection: ...
 
 
-Verdict = Literal["kept", "dropped", "added", "none", "unsure"]
+Verdict = Literal["kept", "rephrased", "none", "dropped", "added", "reversed", "unsure"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    score: float
+    """From 0 to 1, and higher for a likelier error."""
+    source_clause: Span | None = None
+    translation_clause: Span | None = None
+    """Where the clause that decided the verdict is, on each side."""
 
 
 @runtime_checkable
 class Judge(Protocol):
     """Reads a source and its translation together, and says what became of the negation."""
 
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Verdict]: ...
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Verdict | Judgement]: ...
 
 
 @dataclass(frozen=True)
