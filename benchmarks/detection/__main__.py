@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-PARTS = ["japanese", "chinese", "english", "treebanks", "audit", "speed"]
+PARTS = ["japanese", "chinese", "english", "treebanks", "ntrex", "audit", "speed"]
 
 
 def main() -> None:

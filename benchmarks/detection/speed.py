@@ -15,6 +15,10 @@ FILES = {
     "de": "ref.deu",
     "fr": "ref.fra",
     "ro": "ref.ron",
+    "es": "ref.spa",
+    "it": "ref.ita",
+    "pt": "ref.por",
+    "ru": "ref.rus",
 }
 
 

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 
 from negprobe.files import ASSETS
 from negprobe.languages import UNSPACED
+from negprobe.languages.descriptions import described
 from negprobe.protocols import Cue, Detection, Span, Verdict
 from negprobe.wordlists import WordLists
 
@@ -40,6 +41,8 @@ class Side:
         return self.detection.count
 
     def find(self, table: str, name: str) -> list[Span]:
+        if name in described(self.language).wordings:
+            return described(self.language).find_wording(name, self.text)
         pattern = _patterns(table, self.language).get(name)
         return [match.span() for match in pattern.finditer(self.text)] if pattern else []
 

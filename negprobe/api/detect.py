@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from negprobe.languages import Pair, language_code
-from negprobe.plugins import detect_all, load_detector
-from negprobe.protocols import Detection, Detector
+from negprobe.plugins import DetectorChoice, detect_all, load_detector
+from negprobe.protocols import Detection
 from negprobe.reading.inputs import Sentences, read_corpus, warn_if_other_script
 
 _OFFSETS_MOVED = (
@@ -24,7 +24,7 @@ def detect(
     sentences: Sentences,
     *,
     lang: str,
-    detector: str | Detector = "default",
+    detector: DetectorChoice = "default",
     column: str | None = None,
     encoding: str | None = None,
     pair: str | None = None,
@@ -46,7 +46,7 @@ def detect(
 def detect_lazily(
     sentences: Sentences,
     lang: str,
-    detector: str | Detector,
+    detector: DetectorChoice,
     column: str | None,
     encoding: str | None,
     pair: str | None,

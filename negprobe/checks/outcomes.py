@@ -9,6 +9,7 @@ import pandas as pd
 
 from negprobe.checks.items import FREE_NPI, SIDES, CheckItem, item_table
 from negprobe.files import ASSETS
+from negprobe.languages.descriptions import described
 from negprobe.plugins import detect_all
 from negprobe.protocols import Detection, Detector, Span, Translation
 from negprobe.wordlists import WordLists
@@ -52,6 +53,8 @@ class Negations:
 
 
 def _lexical_negatives(text: str, language: str) -> list[Span]:
+    if described(language).lexical_negatives:
+        return described(language).find_lexical_negatives(text)
     patterns = "|".join(_LISTS.entries.get(language, []))
     return [match.span() for match in re.finditer(patterns, text, re.I)] if patterns else []
 

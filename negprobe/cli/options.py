@@ -46,7 +46,9 @@ Columns = Annotated[
 
 Seed = Annotated[int, Option(help="The seed of the random draw.")]
 
-Detector = Annotated[str, Option(help="default, trinh2021 (ja and zh) or module:attribute.")]
+Detector = Annotated[
+    str, Option(help="default, trinh2021 (ja and zh), a language's FILE.toml or module:attribute.")
+]
 FailOver = Annotated[
     list[str] | None,
     Option(

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 
 from negprobe.files import text_hash
+from negprobe.plugins.functions import FunctionDetector
+from negprobe.plugins.rules import RuleDetector
 from negprobe.runs.plugin_files import BUILT_IN, PluginFiles
 
 _DEEPEST = 40
@@ -26,7 +28,14 @@ def plugin_hash(plugin: object) -> str:
     An installed library counts by name only. Take the hash before the plugin is used: a cache that
     it fills is one of its values, since a needless change of hash does less harm than a missed one.
     """
-    description = _Description(PluginFiles(type(plugin).__module__))
+    if isinstance(plugin, RuleDetector):
+        # The description has what the file leaves to the built-in one for its language.
+        return text_hash(ascii([plugin.content, plugin.language]))
+    home = type(plugin).__module__
+    if isinstance(plugin, FunctionDetector):
+        plugin = plugin.function
+        home = getattr(getattr(plugin, "func", plugin), "__module__", None) or "__main__"
+    description = _Description(PluginFiles(home))
     values = description.of(plugin)
     return text_hash(ascii([values, sorted(description.files.hashes.values())]))
 

@@ -3,11 +3,15 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from negprobe.errors import unknown
 from negprobe.languages import Pair
+from negprobe.languages.descriptions import described
+from negprobe.languages.patterns import script_letters
 from negprobe.screening.text import HAN, KANA, UNSPACED_RUN, Text, word_list
 
 if TYPE_CHECKING:
@@ -15,9 +19,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from py3langid.langid import LanguageIdentifier
 
-_LATIN_TARGETS = ("en", "de", "fr", "ro")
-_KNOWN_TARGETS = (*_LATIN_TARGETS, "ja", "zh")
-_CANDIDATES = (*_LATIN_TARGETS, "es", "it", "pt", "nl", "pl", "cs", "sv", "fi", "hu", "tr", "id")
+# These targets write no sentence as another language does, while "Oh, no." is Spanish too.
+_DISTINCT_TARGETS = ("en", "de", "fr", "ro", "ja", "zh")
 # One word holds at most these log-odds against a language, so that no loanword decides.
 _MOST_PER_WORD = 8.0
 # Another language must beat the target by these log-odds, or in a short line by these a word.
@@ -73,23 +76,27 @@ _ORDINARY_WORDS = {"en": {"none", "nil", "n/a", "undefined", "true", "false"}, "
 
 
 def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
-    """Apply each rule. Other languages are recognised only for the targets that are listed here."""
-    if _is_error_message(source, translation, pair.target) or _is_copy(source, translation, pair):
+    """Apply each rule. Other languages are recognised only if the target's script is known."""
+    if _is_error_message(source, translation, pair) or _is_copy(source, translation, pair):
         return True
     if _is_mojibake(translation):
         return True
-    if pair.target in _LATIN_TARGETS:
-        return _is_not_latin(source, translation) or _is_other_latin(source, translation, pair)
     if pair.target == "ja":
         return _has_stray_words(source, translation) or _is_chinese(source, translation)
     if pair.target == "zh":
         return _has_stray_words(source, translation) or _is_japanese(translation)
-    return False
+    if not (script := described(pair.target).script):
+        return False
+    if script == "Latin":
+        is_foreign = _is_not_latin(source, translation)
+    else:
+        is_foreign = _is_other_script(source, translation, script)
+    return is_foreign or _is_other_language(source, translation, pair)
 
 
-def _is_error_message(source: Text, translation: Text, target: str) -> bool:
+def _is_error_message(source: Text, translation: Text, pair: Pair) -> bool:
     """Tell whether the translation has the form of a program's message, and the source has not."""
-    text = translation.whole
+    text, target = translation.whole, pair.target
     source_length = len(source.words) + len(source.unspaced) // 2
     if text in word_list("missing"):
         # "None" is a good translation of "Keine.", and "NULL" of "ZERO".
@@ -102,7 +109,9 @@ def _is_error_message(source: Text, translation: Text, target: str) -> bool:
         # A number or an id, which can translate "two hundred and five" but no long sentence.
         return source.is_sentence and source_length > 4
     if _ERROR.match(text):
-        return not _ABOUT_AN_ERROR.search(" ".join(source.whole.split(maxsplit=3)[:3]))
+        opening = " ".join(source.whole.lower().split(maxsplit=3)[:3])
+        stems = described(pair.source).error_words.lower().split()
+        return not (_ABOUT_AN_ERROR.search(opening) or any(stem in opening for stem in stems))
     is_english = target != "en" and _ENGLISH_MESSAGE.match(text)
     return bool(is_english) and not translation.vocabulary & source.vocabulary
 
@@ -143,10 +152,10 @@ def _is_copy(source: Text, translation: Text, pair: Pair) -> bool:
         is_prose = source.is_sentence and len(_without_names(copied)) >= max(3, 2 * changed)
     else:
         is_prose = _is_prose(copied, changed, source, pair)
-    if is_prose and pair.target in _LATIN_TARGETS and pair.source in _CANDIDATES:
+    if is_prose and pair.source in (candidates := _candidates(pair.target)):
         # A German source may quote an English title, which its English translation then shares.
         leads = _leads(translation.vocabulary, pair.target)
-        return bool(leads[_CANDIDATES.index(pair.source)] > -_MARGIN)
+        return bool(leads[candidates.index(pair.source)] > -_MARGIN)
     return is_prose
 
 
@@ -164,8 +173,7 @@ def _is_prose(copied: Sequence[str], changed: float, source: Text, pair: Pair) -
     ordinary = _without_names(copied)
     is_english = pair.source == "en" and any(map(_is_common_english, copied))
     if source.is_sentence:
-        # "Oh, no." is Spanish too, so an unknown target needs one more word.
-        spare = changed if pair.target in _KNOWN_TARGETS else max(changed, 1)
+        spare = changed if pair.target in _DISTINCT_TARGETS else max(changed, 1)
         if len(ordinary) > spare or (is_english and len(copied) > 1):
             return True
     # "Tom likes fish", but neither "Ludwig van der Rohe" nor "pip install numpy".
@@ -193,7 +201,26 @@ def _is_not_latin(source: Text, translation: Text) -> bool:
     return weight > (latin / 4 if is_new else latin)
 
 
-def _is_other_latin(source: Text, translation: Text, pair: Pair) -> bool:
+def _is_other_script(source: Text, translation: Text, script: str) -> bool:
+    """Tell whether other scripts outweigh the target's, apart from names and the source's words."""
+    if not script_letters(script).search(translation.prose):
+        # "Apple Inc." may stay as it is, and "UN" may stand for a few words.
+        new = [word for word in translation.words if word.lower() not in source.vocabulary]
+        if any(not word.isupper() and len(word) > 1 for word in new):
+            return True
+    bare = Text.of(_QUOTED.sub(" ", translation.prose))
+    is_native = script_letters(script).search
+    native = sum(len(word) for word in [*bare.words, *bare.unspaced] if is_native(word))
+    foreign = [
+        word
+        for word in _without_names(bare.words)
+        if not is_native(word) and word.lower() not in source.vocabulary
+    ]
+    characters = sum(not is_native(character) for character in bare.unspaced)
+    return len(foreign) + characters > 1 and sum(map(len, foreign)) + 3 * characters > native
+
+
+def _is_other_language(source: Text, translation: Text, pair: Pair) -> bool:
     """Tell whether another language fits the words, names aside, much better than the target."""
     words = {
         word.lower()
@@ -202,7 +229,7 @@ def _is_other_latin(source: Text, translation: Text, pair: Pair) -> bool:
     }
     # Names that were written in another script in the source are new words too.
     is_names = not any(map(str.islower, translation.words)) and not translation.prose.isupper()
-    if len(words) < 2 or is_names:
+    if len(words) < 2 or is_names or not _candidates(pair.target):
         return False
     leads = _leads(words, pair.target)
     rival = leads.argmax()
@@ -213,30 +240,54 @@ def _is_other_latin(source: Text, translation: Text, pair: Pair) -> bool:
     return bool(new_words and _leads(new_words, pair.target)[rival] > 0)
 
 
+def _candidates(target: str) -> tuple[str, ...]:
+    """List the target and the languages that it is told from, if the identifier knows it."""
+    language = described(target)
+    if not language.script or not language.spaces:
+        return ()
+    return _known_candidates(target, language.told_from)
+
+
+@cache
+def _known_candidates(target: str, told_from: str) -> tuple[str, ...]:
+    known = set(_identifier().nb_classes)
+    for rival in told_from.split():
+        if rival not in known:
+            raise unknown("language in told_from", rival, known)
+    rivals = [rival for rival in told_from.split() if rival != target]
+    return (target, *rivals) if target in known and rivals else ()
+
+
 def _leads(words: Iterable[str], target: str) -> "NDArray[np.float64]":
     """Return the log-odds of each candidate language against the target."""
-    first, *rest = map(_word_scores, sorted(words))
+    candidates = _candidates(target)
+    first, *rest = (_word_scores(word, candidates) for word in sorted(words))
     scores = sum(rest, first)
-    return scores - float(scores[_CANDIDATES.index(target)])
+    return scores - float(scores[candidates.index(target)])
 
 
 @lru_cache(maxsize=100_000)
-def _word_scores(word: str) -> "NDArray[np.float64]":
+def _word_scores(word: str, candidates: tuple[str, ...]) -> "NDArray[np.float64]":
     """Words are scored one by one, so that their order has no say and each is scored once."""
     import numpy as np
 
-    ranking = dict(_identifier().rank(f" {word} "))
-    scores = np.array([ranking[language] for language in _CANDIDATES])
+    ranking = dict(_identifier_among(candidates).rank(f" {word} "))
+    scores = np.array([ranking[language] for language in candidates])
     return np.asarray(np.maximum(scores - scores.max(), -_MOST_PER_WORD), dtype=np.float64)
+
+
+@cache
+def _identifier_among(candidates: tuple[str, ...]) -> "LanguageIdentifier":
+    identifier = copy(_identifier())
+    identifier.set_languages(candidates)
+    return identifier
 
 
 @cache
 def _identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages(_CANDIDATES)
-    return identifier
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
 def _has_stray_words(source: Text, translation: Text) -> bool:

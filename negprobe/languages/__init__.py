@@ -2,32 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from negprobe.errors import NegprobeError
+from negprobe.languages.descriptions import BUILT_IN, described
+from negprobe.languages.descriptions import NAMES as NAMES
+from negprobe.languages.patterns import script_letters
 
 # Codes that people type for the language.
 _ALIASES = {"jp": "ja", "jap": "ja", "cn": "zh"}
 
-NAMES = {
-    "de": "German",
-    "en": "English",
-    "fr": "French",
-    "ja": "Japanese",
-    "ro": "Romanian",
-    "zh": "Chinese",
-}
-# What headers call a language besides its code and English name.
-_OTHER_NAMES = {
-    "de": ["deu", "ger", "deutsch"],
-    "en": ["eng", "englisch", "anglais", "英語", "英文", "英语"],
-    "fr": ["fra", "fre", "français"],
-    "ja": ["jpn", "日本語", "和文", "日语"],
-    "ro": ["ron", "rum", "română"],
-    "zh": ["zho", "cmn", "chi", "中文", "中国語"],
-}
-UNSPACED = {"ja", "zh"}
+UNSPACED = {code for code, language in BUILT_IN.items() if not language.spaces}
 """These languages are written without spaces between words."""
 
 HAN_AND_KANA = "\u3041-\u30ff\u3400-\u9fff"
@@ -36,26 +22,19 @@ HAN_AND_KANA = "\u3041-\u30ff\u3400-\u9fff"
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|is|you|that|with|this|not)\b")
-# Frequent words that the other languages here don't share.
-_COMMON_WORDS = {
-    "de": "der die das und ist nicht ich ein eine sie wir mit zu den kein keine auf für sich",
-    "en": "the and is you that with this not he she we it they of to have has my for were i t",
-    "fr": "le la les et est pas je une il elle nous vous que qui dans pour ce",
-    "ro": "și şi nu este în să cu pe că sunt din pentru",
-}
 _LATIN = re.compile("[A-Za-z]")
 
 
-def _is_latin(text: str) -> bool:
-    return len(_LATIN.findall(text)) > 2 * len(_HAN.findall(text) + _KANA.findall(text))
-
-
-# Kana is what tells Japanese from Chinese.
-_SCRIPTS: dict[str, Callable[[str], object]] = {
-    "ja": _KANA.search,
-    "zh": lambda text: _HAN.search(text) and not _KANA.search(text),
-    **dict.fromkeys(["en", "de", "fr", "ro"], _is_latin),
-}
+def _is_in_script(text: str, language: str) -> bool:
+    # Kana is what tells Japanese from Chinese.
+    if language == "ja":
+        return bool(_KANA.search(text))
+    if language == "zh":
+        return bool(_HAN.search(text)) and not _KANA.search(text)
+    script = described(language).script
+    if script == "Latin":
+        return len(_LATIN.findall(text)) > 2 * len(_HAN.findall(text) + _KANA.findall(text))
+    return bool(script_letters(script).search(text))
 
 
 def language_code(name: str) -> str:
@@ -66,8 +45,10 @@ def language_code(name: str) -> str:
 def language_named(name: str) -> str:
     """Give the code for a code or a name, such as `eng` or `English`."""
     code = language_code(name)
-    named = (known for known in NAMES if code in [NAMES[known].lower(), *_OTHER_NAMES[known]])
-    return next(named, code)
+    for known, english in NAMES.items():
+        if code in [english.lower(), *described(known).other_names.lower().split()]:
+            return known
+    return code
 
 
 @dataclass(frozen=True)
@@ -92,16 +73,15 @@ def has_words(text: str) -> bool:
 
 def written_in(texts: Iterable[str], language: str) -> bool:
     """This is false when most of `texts` are in a script that `language` doesn't use."""
-    script = _SCRIPTS.get(language)
-    if script is None:
+    if not described(language).script:
         return True
-    fits = [bool(script(text)) for text in texts if any(map(str.isalpha, text))]
+    fits = [_is_in_script(text, language) for text in texts if any(map(str.isalpha, text))]
     return 2 * sum(fits) >= len(fits)
 
 
 def share_in(texts: Sequence[str], language: str) -> float:
     """Give the share of `texts` with a common word of `language`, or 0 if none are listed."""
-    words = set(_COMMON_WORDS.get(language, "").split())
+    words = set(described(language).common_words.split())
     hits = sum(not words.isdisjoint(re.findall(r"\w+", text.lower())) for text in texts)
     return hits / max(1, len(texts))
 
@@ -122,12 +102,16 @@ def are_swapped(sources: Sequence[str], targets: Sequence[str], pair: Pair) -> b
 
     A line counts only if both of its sides say so, which copies and error messages don't.
     """
-    if not {pair.source, pair.target} <= _SCRIPTS.keys():
+    source, target = described(pair.source), described(pair.target)
+    if not (source.script and target.script):
+        return False
+    # In one script, a language with no listed words would lose every vote to the other.
+    if source.script == target.script and not (source.common_words and target.common_words):
         return False
     step = max(1, len(sources) // 1000)
     votes = Counter(
-        (_likelier(source[:500], pair), _likelier(target[:500], pair))
-        for source, target in zip(sources[::step], targets[::step], strict=True)
+        (_likelier(left[:500], pair), _likelier(right[:500], pair))
+        for left, right in zip(sources[::step], targets[::step], strict=True)
     )
     right, swapped = votes[pair.source, pair.target], votes[pair.target, pair.source]
     return swapped > 3 * right and 10 * swapped >= votes.total()
@@ -143,7 +127,7 @@ def _likelier(text: str, pair: Pair) -> str | None:
 
 def _signs(text: str, language: str) -> int:
     """The right script counts as one sign, and each of the language's common words as another."""
-    if not _SCRIPTS[language](text):
+    if not _is_in_script(text, language):
         return 0
     words = set(re.findall(r"\w+", text.lower()))
-    return 1 + len(words.intersection(_COMMON_WORDS.get(language, "").split()))
+    return 1 + len(words.intersection(described(language).common_words.split()))
