@@ -35,3 +35,7 @@ def test_the_wheel_holds_every_file_and_runs_from_an_empty_folder_with_no_networ
     command = [sys.executable, "-c", OFFLINE, *flags.split()]
     subprocess.run(command, cwd=empty, env=os.environ | variables, check=True)
     assert "builtin-en-ja" in (empty / "run" / "report.html").read_text(encoding="utf-8")
+
+    (empty / "es.txt").write_text("Nadie dijo nada.", encoding="utf-8")
+    command[3:] = ["detect", "--lang", "es", "--input", "es.txt"]
+    assert b'"count": 1' in subprocess.check_output(command, cwd=empty, env=os.environ | variables)

@@ -48,7 +48,9 @@ def _score(language: str, data: str, lines: list[tuple[Side, Side]]) -> Iterator
         "negated, where the English has only an affix": [
             b.detection.negated for a, b in lines if _has(a, "affixal") and not _has(a, "clausal")
         ],
-        "flagged by counting": [verdict_by_counting(a, b) in ("dropped", "added") for a, b in lines],
+        "flagged by counting": [
+            verdict_by_counting(a, b) in ("dropped", "added") for a, b in lines
+        ],
     }
     for name, answers in shares.items():
         yield Score(language, data, name, sum(answers) / len(answers), len(answers))

@@ -155,7 +155,10 @@ def _is_copy(source: Text, translation: Text, pair: Pair) -> bool:
     if is_prose and pair.source in (candidates := _candidates(pair.target)):
         # A German source may quote an English title, which its English translation then shares.
         leads = _leads(translation.vocabulary, pair.target)
-        return bool(leads[candidates.index(pair.source)] > -_MARGIN)
+        # Spanish and Portuguese may word a sentence alike, so there the source must clearly lead.
+        may_be_akin = pair.source != "en" and pair.target not in _DISTINCT_TARGETS
+        needed = _MARGIN_PER_WORD if may_be_akin else -_MARGIN
+        return bool(leads[candidates.index(pair.source)] > needed)
     return is_prose
 
 

@@ -78,7 +78,11 @@ def test_the_manuals_file_serves_audit(write, pair):
     polish = ["Nikt nie przyszedł.", "On odmówił.", "Ona odmówiła."]
     texts = (english, polish) if pair == "en-pl" else (polish, english)
     audit = negprobe.audit(*texts, pair=pair, detector=write(POLISH))
-    assert audit.lines.verdict.tolist() == ["kept", "dropped" if pair == "en-pl" else "added", "kept"]
+    assert audit.lines.verdict.tolist() == [
+        "kept",
+        "dropped" if pair == "en-pl" else "added",
+        "kept",
+    ]
 
 
 def test_a_file_describes_its_language_until_another_detector_is_loaded(write):
@@ -124,7 +128,10 @@ def test_the_hash_follows_the_content_and_not_the_place_or_line_endings(write):
     [
         ("", "'language' is missing"),
         (HEAD, "'rule' is missing"),
-        ("language = 'de'\n" + RULE, "describes the language 'de', but the text to read is in 'nl'"),
+        (
+            "language = 'de'\n" + RULE,
+            "describes the language 'de', but the text to read is in 'nl'",
+        ),
         ("language = 'Dutch'\n" + RULE, "a code of two or three letters"),
         (HEAD + 'borders = "\\w"\n' + RULE, "not TOML"),
         (HEAD + 'borders = "\\bmaar"\n' + RULE, "borders: in double quotes"),
@@ -167,7 +174,8 @@ def test_a_file_that_cannot_be_read_is_an_error(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("answer", "count"), [(True, 1), (np.False_, 0), (2, 2), (np.int64(3), 3), (Detection((), 4), 4)]
+    ("answer", "count"),
+    [(True, 1), (np.False_, 0), (2, 2), (np.int64(3), 3), (Detection((), 4), 4)],
 )
 def test_a_function_may_give_a_bool_a_count_or_a_detection(answer, count):
     [found] = negprobe.detect(["Nie wiem."], lang="pl", detector=lambda text: answer)

@@ -37,6 +37,7 @@ PARALLEL = """
 2 | Nobody knows why he did not come. | Nadie sabe por qué no vino. | Nessuno sa perché non è venuto. | Ninguém sabe porque não veio. | Никто не знает, почему он не пришёл.
 2 | I don't know why nobody came. | No sé por qué nadie vino. | Non so perché nessuno sia venuto. | Não sei porque ninguém veio. | Не знаю, почему никто не пришёл.
 2 | He did not call, and nobody came. | No llamó y nadie vino. | Non ha chiamato e nessuno è venuto. | Não ligou e ninguém veio. | Он не позвонил, и никто не пришёл.
+2 | I did not know that Ana never smokes. | No sabía que Ana nunca fuma. | Non sapevo che Ana non fuma mai. | Não sabia que a Ana nunca fuma. | Я не знал, что Анна никогда не курит.
 2 | I never go out without a coat. | Nunca salgo sin abrigo. | Non esco mai senza cappotto. | Nunca saio sem casaco. | Я никогда не выхожу без пальто.
 2 | I saw nothing. Nobody came. | No vi nada. Nadie vino. | Non ho visto niente. Nessuno è venuto. | Não vi nada. Ninguém veio. | Я ничего не видел. Никто не пришёл.
 2 | I don't know, but I never asked. | No lo sé, pero nunca pregunté. | Non lo so, ma non ho mai chiesto. | Não sei, mas nunca perguntei. | Не знаю, но я ни разу не спрашивал.
