@@ -28,11 +28,11 @@ def plugin_hash(plugin: object) -> str:
     An installed library counts by name only. Take the hash before the plugin is used: a cache that
     it fills is one of its values, since a needless change of hash does less harm than a missed one.
     """
-    if isinstance(plugin, RuleDetector):
+    if type(plugin) is RuleDetector:
         # The description has what the file leaves to the built-in one for its language.
         return text_hash(ascii([plugin.content, plugin.language]))
     home = type(plugin).__module__
-    if isinstance(plugin, FunctionDetector):
+    if type(plugin) is FunctionDetector:
         plugin = plugin.function
         home = getattr(getattr(plugin, "func", plugin), "__module__", None) or "__main__"
     description = _Description(PluginFiles(home))
