@@ -23,7 +23,7 @@ NTREX = {
     "de": "deu", "fr": "fra", "ro": "ron", "ja": "jpn", "zh": "zho-CN",
     "es": "spa", "it": "ita", "pt": "por", "ru": "rus", "ko": "kor",
 }  # fmt: skip
-TARGETS = ["de", "fr", "ro", "ja", "zh", "en"]
+TARGETS = ["de", "fr", "ro", "ja", "zh", "en", "es", "it", "pt", "ru"]
 PART = 50_000
 CELLS = ["#VALUE!", "#N/A", "#REF!", "#NAME?", "#DIV/0!", "#WERT!", "Err:502"]
 MESSAGES = [
@@ -45,6 +45,10 @@ STOCK_ANSWERS = {
     "ja": "わかりません。",
     "zh": "我不知道。",
     "en": "I don't know.",
+    "es": "No lo sé.",
+    "it": "Non lo so.",
+    "pt": "Não sei.",
+    "ru": "Я не знаю.",
 }
 
 
@@ -120,7 +124,7 @@ def faults(data: Path, target: str, lines: Lines) -> dict[str, Callable[[int], s
         "loop": loop,
         "stock answer": lambda _: STOCK_ANSWERS[target],
     }
-    for language in [*TARGETS, "es", "ru"]:
+    for language in TARGETS:
         if language != target:
             kinds[f"in {language}"] = ntrex(data, language).__getitem__
     return kinds

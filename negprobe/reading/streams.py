@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from negprobe.errors import NegprobeError, first_line, warn
+from negprobe.languages.descriptions import described
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -168,8 +169,10 @@ def _encoding_of(sample: bytes, name: str, languages: Collection[str], named: st
 def _legacy_encodings(languages: Collection[str]) -> list[str]:
     """A language that has no Windows encoding of its own shares that of English."""
     listed = dict(_LEGACY_ENCODINGS)
-    wanted = {language if language in listed else "en" for language in languages}
-    return [encoding for language, encoding in _LEGACY_ENCODINGS if language in wanted]
+    own = {code: encoding for code in languages if (encoding := described(code).encoding)}
+    wanted = {code if code in listed else "en" for code in languages if code not in own}
+    usual = [encoding for language, encoding in _LEGACY_ENCODINGS if language in wanted]
+    return [*own.values(), *usual]
 
 
 def _require_known(encoding: str) -> None:

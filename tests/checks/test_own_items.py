@@ -86,7 +86,7 @@ def test_paragraphs_are_split_and_tokens_joined():
         (FRAME.to_dict("list"), "en-ja", r"pass pandas.DataFrame\(rows"),
         (FRAME.set_axis(["neg", "pos"], axis=1), "en-ja", "head two columns negative and"),
         (FRAME, "ja-en", "not in the script of 'ja'; check --pair"),
-        (table(("Fuma.", "No fuma.")), "es-en", "swap the two headers"),
+        (table(("Fuma.", "No fuma.")), "ca-en", "swap the two headers"),
         (["Er kommt nicht."], "de-en", "in en, ja, zh only; for 'de', give a table"),
     ],
 )
@@ -186,7 +186,7 @@ def test_an_item_with_only_a_polarity_item_is_scored_as_one(row, phenomena):
 def test_a_swapped_row_is_left_out_where_there_is_no_detector():
     rows = [("No fuma.", "Fuma."), ("Come pan.", "No come pan."), ("Sin sal.", "Con sal.")]
     with pytest.warns(NegprobeWarning, match="row 2: left out"):
-        assert sides(read(table(*rows), "es-en")) == rows[::2]
+        assert sides(read(table(*rows), "ca-en")) == rows[::2]
 
 
 def test_longer_affirmatives_give_a_warning_where_there_is_no_detector():
@@ -215,7 +215,7 @@ def test_phenomena_are_the_teams_or_are_sorted():
 
 def test_a_table_needs_neither_a_detector_nor_a_maker():
     rows = [("No fuma.", "Fuma.", ""), ("No sé si no fuma.", "No sé si fuma.", "two-negations")]
-    items = read(table(*rows), "es-en").items
+    items = read(table(*rows), "ca-en").items
     assert [(item.phenomena, item.other_negations) for item in items] == [
         (("other",), 0),
         (("two-negations",), 1),

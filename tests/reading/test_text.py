@@ -136,3 +136,8 @@ def test_detect_loads_no_heavy_library_for_an_english_line():
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "negprobe.reading.inputs" in loaded
     assert not loaded & {"pandas", "numpy", "scipy", "torch", "sacrebleu", "lxml", "ftfy"}
+
+
+def test_a_language_file_names_its_windows_encoding(tmp_path):
+    (file := tmp_path / "ru.txt").write_text("Он не пришёл.\n", encoding="cp1251")
+    assert read_lines(file, ["ru"]) == ["Он не пришёл."]

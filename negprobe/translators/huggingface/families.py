@@ -7,6 +7,7 @@ from typing import Any
 
 from negprobe.errors import NegprobeError
 from negprobe.languages import NAMES, Pair
+from negprobe.languages.descriptions import described
 from negprobe.protocols import ModelSpec
 from negprobe.translators.catalogue import catalogue
 
@@ -169,7 +170,7 @@ def language_codes(spec: ModelSpec, codes: Mapping[str, int]) -> tuple[str, str]
 
 def _code(language: str, codes: Mapping[str, int], name: str) -> str:
     """Find the model's code for a language. One that it lacks would silently become <unk>."""
-    for code in [language, catalogue().nllb_codes.get(language)]:
+    for code in [language, described(language).nllb_code, catalogue().nllb_codes.get(language)]:
         if code and code in codes:
             return code
     matches = [code for code in codes if code.startswith(f"{language}_")]
