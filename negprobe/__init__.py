@@ -11,7 +11,7 @@ from negprobe.version import __version__
 
 if TYPE_CHECKING:
     from negprobe import scope
-    from negprobe.api.audit import audit
+    from negprobe.api.audit import Audit, audit
     from negprobe.api.check import Check, check
     from negprobe.api.compare import compare
     from negprobe.api.contrast import contrast
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
 # It is in the module of its own name under `api`, unless it is listed here.
 _MODULES = {
+    "Audit": "audit",
     "Check": "check",
     "Run": "results",
     "load": "results",
@@ -33,6 +34,7 @@ _MODULES = {
 }
 
 __all__ = [
+    "Audit",
     "Check",
     "NegprobeError",
     "NegprobeWarning",

@@ -87,7 +87,9 @@ def verdicts(lines: list[Judged]) -> list[tuple[Judged, str]]:
     found: list[tuple[Judged, str]] = []
     for pair, part in by_pair.items():
         sources = [line.source for line in part]
-        result = negprobe.audit(sources, [line.translation for line in part], pair=pair)
+        result = negprobe.audit(
+            sources, [line.translation for line in part], pair=pair, judge="rules"
+        )
         found += zip(part, result.lines.verdict, strict=True)
     return found
 

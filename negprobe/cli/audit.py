@@ -1,64 +1,83 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import negprobe
 from negprobe.cli import options
-from negprobe.cli.terminal import console, print_json_lines, printable
-
-if TYPE_CHECKING:
-    from negprobe.api.audit import Audit
+from negprobe.cli.terminal import console, fail_on, print_json_lines, printable, progress_bar
+from negprobe.errors import NegprobeError
 
 _INPUT = "Sources with their translations: a table, TMX, XLIFF, PO or WMT XML."
+_TRANSLATION = "The translation of --source, line for line. Repeat it to compare systems."
+_COLUMNS = "The source's column of --input, and then each system's."
+_LABEL = "What the system is called; one for each, in their order. Default: its file's name."
+_JUDGE = (
+    "auto (an inference model, or counting where that can't be had), rules (counting cues), "
+    "or an inference model's name or folder."
+)
+_ALL_LINES = "Let the model read lines with no cue too, which finds antonyms and is slower."
+_FAIL_OVER = "Exit 1 if a system's error rate is higher, as in 0.02 or 2%."
+_OUT = "Also write the lines, a summary and report.html in this folder."
 
 
 def audit(
     pair: options.Pair,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help=_INPUT)] = None,
     source: options.Source = None,
-    translation: Annotated[
-        Path | None, Option(metavar="FILE", help="The translation of --source, line for line.")
-    ] = None,
-    columns: options.Columns = None,
+    translation: Annotated[list[Path] | None, Option(metavar="FILE", help=_TRANSLATION)] = None,
+    columns: Annotated[str | None, Option(metavar="SOURCE,TARGET...", help=_COLUMNS)] = None,
     reference: Annotated[
         Path | None, Option(metavar="FILE", help="Also score negated against other sentences.")
     ] = None,
+    label: Annotated[list[str] | None, Option(help=_LABEL)] = None,
+    judge: Annotated[str, Option(metavar="auto|rules|MODEL", help=_JUDGE)] = "auto",
+    all_lines: Annotated[bool, Option("--all-lines", help=_ALL_LINES)] = False,
     detector: options.Detector = "default",
+    fail_over: Annotated[str | None, Option(metavar="RATE", help=_FAIL_OVER)] = None,
+    device: options.Device = "auto",
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Neither read nor keep the judge's answers.")
+    ] = False,
     encoding: options.Encoding = None,
     worst: Annotated[int, Option(min=0, help="How many lines the summary shows.")] = 10,
+    out: Annotated[Path | None, Option(metavar="DIR", help=_OUT)] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an audit in --out.")] = False,
 ) -> None:
-    """Say for each line of any system's output whether negation was kept, dropped or added."""
-    result = negprobe.audit(
-        source,
-        translation,
-        pair=pair,
-        table=file,
-        columns=columns,
-        reference=reference,
-        detector=detector,
-        encoding=encoding,
-    )
-    print_json_lines(result.lines.to_dict("records"))
-    console(stderr=True).print("\n".join(_summary(result, worst)))
+    """Find the lines of any system's output that drop, add or reverse a negation."""
+    from negprobe.audits.texts import Translations, named_files
+    from negprobe.reporting import audit_files
+    from negprobe.reporting.audit_summary import plain_summary
+    from negprobe.runs.folders import prepare
 
-
-def _summary(result: "Audit", worst: int) -> list[str]:
-    verdicts = list(result.lines.verdict)
-    names = ["kept", "dropped", "added", "none", *(["unusable"] if "unusable" in verdicts else [])]
-    counts = (f"{verdicts.count(name):,} {name}" for name in names)
-    lines = [f"{len(verdicts):,} lines: {', '.join(counts)}"]
-    for row in result.suspects.head(worst).to_dict("records"):
-        change = f"{row['source_count']} to {row['translation_count']} negations"
-        lines += ["", f"line {row['line']}: {row['verdict']}, {change}"]
-        for side in ["source", "translation"]:
-            text = printable(row[side])
-            lines.append(f"  {text}  [{', '.join(row[f'{side}_cues'])}]")
-    if result.quality is not None:
-        lines += ["", f"{'source':8}{'lines':>9}{'chrF':>7}{'BLEU':>7}"]
-        for row in result.quality.to_dict("records"):
-            lines.append(
-                f"{row['sentences']:8}{row['lines']:9,}{row['chrf']:7.1f}{row['bleu']:7.1f}"
-            )
-        lines += [f"chrF: {row['chrf_signature']}", f"BLEU: {row['bleu_signature']}"]
-    return lines
+    if overwrite and not out:
+        raise NegprobeError("--overwrite replaces the audit in --out; give one, or drop it")
+    destination = prepare(audit_files.LAYOUT, out, overwrite) if out else None
+    systems: Translations | None = None
+    if translation:
+        systems = named_files(translation) if len(translation) > 1 else translation[0]
+    with progress_bar() as progress:
+        result = negprobe.audit(
+            source,
+            systems,
+            pair=pair,
+            table=file,
+            columns=columns,
+            reference=reference,
+            label=label,
+            judge=judge,
+            all_lines=all_lines,
+            detector=detector,
+            fail_over=fail_over,
+            device=device,
+            no_cache=no_cache,
+            encoding=encoding,
+            progress=progress,
+        )
+    summary = plain_summary(result, worst)
+    # The files come first, since a reader such as `head` may end the command while it prints.
+    if destination:
+        summary += f"\nFiles: {audit_files.save(result, destination)} (start with report.html)"
+    print_json_lines(result.records())
+    console(stderr=True).print(printable(summary))
+    fail_on([gate.message for gate in result.gates if not gate.passed])

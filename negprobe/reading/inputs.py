@@ -11,7 +11,7 @@ from negprobe.files import ASSETS, user_path
 from negprobe.languages import UNSPACED, Pair, has_words, written_in
 from negprobe.reading.columns import column_cells
 from negprobe.reading.formats import open_sides, sentences_of
-from negprobe.reading.limits import SentenceSpool
+from negprobe.reading.limits import SentenceSpool, held
 from negprobe.reading.segments import Role
 from negprobe.reading.sheets import frame_sheet
 from negprobe.reading.testsets import named_set, set_files
@@ -76,12 +76,14 @@ def read_parallel(
     encoding: str | None,
     trim: bool = False,
     roles: Sequence[Role] = ("translation", "reference"),
+    names: Sequence[str] = (),
 ) -> list[Corpus]:
     """Read a source and its translations as they stand. They must match it line for line.
 
     A translation may be blank throughout, which is its system's fault and not the file's.
     `trim` drops the blank lines at the end of the source, and `roles` says what each translation
-    is, in case its file holds several.
+    is, in case its file holds several. Messages call a translation that is a list by its name in
+    `names`. Long texts are kept on disk.
     """
     # SciPy is slow to load, and most commands never need it.
     from negprobe.reading.alignment import require_aligned
@@ -89,6 +91,9 @@ def read_parallel(
     wanted: list[tuple[Sentences | Corpus, str, Role]] = [(source, pair.source, "source")]
     wanted += [(text, pair.target, role) for text, role in zip(translations, roles, strict=False)]
     first, *rest = _read_sides(wanted, encoding, pair)
+    for place, name in enumerate(names):
+        if not isinstance(translations[place], os.PathLike | Corpus):
+            rest[place] = Corpus(name, rest[place].sentences)
     sources = _fitted(first, None, trim)
     _require_text(source, sources)
     sides = [_fitted(side, sources, False) for side in rest]
@@ -191,20 +196,22 @@ def _read_sides(
                 name, lines = text.name, text.sentences
             else:
                 name, lines = _open(text, language, None, encoding, pair)
-            sides.append(Corpus(name, list(lines)))
+            sides.append(Corpus(name, held(lines)))
             if not sides[-1].sentences:
                 raise empty(name if place in files else "the input")
     return sides
 
 
 def _fitted(side: Corpus, like: Corpus | None, trim: bool) -> Corpus:
-    sentences = list(side.sentences)
-    least = len(like.sentences) if like else len(sentences)
-    while len(sentences) > (1 if trim else least) and not sentences[-1].strip():
-        sentences.pop()
-    if like and len(sentences) != len(like.sentences):
-        raise unequal_lengths(side.name, len(sentences), like)
-    return Corpus(side.name, sentences)
+    end = len(side.sentences)
+    least = len(like.sentences) if like else end
+    while end > (1 if trim else least) and not side.sentences[end - 1].strip():
+        end -= 1
+    if like and end != len(like.sentences):
+        raise unequal_lengths(side.name, end, like)
+    if end == len(side.sentences):
+        return side
+    return Corpus(side.name, held(islice(side.sentences, end)))
 
 
 def _require_text(source: object, corpus: Corpus) -> None:

@@ -35,6 +35,13 @@ def take_block(items: Iterator[Item], size: Callable[[Item], int]) -> list[Item]
     return block
 
 
+def held(sentences: Iterable[str]) -> Sequence[str]:
+    """Keep sentences in a list if they are one block, and otherwise on disk."""
+    rest = iter(sentences)
+    head, more = take_block(rest, len), list(itertools.islice(rest, 1))
+    return SentenceSpool(itertools.chain(head, more, rest)) if more else head
+
+
 def is_too_long(text: str, limit: int = MAX_LINE_BYTES) -> bool:
     return 4 * len(text) > limit and len(text.encode(errors="replace")) > limit
 

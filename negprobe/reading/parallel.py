@@ -11,9 +11,9 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.files import user_path
 from negprobe.languages import Pair, are_sides_of
 from negprobe.reading.columns import column_named, listing, text_column, used_columns
-from negprobe.reading.formats import open_sides, open_text, warn_of_untranslated
+from negprobe.reading.formats import open_sides, open_text
 from negprobe.reading.headers import NUMBER, SIDES, Table, names_language
-from negprobe.reading.limits import take_block
+from negprobe.reading.limits import held, take_block
 from negprobe.reading.segments import Bitext, Role
 from negprobe.reading.sheets import Sheet
 from negprobe.reading.testsets import named_set, set_files
@@ -58,19 +58,18 @@ class ParallelText:
     def name(self) -> str:
         return " and ".join(map(describe, self.files))
 
-    def system_output(self) -> tuple[list[str], list[str], list[int]]:
-        """Read a table's sources and translations as they stand, and which of its rows count.
+    def system_outputs(self) -> tuple[list[Sequence[str]], bool]:
+        """Read a table's sources and then each system's translations, as they stand.
 
-        A blank cell is a system's answer, but a bilingual file's untranslated unit is not.
+        The second value says whether it is a bilingual file. There an untranslated unit is no
+        answer of a system's, as a table's blank cell is.
         """
+        width = max(2, len((self.columns or "").split(",")))
         with self._open_table() as sheet:
-            lines = list(self._rows(sheet, "translation"))
-        sources, translations = [line[1] for line in lines], [line[2] for line in lines]
-        counted = list(range(len(lines)))
-        if isinstance(sheet, Bitext):
-            counted = [i for i in counted if sources[i] and translations[i]]
-            warn_of_untranslated(self.name, len(counted), len(lines))
-        return sources, translations, counted
+            rows = self._rows(sheet, "translation")
+            cells = held(cell for _, texts in rows for cell in texts)
+        sides = [held(itertools.islice(cells, place, None, width)) for place in range(width)]
+        return sides, isinstance(sheet, Bitext)
 
     def _two_files(self) -> Iterator[Line]:
         sides: list[tuple[Path, str, Role]] = [
@@ -98,8 +97,9 @@ class ParallelText:
 
     def _table_lines(self) -> Iterator[Line]:
         with self._open_table() as sheet:
-            lines = self._rows(sheet, "reference")
-            yield from (line for line in lines if line[1].strip() or line[2].strip())
+            for number, (source, target) in self._rows(sheet, "reference"):
+                if source.strip() or target.strip():
+                    yield number, source, target
 
     @contextmanager
     def _open_table(self) -> Iterator[Sheet]:
@@ -109,14 +109,15 @@ class ParallelText:
             assert isinstance(sheet, Sheet)
             yield sheet
 
-    def _rows(self, sheet: Sheet, role: Role) -> Iterator[Line]:
+    def _rows(self, sheet: Sheet, role: Role) -> Iterator[tuple[int, list[str]]]:
+        """Yield each row's number, and its source followed by its translations."""
         body = [cells for _, cells in sheet.head if any(map(str.strip, cells))]
         if not body:
             return
         widths = list(map(len, body))
         width = max(2, max(set(widths), key=widths.count) if sheet.delimited else max(widths))
         full = [_padded(row, width) for row in body if len(row) == width or not sheet.delimited]
-        first, second = self._layout(sheet, full or [[""] * width], role)
+        places = self._layout(sheet, full or [[""] * width], role)
         for number, cells in sheet.rows():
             is_uneven = len(cells) < width or any(map(str.strip, cells[width:]))
             if sheet.delimited and is_uneven and any(map(str.strip, cells)):
@@ -125,15 +126,17 @@ class ParallelText:
                     f"(split at tabs, unless it is CSV) but found {len(cells)}; "
                     "mend or remove the line"
                 )
-            cells = _padded(cells, max(first, second) + 1)
-            yield number, cells[first], cells[second]
+            cells = _padded(cells, max(places) + 1)
+            yield number, [cells[place] for place in places]
 
-    def _layout(self, sheet: Sheet, body: Table, role: Role) -> tuple[int, int]:
-        """Find the columns of the source and the target."""
+    def _layout(self, sheet: Sheet, body: Table, role: Role) -> tuple[int, ...]:
+        """Find the columns of the source and the target. Only systems may be several targets."""
         sides = [_side_named(cell, self.pair) for cell in sheet.header]
         is_named = sides.count(0) == sides.count(1) == 1
         if self.columns:
-            first, second = _chosen(self.columns, sheet, len(body[0]))
+            first, second, *more = _chosen(self.columns, sheet, len(body[0]), role)
+            if more:
+                return first, second, *more
         elif isinstance(sheet, Bitext):
             return sheet.column(self.pair.source, "source"), sheet.column(self.pair.target, role)
         elif is_named:
@@ -204,11 +207,11 @@ def _side_named(cell: str, pair: Pair) -> int | None:
     return None
 
 
-def _chosen(columns: str, sheet: Sheet, width: int) -> tuple[int, int]:
+def _chosen(columns: str, sheet: Sheet, width: int, role: Role) -> list[int]:
     found = [column_named(sheet, name.strip()) for name in columns.split(",")]
-    match found:
-        case [int(first), int(second)] if first != second:
-            return first, second
+    places = [place for place in dict.fromkeys(found) if place is not None]
+    if places == found and (len(places) == 2 or (len(places) > 2 and role == "translation")):
+        return places
     raise NegprobeError(
         f"--columns is {columns!r}; give the source's and the target's header, or number "
         f"from 1 to {width}, as in 2,1"

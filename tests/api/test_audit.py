@@ -27,26 +27,30 @@ import negprobe
     ],
 )
 def test_verdicts(pair, source, translation, verdict):
-    assert list(negprobe.audit([source], [translation], pair=pair).lines.verdict) == [verdict]
+    assert list(
+        negprobe.audit([source], [translation], pair=pair, judge="rules").lines.verdict
+    ) == [verdict]
 
 
 def test_an_empty_translation_is_warned_of():
     with pytest.warns(negprobe.NegprobeWarning, match="1 lines have an empty translation"):
-        result = negprobe.audit(["I do not eat fish.", ""], ["", ""], pair="en-ja")
+        result = negprobe.audit(["I do not eat fish.", ""], ["", ""], pair="en-ja", judge="rules")
     assert list(result.lines.verdict) == ["dropped", "none"]
 
 
 def test_rubbish_is_neither_a_dropped_nor_a_kept_negation():
     sources = ["Ich esse keinen Fisch.", "Ich trinke keinen Tee.", "Er ist nicht da."]
     with pytest.warns(negprobe.NegprobeWarning, match="2 lines are no translation"):
-        result = negprobe.audit(sources, ["#VALUE!", "Error: not found", "He is in."], pair="de-en")
+        result = negprobe.audit(
+            sources, ["#VALUE!", "Error: not found", "He is in."], pair="de-en", judge="rules"
+        )
     assert list(result.lines.verdict) == ["unusable", "unusable", "dropped"]
 
 
 SOURCE = ["I do not smoke and I do not drink.", "He came.", "", "She did not come.", "It is cold."]
 OUTPUT = ["我不抽烟，我喝酒。", "他没来。", "", "她来了。", "天气很冷。"]
 REFERENCE = ["我不抽烟，我也不喝酒。", "他来了。", "", "她没来。", "天气很冷。"]
-AUDIT = "audit --pair en-zh --source source --translation output"
+AUDIT = "audit --judge rules --pair en-zh --source source --translation output"
 
 
 @pytest.fixture
@@ -64,7 +68,9 @@ def test_the_command_prints_every_line_and_sums_up_worst_first(cli, files):
 
 
 def test_quality_equals_sacrebleu_on_each_group():
-    quality = negprobe.audit(SOURCE, OUTPUT, pair="en-zh", reference=REFERENCE).quality
+    quality = negprobe.audit(
+        SOURCE, OUTPUT, pair="en-zh", judge="rules", reference=REFERENCE
+    ).quality
     for row, lines in zip(quality.itertuples(), [[0, 3], [1, 2, 4]], strict=True):
         texts = [OUTPUT[i] for i in lines], [[REFERENCE[i] for i in lines]]
         assert row.chrf == CHRF().corpus_score(*texts).score
@@ -82,7 +88,9 @@ def test_files_of_unequal_length_are_refused(cli, files, short):
 def test_the_encoding_describes_only_the_file_that_is_not_utf8(cli):
     Path("source").write_text("I don’t like the café.\n", encoding="utf-8")
     Path("output").write_text("Ich mag das Café nicht.\n", encoding="cp1252")
-    outcome = cli("audit --pair en-de --source source --translation output --encoding cp1252")
+    outcome = cli(
+        "audit --judge rules --pair en-de --source source --translation output --encoding cp1252"
+    )
     line = json.loads(outcome.out)
     assert (line["source"], line["translation"], line["verdict"]) == (
         "I don’t like the café.",
@@ -94,4 +102,4 @@ def test_the_encoding_describes_only_the_file_that_is_not_utf8(cli):
 def test_a_source_in_another_language_is_refused():
     german = [f"Wir haben im Zug Nummer {n} keinen freien Platz gefunden." for n in range(10)]
     with pytest.raises(negprobe.NegprobeError, match="source is not in 'en'"):
-        negprobe.audit(german, german, pair="en-de")
+        negprobe.audit(german, german, pair="en-de", judge="rules")

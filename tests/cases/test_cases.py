@@ -27,7 +27,9 @@ def test_detect(case):
 
 @pytest.mark.parametrize("case", cases("audit.tsv"))
 def test_audit(case):
-    result = negprobe.audit([case["source"]], [case["translation"]], pair=case["pair"])
+    result = negprobe.audit(
+        [case["source"]], [case["translation"]], pair=case["pair"], judge="rules"
+    )
     assert result.lines.verdict[0] != "unusable"
     assert (not result.suspects.empty) == (case["is_error"] == "true")
 

@@ -39,7 +39,7 @@ ONLY_OUTPUT = {
     "check": {"out", "overwrite", "export"},
     "run": {"out", "overwrite", "export", "fail_over"},
     "translate": {"scores"},
-    "audit": {"worst"},
+    "audit": {"worst", "out", "overwrite"},
     "compare": {"show", "out", "fail_over"},
     "plot": {"out", "signed"},
     "report": {"out", "rows"},
@@ -87,8 +87,6 @@ def keywords_of(name):
                 found |= {key: model[key] for key in ModelKeywords.__annotations__}
             elif keyword not in ONLY_PYTHON and parameter.annotation is not scope.ModelSettings:
                 found[keyword] = parameter.default
-    if name == "audit":
-        del found["judge"]  # It is an object, which only Python can give.
     return found
 
 
@@ -213,11 +211,13 @@ JAPANESE = ["私はお茶が好きではない。", "彼女は泳げる。", "�
 def test_audit(command):
     sides = {"source": TOKENS.splitlines(), "translation": JAPANESE}
     files = {name: written(name, lines) for name, lines in sides.items()}
-    printed = records(command("audit", pair="en-ja", **files))
+    printed = records(command("audit", pair="en-ja", judge="rules", **files))
     table = written("a.tsv", map("\t".join, zip(JAPANESE, sides["source"], strict=True)))
-    assert printed == records(command("audit", pair="en-ja", input=table))
+    assert printed == records(command("audit", pair="en-ja", judge="rules", input=table))
     for given in [sides, files, {"table": table, "columns": "2,1"}]:
-        assert printed == negprobe.audit(pair="en-ja", **given).lines.to_dict("records")
+        assert printed == negprobe.audit(pair="en-ja", judge="rules", **given).lines.to_dict(
+            "records"
+        )
     assert [line["verdict"] for line in printed] == ["kept", "dropped", "none"]
 
 

@@ -16,7 +16,7 @@ from negprobe.training.settings import TrainingSettings
 from negprobe.translators.external import export_sources
 
 RUN = "run --pair en-ja --perturb remove --out run --sources sent --translations back"
-AUDIT = "audit --pair en-ja --source sent --translation back"
+AUDIT = "audit --judge rules --pair en-ja --source sent --translation back"
 EN_JA = Pair("en", "ja")
 
 
@@ -174,9 +174,11 @@ SAYINGS = {
 @pytest.mark.parametrize("pair", ["de-en", "en-fr", "ro-en", "ja-zh", "zh-ja", "de-fr", "en-zh"])
 def test_swapped_languages_are_refused_in_any_script(pair):
     source, translation = ([SAYINGS[code]] for code in pair.split("-"))
-    assert list(negprobe.audit(source, translation, pair=pair).lines.verdict) == ["kept"]
+    assert list(negprobe.audit(source, translation, pair=pair, judge="rules").lines.verdict) == [
+        "kept"
+    ]
     with pytest.raises(NegprobeError, match="seem to be swapped"):
-        negprobe.audit(translation, source, pair=pair)
+        negprobe.audit(translation, source, pair=pair, judge="rules")
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ def test_both_sides_of_a_parallel_text_are_cleaned(tmp_path):
     assert list(parallel_text(file, [], Pair("en", "zh"))) == [
         ("I can't come.", "我无法来，抱歉。")
     ]
-    [line] = negprobe.audit(table=file, pair="en-zh").lines.itertuples()
+    [line] = negprobe.audit(table=file, pair="en-zh", judge="rules").lines.itertuples()
     assert (line.verdict, line.translation, line.source_cues) == (
         "kept",
         "我无法来，抱歉。",

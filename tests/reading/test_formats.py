@@ -69,7 +69,7 @@ def test_each_format_is_read_by_name_and_from_standard_input(write, monkeypatch,
     assert list(parallel_text(file, [], Pair("en", "ja"))) == [
         (normalise(en), ja) for en, ja in zip(EN, JA, strict=True)
     ]
-    assert list(negprobe.audit(file, file, pair="en-ja").lines.translation) == JA
+    assert list(negprobe.audit(file, file, pair="en-ja", judge="rules").lines.translation) == JA
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert read(Path("-")) == EN
 

@@ -63,7 +63,7 @@ def test_a_bilingual_file_serves_whole_and_by_language(cli, name):
     assert read(file, "de") == DE
     assert pairs(file) == list(zip(EN, DE, strict=True))
     assert pairs(file, "de-en") == list(zip(DE, EN, strict=True))
-    lines = map(json.loads, cli("audit --pair en-de --input", file).out.splitlines())
+    lines = map(json.loads, cli("audit --judge rules --pair en-de --input", file).out.splitlines())
     assert [line["verdict"] for line in lines] == ["kept", "dropped", "none"]
     with pytest.raises(NegprobeError, match="no single text called 'ja'"):
         read(file, "ja")
@@ -86,12 +86,15 @@ def test_wmt_xml_gives_audit_the_system_and_evaluate_the_reference(write):
     versions += version("hyp", 'language="de" system="Mine"', "Ich mag kalten Tee.")
     file = write(text(versions))
     assert pairs(file) == [(EN[0], DE[0])]
-    result = negprobe.audit(table=file, reference=file, pair="en-de")
+    result = negprobe.audit(table=file, reference=file, pair="en-de", judge="rules")
     assert list(result.lines.verdict) == ["dropped"] and result.quality.chrf[0] < 100
     write(text(versions + version("hyp", 'language="de" system="Yours"', DE[0])))
     with pytest.raises(NegprobeError, match="'Mine', 5 'Yours'"):
-        negprobe.audit(table=file, pair="en-de")
-    assert negprobe.audit(table=file, columns="en,yours", pair="en-de").lines.verdict[0] == "kept"
+        negprobe.audit(table=file, pair="en-de", judge="rules")
+    assert (
+        negprobe.audit(table=file, columns="en,yours", pair="en-de", judge="rules").lines.verdict[0]
+        == "kept"
+    )
 
 
 def test_tmx_loses_its_inline_codes_and_untranslated_units(write):
@@ -99,8 +102,10 @@ def test_tmx_loses_its_inline_codes_and_untranslated_units(write):
     file = write(tmx({"EN-US": EN[1]}, {"de-DE": DE[0], "EN-US": marked}))
     assert read(file) == [EN[1], EN[0]]
     with pytest.warns(NegprobeWarning, match="1 of 2 segments are untranslated"):
-        lines = negprobe.audit(table=file, pair="en-de").lines
-        assert list(negprobe.audit(file, file, pair="en-de").lines.verdict) == ["kept"]
+        lines = negprobe.audit(table=file, pair="en-de", judge="rules").lines
+        assert list(negprobe.audit(file, file, pair="en-de", judge="rules").lines.verdict) == [
+            "kept"
+        ]
     assert (list(lines.line), list(lines.source)) == ([2], [EN[0]])
 
 
@@ -220,13 +225,13 @@ def test_text_with_odd_marks_stays_text(write, first):
 def test_audit_takes_a_table_whose_blank_cells_are_empty_translations(write):
     file = write(f"en\tde\n{EN[0]}\t{DE[0]}\n\n{EN[1]}\t\n", "a.tsv")
     with pytest.warns(NegprobeWarning, match="1 lines have an empty translation"):
-        verdicts = negprobe.audit(table=file, pair="en-de").lines.verdict
+        verdicts = negprobe.audit(table=file, pair="en-de", judge="rules").lines.verdict
     assert list(verdicts) == ["kept", "none", "dropped"]
     for wrong in [{}, {"source": EN}, {"source": EN, "translation": DE, "table": file}]:
         with pytest.raises(NegprobeError, match="or else --input"):
-            negprobe.audit(pair="en-de", **wrong)
+            negprobe.audit(pair="en-de", judge="rules", **wrong)
     with pytest.raises(NegprobeError, match="holds one language"):
-        negprobe.audit(table=SAMPLES / "film.en.srt", pair="en-de")
+        negprobe.audit(table=SAMPLES / "film.en.srt", pair="en-de", judge="rules")
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,9 @@ def test_only_spaces_are_ever_removed(tokens):
 
 
 def test_audit_reads_tokenised_english():
-    result = negprobe.audit(["I don &apos;t eat fish ."], ["魚を食べます。"], pair="en-ja")
+    result = negprobe.audit(
+        ["I don &apos;t eat fish ."], ["魚を食べます。"], pair="en-ja", judge="rules"
+    )
     assert list(result.lines.verdict) == ["dropped"]
 
 
@@ -102,7 +104,10 @@ def test_a_test_set_is_read_by_name_unless_a_file_has_it(toy_set):
     assert read(Path("TOY22"), pair=pair) == ["I do not go."]
     assert read(name, "ja", pair=pair) == ["行かない。"]
     assert list(parallel_text(name, [], pair)) == [("I do not go.", "行かない。")]
-    assert negprobe.audit(name, ["行く。"], pair="en-ja", reference=name).quality is not None
+    assert (
+        negprobe.audit(name, ["行く。"], pair="en-ja", judge="rules", reference=name).quality
+        is not None
+    )
     name.write_text("Not the set.", "utf-8")
     assert read(name, pair=pair) == ["Not the set."]
 

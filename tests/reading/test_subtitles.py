@@ -27,7 +27,7 @@ def read(file, language="en"):
 
 
 def aligned(source, translation):
-    lines = negprobe.audit(source, translation, pair="en-de").lines
+    lines = negprobe.audit(source, translation, pair="en-de", judge="rules").lines
     pairs = list(zip(lines.source, lines.translation, strict=True))
     assert list(parallel_text(None, [source, translation], Pair("en", "de"))) == pairs
     return pairs

@@ -81,7 +81,9 @@ def test_a_piece_of_a_word_is_no_cue_unless_tokens_are_kept():
 
 
 def test_audit_joins_both_sides():
-    result = negprobe.audit(["The not@@ ice came ."], ["▁Die ▁Nicht e ▁kam ."], pair="en-de")
+    result = negprobe.audit(
+        ["The not@@ ice came ."], ["▁Die ▁Nicht e ▁kam ."], pair="en-de", judge="rules"
+    )
     assert result.lines.loc[0, ["source_count", "translation_count"]].tolist() == [0, 0]
 
 

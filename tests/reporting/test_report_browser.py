@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import negprobe
+from negprobe.protocols import Judgement
+from negprobe.reporting.audit_html import audit_report_html
 from negprobe.reporting.check_html import check_report_html
 from negprobe.reporting.html import report_html
 
@@ -288,3 +290,53 @@ def test_a_print_on_a4_has_every_cell_also_of_the_closed_sections(reports, visit
     page.emulate_media(media="print")
     page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 1000})
     assert page.evaluate(OUT_OF_VIEW) == page.evaluate(BROKEN_WORDS) == []
+
+
+ROOMS = [f"😀 We came, but room {n} was not open." for n in range(30)]
+RAEUME = [f"😀 Wir kamen, aber Raum {n} war nicht offen." for n in range(30)]
+
+
+def test_an_audits_page_starts_with_its_verdict_and_filters_its_lines(visit, tmp_path):
+    careless = [line.replace("nicht", HOSTILE) for line in RAEUME[:12]] + RAEUME[12:]
+    systems = {"careful": RAEUME, HOSTILE: careless}
+    audit = negprobe.audit(ROOMS, systems, pair="en-de", judge="rules", fail_over=0.1)
+    page = visit(audit.save(tmp_path / "audit") / "report.html")
+    verdict = page.locator(".card").first
+    assert "on the same 30 lines go from 0.0% (careful) to 40.0%" in verdict.inner_text()
+    assert "The difference is real" in verdict.inner_text()
+    assert "Gate failed" in verdict.inner_text()
+    assert page.title().startswith("negprobe audit") and page.locator("img").count() == 0
+    verdict.get_by_text("More examples").click()
+    assert page.locator("#examples tbody").count() == 12
+    assert page.locator("#examples mark").all_inner_texts() == ["not"] * 12
+    page.select_option("#system", "careful")
+    assert page.inner_text("#shown") == "Nothing in the audit matches these filters."
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_an_audits_page_that_holds_few_lines_has_the_worst_and_some_of_each_kind(visit):
+    careless = [line.replace("nicht ", "") for line in RAEUME[:25]] + RAEUME[25:]
+    audit = negprobe.audit(ROOMS, careless, pair="en-de", judge="rules")
+    page = visit(audit_report_html(audit, 22))
+    assert "holds 27 of the 30 lines" in page.inner_text("#sample")
+    headings = page.locator("#examples tbody th").all_inner_texts()
+    assert headings[:22] == [f"Line {line}: dropped" for line in audit.suspects.line[:22]]
+
+
+def test_own_judge_has_its_clause_marked_on_both_sides_of_an_audit(visit):
+    class Pointing:
+        def judge(self, pairs):
+            return [
+                Judgement("reversed", 0.9, *((text.index(",") + 2, len(text)) for text in pair))
+                for pair in pairs
+            ]
+
+    # The clause lies beyond what a card quotes of a sentence.
+    source, translation = f"{'-' * 300} {ROOMS[0]}", f"{'-' * 300} {RAEUME[0]}"
+    audit = negprobe.audit([source], [translation], pair="en-de", judge=Pointing())
+    page = visit(audit_report_html(audit))
+    for place in [".card .line", "#examples"]:
+        marked = "".join(page.locator(f"{place} u").all_text_contents())
+        assert marked == "but room 0 was not open.aber Raum 0 war nicht offen."
+        assert page.locator(f"{place} u mark").all_inner_texts() == ["not", "nicht"]

@@ -52,32 +52,35 @@ function make(tag, ...children) {
   return node;
 }
 
-// Cues are given in code points. Text only ever enters the page as text nodes.
-function marked(words, changed, cues, tag, language) {
+// Cues and the clause are given in code points. A clause is marked in place of the changes.
+// Text only ever enters the page as text nodes.
+function marked(words, changed, cues, clause, tag, language) {
   const stretches = [];
   let place = 0;
   words.forEach((word, index) => {
     for (const character of word) {
       const isCue = cues.some(([from, to]) => from <= place && place < to);
+      const isMarked = clause ? clause[0] <= place && place < clause[1] : changed[index];
       const last = stretches.at(-1);
-      if (last && last.isCue === isCue && last.isChanged === changed[index]) last.text += character;
-      else stretches.push({ text: character, isCue, isChanged: changed[index] });
+      if (last && last.isCue === isCue && last.isMarked === isMarked) last.text += character;
+      else stretches.push({ text: character, isCue, isMarked });
       place++;
     }
   });
-  const cell = make("td", ...stretches.map(({ text, isCue, isChanged }) => {
+  const cell = make("td", ...stretches.map(({ text, isCue, isMarked }) => {
     const inner = isCue ? make("mark", text) : text;
-    return isChanged && text.trim() ? make(tag, inner) : inner;
+    return isMarked && (clause || text.trim()) ? make(tag, inner) : inner;
   }));
   cell.lang = language;
+  cell.dir = "auto";
   return cell;
 }
 
-// `sides` are two texts with their cues. `distance` is null unless a word was moved.
+// `sides` are texts with their cues, and in an audit their clause. `distance` is null unless a word was moved.
 function compared(sides, language, marksChanges, distance = null) {
   const words = sides.map(([text]) => tokens(text));
   const changed = marksChanges
     ? (distance && move(...words, distance)) || changes(...words)
     : words.map((side) => side.map(() => false));
-  return sides.map(([, cues], i) => marked(words[i], changed[i], cues, ["del", "ins"][i], language));
+  return sides.map(([, cues, clause], i) => marked(words[i], changed[i], cues, clause, clause ? "u" : ["del", "ins"][i], language));
 }

@@ -1,0 +1,78 @@
+"""An audit's folder: its lines, its summary for people and for programs, and its report."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from negprobe.audits.record import AuditRecord
+from negprobe.errors import CONTROLS
+from negprobe.files import write_text
+from negprobe.reporting import audit_summary
+from negprobe.reporting.ci import _block, _table, _text
+from negprobe.reporting.tables import spreadsheet_csv
+from negprobe.runs.folders import Destination, Layout, fill
+
+FORMAT_VERSION = 1
+LAYOUT = Layout("audit", ("lines.jsonl", "rates.csv", "summary.md", "report.html"))
+_WORST = 10
+
+
+def save(audit: AuditRecord, destination: Destination) -> Path:
+    return fill(destination, f"{audit.pair}-audit", partial(_write, audit))
+
+
+def _write(audit: AuditRecord, folder: Path) -> None:
+    from negprobe.reporting.audit_html import audit_report_html
+
+    with (folder / "lines.jsonl").open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(map(_json, audit.records()))
+    write_text(folder / "rates.csv", spreadsheet_csv(audit.rates))
+    write_text(folder / "summary.md", _markdown(audit))
+    write_text(folder / "report.html", audit_report_html(audit))
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "signature": audit.signature,
+        "settings": audit.settings,
+        "rates": _records(audit.rates),
+        "differences": _records(audit.differences),
+        "quality": None if audit.quality is None else _records(audit.quality),
+        "gates": list(map(asdict, audit.gates)),
+        "flag_precision": audit.flag_precision,
+        "warnings": audit.warnings,
+    }
+    write_text(folder / LAYOUT.manifest, _json(manifest, indent=2))
+
+
+def _json(record: Mapping[str, object], indent: int | None = None) -> str:
+    """Escape what standard output does: controls, and the separators that readers split at."""
+    text = json.dumps(record, ensure_ascii=False, indent=indent)
+    text = CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029") + "\n"
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """JSON has no NaN, so a rate of no lines is null."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _markdown(audit: AuditRecord) -> str:
+    statements = [*audit_summary.negated_lines(audit), *audit_summary.gate_lines(audit)]
+    statements += [f"Warning: {warning}" for warning in audit.warnings]
+    worst = audit_summary.worst_rows(audit, _WORST)
+    counts = [*audit_summary.count_lines(audit), *audit_summary.quality_signatures(audit)]
+    parts = [
+        f"## {_text(audit_summary.title(audit))}",
+        f"**{_text(audit_summary.verdict(audit))}**",
+        *map(_text, [*statements, audit_summary.RATE_MEANING, audit.flag_precision]),
+        *map(_table, audit_summary.tables(audit)),
+        "### Worst lines" if worst else "",
+        *(_block(audit_summary.row_lines(audit, row)) for row in worst),
+        "### What was counted",
+        _block([*counts, f"Signature: {audit.signature}"]),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
