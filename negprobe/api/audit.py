@@ -11,7 +11,7 @@ from negprobe.audits.quality import QualityTally
 from negprobe.audits.rates import parse_bound
 from negprobe.audits.record import AuditRecord
 from negprobe.audits.texts import Texts, Translations, read_texts
-from negprobe.errors import recording_warnings, warn
+from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import text_hash
 from negprobe.judging import open_judge
 from negprobe.languages import Pair
@@ -93,6 +93,8 @@ def audit(
         with open_judge(
             judge, languages, all_lines=all_lines, device=device, no_cache=no_cache
         ) as opened:
+            if not (all_lines or opened.settings.get("all_lines")):
+                _caution_of_unread_lines(detectors, languages, has_gate=most is not None)
             auditor = Auditor(languages, systems, detectors, opened)
             store = LineStore.of(_judged_blocks(texts, auditor, tally, progress))
             judge_settings, flag_precision = opened.settings, opened.flag_precision
@@ -133,14 +135,32 @@ def _detectors(choice: str | Detector, pair: Pair, are_needed: bool) -> list[Det
     ]
 
 
+def _caution_of_unread_lines(
+    detectors: Sequence[Detector | None], pair: Pair, has_gate: bool
+) -> None:
+    """Only lines with a cue are judged, and a side with no detector never shows one."""
+    in_source, in_target = (detector is not None for detector in detectors)
+    if in_source == in_target:
+        return
+    language, missed = (pair.target, "adds") if in_source else (pair.source, "drops")
+    message = (
+        f"there is no detector for {language!r}, so the rate misses a translation that {missed} "
+        "its line's only negation; give --all-lines"
+    )
+    # A system that dropped every negation would pass.
+    if has_gate and not in_source:
+        raise NegprobeError(f"--fail-over can't be trusted: {message}")
+    warn(message)
+
+
 def _judged_blocks(
     texts: Texts, auditor: Auditor, tally: QualityTally | None, progress: Progress
 ) -> Iterator[list[Row]]:
     done, total = 0, len(texts)
 
-    def within_block(start: int, size: int, _: str, part: float, whole: float) -> None:
+    def within_block(start: int, size: int, task: str, part: float, whole: float) -> None:
         if 0 < part < whole:
-            progress(_TASK, start + size * part / whole, total)
+            progress(task, start + size * part / whole, total)
 
     progress(_TASK, 0, total)
     for block in texts.blocks():

@@ -45,15 +45,23 @@ class Passage(NamedTuple):
     def excerpt(self) -> tuple[Marked, Marked, Marked]:
         """Give what stands before the clause, the clause, and what follows it."""
         start, end = self.clause or (0, 0)
-        first, last = max(0, start - _CONTEXT), end + _CONTEXT
+        first, last = (
+            self._cut(start - _CONTEXT, start),
+            self._cut(end + _CONTEXT, end + 2 * _CONTEXT),
+        )
         before = self._part(first, start, lead="…" if first else "")
         after = self._part(end, last, tail="…" if last < len(self.text) else "")
         return before, self._part(start, end), after
 
     def stretches(self) -> list[tuple[str, bool]]:
         """Without a clause, show the text from shortly before its first cue."""
-        first = max(0, self.cues[0][0] - 2 * _CONTEXT) if self.cues else 0
+        cue = self.cues[0][0] if self.cues else 0
+        first = self._cut(cue - 2 * _CONTEXT, cue)
         return self._part(first, len(self.text), lead="…" if first else "").stretches()
+
+    def _cut(self, place: int, limit: int) -> int:
+        """Move a cut to the next space before `limit`, so that it splits no word."""
+        return max(place, self.text.find(" ", place, limit)) if place > 0 else 0
 
     def _part(self, start: int, end: int, lead: str = "", tail: str = "") -> Marked:
         shift = len(lead) - start
@@ -111,7 +119,10 @@ def _cards(audit: AuditRecord) -> list[Card]:
     headings = ["Worst line", "Second worst"]
     for heading, row in zip(headings, audit_summary.worst_rows(audit, 2), strict=False):
         example = _example(audit, row)
-        statement = f"{example.heading}: {VERDICT_MEANINGS[row['verdict']]}."
+        meaning = VERDICT_MEANINGS[row["verdict"]]
+        if row["status"] != "ok":
+            meaning = describe_reason(row["status"])
+        statement = f"{example.heading}: {meaning}."
         filters = {"outcome": row["verdict"]}
         cards.append(Card(heading, statement, "", example.lines, filters))
     return cards
@@ -119,7 +130,8 @@ def _cards(audit: AuditRecord) -> list[Card]:
 
 def _trust(audit: AuditRecord) -> str:
     precision = audit.flag_precision or "The share of its flags that are real errors is not known."
-    return f"The judge is {audit.settings['judge']}. {precision}"
+    judge = audit.settings["judge"]
+    return f"The judge {'counts cues' if judge == 'rules' else f'is {judge}'}. {precision}"
 
 
 def _gate(audit: AuditRecord) -> tuple[bool, str] | None:
@@ -198,7 +210,7 @@ def _browser_data(audit: AuditRecord, most: int) -> dict[str, Any]:
 def _example(audit: AuditRecord, row: Row) -> Example:
     source, translation = (cast(Marked, _passage(row, side)) for side in SIDES)
     is_failure = row["verdict"] in FAILURES
-    reading = audit_summary.describe_row(row)
+    reading = audit_summary.evidence(row)
     outcome = row["verdict"]
     if row["status"] != "ok":
         outcome += f", as {describe_reason(row['status'])}"

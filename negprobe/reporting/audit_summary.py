@@ -151,9 +151,9 @@ def worst_rows(audit: AuditRecord, count: int) -> list[Row]:
     return audit.store.take(audit.store.worst_first()[:count])
 
 
-def describe_row(row: Row) -> str:
-    """Give a row's verdict with what it rests on, as in "dropped, score 0.97, 1 to 0 negations"."""
-    facts = [row["verdict"], f"score {row['score']:.2f}"]
+def evidence(row: Row) -> str:
+    """Say what a row's verdict rests on, as in "score 0.97, 1 to 0 negations"."""
+    facts = [f"score {row['score']:.2f}"]
     before, after = row["source_count"], row["translation_count"]
     if row["verdict"] in ERRORS and before is not None and after is not None:
         facts.append(f"{before} to {after} negations")
@@ -163,7 +163,7 @@ def describe_row(row: Row) -> str:
 def row_lines(audit: AuditRecord, row: Row) -> list[str]:
     """Show both sides with their cues. A clause that is not the whole text is marked ⟦so⟧."""
     system = f" ({row['system']})" if len(audit.systems) > 1 else ""
-    lines = [f"line {row['line']}: {describe_row(row)}{system}"]
+    lines = [f"line {row['line']}: {row['verdict']}, {evidence(row)}{system}"]
     for side in SIDES:
         text, cues = row[side], row[f"{side}_cues"]
         start, end = row[f"{side}_clause"] or (0, len(text))

@@ -1,6 +1,7 @@
 """Several systems, their rates, the gate, the saved folder and the reading of long files."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -223,9 +224,11 @@ def test_own_judge_needs_no_detector(tmp_path):
             return ["dropped" for _ in pairs]
 
     sources, translations = ["Hän ei tullut.", "Sataa."], ["He came.", ""]
-    result = negprobe.audit(
-        sources, translations, pair="fi-en", judge=Doubting(), reference=["He did not.", "Rain."]
-    )
+    finnish = partial(negprobe.audit, sources, translations, pair="fi-en", judge=Doubting())
+    assert "the rate misses a translation that drops" in finnish().warnings[0]
+    with pytest.raises(NegprobeError, match="give --all-lines"):
+        finnish(fail_over=0.1)
+    result = finnish(all_lines=True, reference=["He did not.", "Rain."])
     fields = ["verdict", "source_count", "source_cues", "translation_count"]
     assert result.lines[fields].to_numpy().tolist() == [
         ["dropped", None, None, 0],
