@@ -76,6 +76,11 @@ def audit(
     languages = Pair.parse(pair)
     most = None if fail_over is None else parse_bound(fail_over)
     detectors = _detectors(detector, languages, are_needed=judge == "rules")
+    if most is not None and detectors[0] is None and not all_lines:
+        raise NegprobeError(
+            f"there is no detector for {languages.source!r}, so a system that dropped every "
+            "negation would pass --fail-over; give --all-lines"
+        )
     detector_hash = text_hash(" ".join(plugin_hash(one) for one in detectors if one is not None))
     with recording_warnings() as warnings:
         texts = read_texts(
@@ -93,8 +98,6 @@ def audit(
         with open_judge(
             judge, languages, all_lines=all_lines, device=device, no_cache=no_cache
         ) as opened:
-            if not (all_lines or opened.settings.get("all_lines")):
-                _caution_of_unread_lines(detectors, languages, has_gate=most is not None)
             auditor = Auditor(languages, systems, detectors, opened)
             store = LineStore.of(_judged_blocks(texts, auditor, tally, progress))
             judge_settings, flag_precision = opened.settings, opened.flag_precision
@@ -133,24 +136,6 @@ def _detectors(choice: str | Detector, pair: Pair, are_needed: bool) -> list[Det
         else None
         for chosen, language in zip(choices, [pair.source, pair.target], strict=True)
     ]
-
-
-def _caution_of_unread_lines(
-    detectors: Sequence[Detector | None], pair: Pair, has_gate: bool
-) -> None:
-    """Only lines with a cue are judged, and a side with no detector never shows one."""
-    in_source, in_target = (detector is not None for detector in detectors)
-    if in_source == in_target:
-        return
-    language, missed = (pair.target, "adds") if in_source else (pair.source, "drops")
-    message = (
-        f"there is no detector for {language!r}, so the rate misses a translation that {missed} "
-        "its line's only negation; give --all-lines"
-    )
-    # A system that dropped every negation would pass.
-    if has_gate and not in_source:
-        raise NegprobeError(f"--fail-over can't be trusted: {message}")
-    warn(message)
 
 
 def _judged_blocks(
