@@ -68,7 +68,13 @@ def save_run(run: RunRecord, destination: Destination) -> Path:
 
 def load(folder: str | os.PathLike[str]) -> Run | Check:
     """Open a saved run or check. No model is needed."""
-    if kind_in(user_path(folder)) == "check":
+    kind = kind_in(user_path(folder))
+    if kind == "audit":
+        raise NegprobeError(
+            f"{folder} holds an audit; read its report.html, audit.json or lines.jsonl, or give "
+            "several systems to one audit to compare them"
+        )
+    if kind == "check":
         return load_check(folder)
     return Run(**vars(storage.load(folder)))
 

@@ -17,7 +17,7 @@ from negprobe.analysis.bootstrap import Totals, bootstrap_difference
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.audits.lines import FAILURES, VERDICTS
 from negprobe.checks.gates import GateResult
-from negprobe.checks.ranking import _with_verdicts
+from negprobe.checks.ranking import with_verdicts
 from negprobe.checks.record import Rate
 from negprobe.errors import NegprobeError
 
@@ -61,7 +61,7 @@ def difference_table(counted: Counted) -> pd.DataFrame:
     ]
     if not records:
         return pd.DataFrame(columns=list(_DIFFERENCE_COLUMNS)).astype({"is_real": bool})
-    return _with_verdicts(records)
+    return with_verdicts(records)
 
 
 def parse_bound(bound: str | float) -> float:

@@ -52,7 +52,7 @@ def rank_checks(checks: tuple[CheckRecord, ...], fail_under: Sequence[str]) -> R
                 warn(f"{first} and {label} differ in more than the model: {differing}")
         if share < 1:
             warn(f"the checks share {len(shared[first]):,} items; the ranking is of those alone")
-    differences = _with_verdicts(
+    differences = with_verdicts(
         [
             {"check": label, "against": against, **_difference(shared[label], shared[against])}
             for against, label in combinations(labels, 2)
@@ -114,7 +114,7 @@ def _difference(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
+def with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
     """Add Holm's adjusted p-values, so that many tests don't make chance differences look real."""
     table = pd.DataFrame(records)
     rising = table.p.sort_values(kind="stable")
@@ -124,7 +124,7 @@ def _with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
 
 def _by_phenomenon(rows: pd.DataFrame, base: pd.DataFrame, label: str, first: str) -> pd.DataFrame:
     names = {"check": label, "against": first}
-    return _with_verdicts(
+    return with_verdicts(
         [
             {**names, "phenomenon": name, **_difference(rows.loc[part.index], part)}
             for name, part in by_phenomenon(base).items()

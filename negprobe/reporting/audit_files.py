@@ -13,7 +13,7 @@ from negprobe.audits.record import AuditRecord
 from negprobe.errors import CONTROLS
 from negprobe.files import write_text
 from negprobe.reporting import audit_summary
-from negprobe.reporting.ci import _block, _table, _text
+from negprobe.reporting.ci import md_block, md_table, md_text
 from negprobe.reporting.tables import spreadsheet_csv
 from negprobe.runs.folders import Destination, Layout, fill
 
@@ -66,13 +66,13 @@ def _markdown(audit: AuditRecord) -> str:
     worst = audit_summary.worst_rows(audit, _WORST)
     counts = [*audit_summary.count_lines(audit), *audit_summary.quality_signatures(audit)]
     parts = [
-        f"## {_text(audit_summary.title(audit))}",
-        f"**{_text(audit_summary.verdict(audit))}**",
-        *map(_text, [*statements, audit_summary.RATE_MEANING, audit.flag_precision]),
-        *map(_table, audit_summary.tables(audit)),
+        f"## {md_text(audit_summary.title(audit))}",
+        f"**{md_text(audit_summary.verdict(audit))}**",
+        *map(md_text, [*statements, audit_summary.RATE_MEANING, audit.flag_precision]),
+        *map(md_table, audit_summary.tables(audit)),
         "### Worst lines" if worst else "",
-        *(_block(audit_summary.row_lines(audit, row)) for row in worst),
+        *(md_block(audit_summary.row_lines(audit, row)) for row in worst),
         "### What was counted",
-        _block([*counts, f"Signature: {audit.signature}"]),
+        md_block([*counts, f"Signature: {audit.signature}"]),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -11,7 +11,7 @@ from negprobe.errors import NegprobeError
 from negprobe.files import user_path, write_text
 from negprobe.reporting import ci
 from negprobe.reporting.tables import spreadsheet_csv
-from negprobe.runs.folders import kind_in
+from negprobe.runs.folders import kind_in, with_article
 
 
 def write_check_views(check: CheckRecord, folder: Path) -> None:
@@ -31,7 +31,9 @@ def make_check_report(check: CheckRecord, most_rows: int | None = None) -> str:
 def write_ranking(ranking: RankingRecord, folder: str | os.PathLike[str]) -> Path:
     out = user_path(folder)
     if kind := kind_in(out):
-        raise NegprobeError(f"{out} holds a {kind}, whose files would be lost; give another --out")
+        raise NegprobeError(
+            f"{out} holds {with_article(kind)}, whose files would be lost; give another --out"
+        )
     try:
         out.mkdir(parents=True, exist_ok=True)
         for name in ["ranking", "differences", "phenomena", "changes"]:

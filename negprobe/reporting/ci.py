@@ -17,29 +17,29 @@ _PUNCTUATION = re.compile(r"[\\`*_\[\]<>|&~$#@]")
 
 def check_markdown(check: CheckRecord) -> str:
     parts = [
-        f"## Negation check: {_text(check_summary.title(check))}",
-        f"**{_text(check_summary.verdict(check))}**",
-        *map(_text, [*check_summary.gate_lines(check), *floor.check_statements(check)]),
-        *(f"Warning: {_text(warning)}" for warning in check.warnings),
+        f"## Negation check: {md_text(check_summary.title(check))}",
+        f"**{md_text(check_summary.verdict(check))}**",
+        *map(md_text, [*check_summary.gate_lines(check), *floor.check_statements(check)]),
+        *(f"Warning: {md_text(warning)}" for warning in check.warnings),
         check_summary.SCORE_MEANING,
-        _table(check_summary.error_table(check)),
+        md_table(check_summary.error_table(check)),
         *(["### Weakest phenomena"] if check.weakest else []),
     ]
     for name in check.weakest:
-        parts += [_text(check_summary.weakness(check, name)), _block(_examples(check, name, 1))]
-    parts.append(_table(check_summary.phenomenon_table(check)))
-    parts.append(_block([*check_summary.count_lines(check), f"Signature: {check.signature}"]))
+        parts += [md_text(check_summary.weakness(check, name)), md_block(_examples(check, name, 1))]
+    parts.append(md_table(check_summary.phenomenon_table(check)))
+    parts.append(md_block([*check_summary.count_lines(check), f"Signature: {check.signature}"]))
     return "\n\n".join(parts) + "\n"
 
 
 def ranking_markdown(ranking: RankingRecord) -> str:
-    parts = ["## Negation checks compared", *map(_text, ranking_summary.gate_lines(ranking))]
-    parts += [f"Warning: {_text(warning)}" for warning in ranking.warnings]
-    parts.append(_table(ranking_summary.ranking_table(ranking)))
-    parts += map(_table, ranking_summary.difference_tables(ranking))
-    parts += map(_text, ranking_summary.floor_lines(ranking))
+    parts = ["## Negation checks compared", *map(md_text, ranking_summary.gate_lines(ranking))]
+    parts += [f"Warning: {md_text(warning)}" for warning in ranking.warnings]
+    parts.append(md_table(ranking_summary.ranking_table(ranking)))
+    parts += map(md_table, ranking_summary.difference_tables(ranking))
+    parts += map(md_text, ranking_summary.floor_lines(ranking))
     for heading, examples in ranking_summary.change_lists(ranking, _EXAMPLES):
-        parts += [f"### {_text(heading)}", *map(_block, examples)]
+        parts += [f"### {md_text(heading)}", *map(md_block, examples)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -89,14 +89,14 @@ def _xml_text(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", escape_controls(text))
 
 
-def _table(table: Table) -> str:
-    return f"### {_text(table.title)}\n\n{markdown(table).rstrip()}"
+def md_table(table: Table) -> str:
+    return f"### {md_text(table.title)}\n\n{markdown(table).rstrip()}"
 
 
-def _text(text: str) -> str:
+def md_text(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", escape_controls(" ".join(text.split())))
 
 
-def _block(lines: Iterable[str]) -> str:
+def md_block(lines: Iterable[str]) -> str:
     """No text can end an indented block, as three backticks would end a fenced one."""
     return "\n".join("    " + escape_controls(line).replace("\n", " ") for line in lines)

@@ -1,4 +1,4 @@
-"""Saving a run or a check so that its folder holds all of it or none, and harms no other."""
+"""Saving a run, check or audit so that its folder holds all of it or none, and harms no other."""
 
 import errno
 import itertools
@@ -17,7 +17,7 @@ RUNS = Path("runs")
 _LOCK = ".negprobe-lock"
 _INCOMING = ".negprobe-incoming"
 """A finished result whose files are being moved into the folder. Any process may finish that."""
-_KINDS = ("run", "check")
+_KINDS = ("run", "check", "audit")
 
 Occupant = tuple[tuple[str, int, int], ...]
 """The name, inode and time of each saved file in a folder, which tell one result from another."""
@@ -50,9 +50,13 @@ class Destination:
 
 
 def kind_in(folder: Path) -> str | None:
-    """Say whether the folder holds a run, a check or neither."""
+    """Say whether the folder holds a run, a check, an audit or none."""
     _finish_interrupted_save(folder)
     return _saved_kind(folder)
+
+
+def with_article(kind: str) -> str:
+    return f"{'an' if kind == 'audit' else 'a'} {kind}"
 
 
 def prepare(layout: Layout, folder: str | os.PathLike[str] | None, overwrite: bool) -> Destination:
@@ -61,13 +65,15 @@ def prepare(layout: Layout, folder: str | os.PathLike[str] | None, overwrite: bo
     occupant: Occupant = ()
     if out:
         if (kind := kind_in(out)) not in (None, layout.kind):
-            raise NegprobeError(f"{out} holds a {kind}; give this {layout.kind} another --out")
+            raise NegprobeError(
+                f"{out} holds {with_article(kind)}; give this {layout.kind} another --out"
+            )
         remove_abandoned_scratch(out.parent)
         occupant = _occupant(out, layout)
     remove_abandoned_scratch(out or RUNS)
     if occupant and not overwrite:
         raise NegprobeError(
-            f"{out} already exists and holds a {layout.kind}'s files; "
+            f"{out} already exists and holds {with_article(layout.kind)}'s files; "
             "give another --out, or --overwrite"
         )
     target = (out or RUNS).absolute()
