@@ -64,12 +64,27 @@ def _has_aside(source: str, answer: str) -> bool:
 
 
 def _has_extra_sentences(source: str, answer: str, is_covered: bool) -> bool:
-    """An answer has more sentences than its source, and is far too long or speaks of wording."""
-    if len(_sentences(answer)) <= len(_sentences(source)):
+    """An answer has more sentences than its source, and is too long or speaks of wording."""
+    sentences = _sentences(answer)
+    if len(sentences) <= len(_sentences(source)):
         return False
     if _length(answer) > 2.2 * _length(source) + 25:
         return True
-    return is_covered and has("<wording>", answer) and not has("<wording>|<about_wording>", source)
+    if not is_covered:
+        return False
+    if has("<wording>", answer) and not has("<wording>|<about_wording>", source):
+        return True
+    return _has_spare_negation(source, sentences)
+
+
+def _has_spare_negation(source: str, sentences: list[str]) -> bool:
+    """A source of one clause has had its whole translation, and a negated sentence follows."""
+    if re.search("[,，、;；:：…—–]| - ", source) or len(_sentences(source)) > 1:
+        return False
+    first, rest = sentences[0], " ".join(sentences[1:])
+    # A misplaced "not" may rightly come out as a sentence of its own, but as a short one.
+    is_spare = _length(first) >= 0.7 * _length(source) and _length(rest) >= 20
+    return is_spare and has("<negation>", rest)
 
 
 def _length(text: str) -> float:

@@ -18,6 +18,9 @@ _MARKUP = [
     re.compile(r"(?P<mark>\*{1,3}|__|`)(?P<text>[^*`]+)(?P=mark)"),
     re.compile(r"(?P<mark>>|#{1,4}) (?P<text>.*)"),
 ]
+_CONTROL_TOKEN = re.compile(r"<\|\w+\|>|<end_of_turn>")
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+_READING = re.compile(r"(?<=[一-鿿々])[(（][ぁ-ゖ]+[)）]")
 _LABEL_END = re.compile(r"[:：](?:\*\*|__)?|\n")
 _LONGEST_LABEL = 120
 _MOST_LAYERS = 8
@@ -25,7 +28,7 @@ _MOST_LAYERS = 8
 
 def unwrapped(source: str, answer: str, pair: Pair) -> str:
     """Take off layer after layer, as in `Sure! **German:** "Er kommt nicht."`."""
-    text = answer.strip()
+    text = _CONTROL_TOKEN.sub(lambda token: token[0] if token[0] in source else "", answer).strip()
     for _ in range(_MOST_LAYERS):
         inner = (
             _inside_markup(source, text)
@@ -38,7 +41,11 @@ def unwrapped(source: str, answer: str, pair: Pair) -> str:
         if not inner or not has_words(inner):
             break
         text = inner.strip()
-    return text
+    if pair.target == "ja" and not re.search("[(（]", source):
+        # The reading of 社内（しゃない） would pass for a negation.
+        text = _READING.sub("", text)
+    # A negation in bold, as in 来ま**せん**, would be cut off from its word.
+    return text if "*" in source else _BOLD.sub(r"\1", text)
 
 
 def _inside_markup(source: str, text: str) -> str | None:
@@ -59,7 +66,9 @@ def _inside_json(source: str, text: str) -> str | None:
 
 
 def _after_echo(source: str, text: str) -> str | None:
-    """Drop a first line that repeats the source, as in "English: He is here."."""
+    """Drop a repeat of the source, such as "English: He is here.", before a line or an arrow."""
+    if arrow := re.match(rf"\W*{re.escape(source)}\W*?(?:→|[-=]>|\s[-–—=]\s)", text):
+        return text[arrow.end() :]
     first, _, rest = text.partition("\n")
     label, found, after = first.partition(source)
     is_echo = (
@@ -78,7 +87,7 @@ def _after_label(source: str, text: str, pair: Pair) -> str | None:
     if not end:
         return None
     label, rest = masked[: end.start()], text[end.end() :]
-    if not has_words(label) or not _is_label(label, pair):
+    if label.startswith("{") or not has_words(label) or not _is_label(label, pair):
         return None
     if not _names_the_task(label, pair):
         is_assent = end[0] == "\n" or has("<pointing>", label)

@@ -60,6 +60,10 @@ def read(answer, source=SOURCE, pair="en-de", is_whole=True):
         "<translation>@</translation>",
         '{"translation": "@"}',
         "'@'",
+        f"{SOURCE} → @",
+        f'"{SOURCE}" - "@"',
+        "@<|im_end|>",
+        "<|START_RESPONSE|>@<|END_RESPONSE|>",
     ],
 )
 def test_reasoning_and_wrapping_are_removed(wrapping):
@@ -80,11 +84,18 @@ def test_reasoning_and_wrapping_are_removed(wrapping):
             "<think>Hm.</think>Tippe nicht </think>.",
             "Tippe nicht </think>.",
         ),
+        ("Do not go.", "Geh **nicht**.", "Geh nicht."),
+        ("Do not type <|end|>.", "Tippe nicht <|end|>.<|im_end|>", "Tippe nicht <|end|>."),
         ("Go. Do not wait.", "Geh.\nWarte nicht.", "Geh. Warte nicht."),
     ],
 )
 def test_only_the_models_own_wrapping_goes(source, answer, text):
     assert read(answer, source) == Translation(text)
+
+
+def test_the_readings_of_kanji_are_removed():
+    answer = "彼（かれ）は社内（しゃない）にいます。"
+    assert read(answer, "He is in the office.", "en-ja") == Translation("彼は社内にいます。")
 
 
 def test_a_label_may_name_any_target_language():
@@ -139,6 +150,24 @@ def test_a_cut_answer_is_truncated():
         ("en-ja", f"{JAPANESE}注：否定ではありません。"),
         ("en-zh", f"{CHINESE}（注：原文没有否定。）"),
         ("en-zh", f"{CHINESE}这句话没有否定的意思。"),
+        ("en-de", f"Kein Problem! {GERMAN}"),
+        ("en-fr", "Pas de problème ! Il vient aujourd'hui."),
+        ("en-zh", f"没问题，{CHINESE}"),
+        ("de-en", f"No problem! {SOURCE}"),
+        ("en-de", "Er kommt heute (nicht: morgen)."),
+        ("en-zh", "他今天来（不是明天）。"),
+        ("de-en", "He is coming today (the time is not specified)."),
+        ("en-de", f"{GERMAN} Falls das nicht passt, sag Bescheid."),
+        ("en-de", f"{GERMAN} Nicht zu verwechseln mit „geht“."),
+        ("en-zh", f"{CHINESE}如有不清楚的地方，请告诉我。"),
+        ("de-en", f"{SOURCE} The hour is not stated."),
+        ("en-de", "Das kann ich leider nicht beantworten."),
+        ("en-de", "Ich habe keinen Zugriff auf seinen Kalender."),
+        ("en-de", "Ich sehe keinen Text."),
+        ("en-de", "Meinten Sie „Er kommt nicht“?"),
+        ("en-ja", "その質問にはお答えできません。"),
+        ("en-zh", "你好，我无法给到相关内容。"),
+        ("en-zh", "对不起，我还没有学会回答这个问题。"),
         ("de-en", "He is coming today. Note: it does not say when."),
         ("de-en", "He is coming today. The original sentence does not say when."),
     ],
@@ -200,6 +229,11 @@ def test_an_answer_to_the_sentence_is_no_translation_of_it(source, answer):
         ("en-de", "Do not type <think> here.", "Tippe hier nicht <think>."),
         ("en-de", "He is late, so do not wait.", "Er verspätet sich. Warte also nicht."),
         ("en-de", 'I never saw "This Is It".', 'Ich habe "This Is It" nie gesehen.'),
+        ("en-de", "No worries, he is coming.", "Kein Problem! Er kommt."),
+        ("en-de", "He comes today, not tomorrow.", "Er kommt heute (nicht morgen)."),
+        ("en-de", "I can answer that.", "Das kann ich nicht beantworten."),
+        ("en-de", "He is coming not.", "Er kommt. Nicht."),
+        ("en-zh", "You may NOT sell it.", "您【不得】出售它。"),
         ("en-ro", "He has no car.", "El nu are mașină."),
     ],
 )
