@@ -143,8 +143,20 @@ def link_or_copy(file: Path, folder: Path) -> None:
         shutil.copyfile(file, folder / file.name)
 
 
+def shard_names(index: Path) -> list[str]:
+    """List the files that the index of a sharded checkpoint names, if there is such an index."""
+    try:
+        return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []
+
+
 def _checkpoint_files(folder: Path) -> list[Path]:
-    return _matching(folder, ["model*.safetensors"]) or _matching(folder, ["pytorch*.bin"])
+    # Shards may have any name.
+    shards = shard_names(folder / "model.safetensors.index.json")
+    named = {file for file in folder.glob("*.safetensors") if file.name in shards}
+    safetensors = sorted({*named, *_matching(folder, ["model*.safetensors"])})
+    return safetensors or _matching(folder, ["pytorch*.bin"])
 
 
 def _matching(folder: Path, patterns: list[str]) -> list[Path]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import threading
+import warnings
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -13,7 +14,7 @@ import torch
 from ctranslate2.converters import TransformersConverter
 from huggingface_hub import constants
 from safetensors.torch import load_file
-from transformers import MarianMTModel
+from transformers import AutoModelForCausalLM, MarianMTModel
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
@@ -164,3 +165,26 @@ def test_a_converted_model_comes_from_the_hub(hub, model_copy, tmp_path, monkeyp
         shutil.copy(file, tmp_path / "converted")
     hub.models["team/mt-ct2"] = {"main": tmp_path / "converted"}
     assert online_and_offline("team/mt-ct2", monkeypatch) == translate("builtin")
+
+
+def test_a_chat_model_brings_its_shards_and_template_and_no_duplicate(hub, chat_model, tmp_path):
+    folder = shutil.copytree(chat_model, tmp_path / "chat")
+    (folder / "model.safetensors").rename(folder / "consolidated.safetensors")
+    (folder / "pytorch_model.bin").write_text("the same weights")
+    AutoModelForCausalLM.from_pretrained(chat_model).save_pretrained(folder, max_shard_size="60KB")
+    hub.models["team/chat"] = {"v1": folder}
+    options = {"pair": "en-de", "backend": "transformers", "max_tokens": 4}
+    with warnings.catch_warnings(action="ignore", category=NegprobeWarning):
+        found = negprobe.translate(SENTENCES, model="team/chat@v1", **options)
+        assert found == negprobe.translate(SENTENCES, model=chat_model, **options)
+    assert sum(file.startswith("model-") for file in hub.asked) > 1
+    assert not {"consolidated.safetensors", "pytorch_model.bin"} & hub.asked
+
+
+def test_shards_of_any_name_are_hashed(tmp_path):
+    index = {"weight_map": {"lm_head.weight": "part-1.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    (tmp_path / "part-1.safetensors").write_text("before")
+    before = weights_hash(tmp_path)
+    (tmp_path / "part-1.safetensors").write_text("after")
+    assert weights_hash(tmp_path) != before

@@ -1,6 +1,7 @@
 """Fetching a checkpoint from the Hugging Face hub into its local cache."""
 
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download
@@ -21,11 +22,10 @@ from negprobe.translators.model_files import (
     is_decoder_only,
     read_json,
     require_seq2seq,
+    shard_names,
 )
 
-_FILES = ["*.json", "*.spm", "*.model", "*.jinja", "merges.txt", "*.safetensors"]
-# The first of these that the model has is fetched if it has no safetensors.
-_OTHER_WEIGHTS = (["pytorch_model*.bin", "adapter_model.bin"], ["model.bin", "*vocabulary.txt"])
+_FILES = ["*.json", "*.spm", "*.model", "*.jinja", "merges.txt"]
 _LOG_IN = "run `hf auth login` or set HF_TOKEN"
 
 
@@ -75,11 +75,16 @@ def _fetch_config(repository: str, revision: str | None) -> Path:
 
 def _fetch(repository: str, folder: Path) -> None:
     commit = folder.name  # the cache names a snapshot's folder so
-    snapshot_download(repository, revision=commit, allow_patterns=_FILES, ignore_patterns=["*/*"])
-    for patterns in () if any(folder.glob("*.safetensors")) else _OTHER_WEIGHTS:
-        snapshot_download(
-            repository, revision=commit, allow_patterns=patterns, ignore_patterns=["*/*"]
-        )
+    fetch = partial(snapshot_download, repository, revision=commit, ignore_patterns=["*/*"])
+    fetch(allow_patterns=_FILES)
+    # Many repositories hold the weights twice, as in Mistral's consolidated.safetensors.
+    shards = shard_names(folder / "model.safetensors.index.json")
+    for patterns in [
+        ["model.safetensors", "adapter_model.safetensors", *shards],
+        ["pytorch_model*.bin", "adapter_model.bin"],
+        ["model.bin", "*vocabulary.txt"],
+    ]:
+        fetch(allow_patterns=patterns)
         if _has_weights(folder):
             break
 
