@@ -1,14 +1,12 @@
-"""Whole models in the cache folder, for folders that hold only a part of one.
-
-Each is made once, appears whole or not at all, and is named by a hash of what it was made from.
-"""
+"""Whole models in the cache folder, for folders that hold only a part of one."""
 
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from negprobe.errors import NegprobeError, warn
-from negprobe.files import cache_folder, remembered_hash, scratch_folder, text_hash
+from negprobe.errors import NegprobeError
+from negprobe.files import cache_folder, remembered_hash
+from negprobe.translators.derived import ASSEMBLED, made_once
 from negprobe.translators.model_files import (
     ADAPTER_CONFIG,
     FACTS_FILE,
@@ -22,8 +20,6 @@ from negprobe.translators.model_files import (
     weights_hash,
 )
 
-_FOLDER = "assembled"
-_SEAL = ".seal"
 _TRAINER_FILES = ("trainer_state.json", "training_args.bin")
 
 
@@ -41,7 +37,7 @@ def with_tokenizer(folder: Path, name: str) -> Path:
             link_or_copy(file, out)
 
     contents = [weights_hash(folder), setup_hash(folder), remembered_hash(borrowed)]
-    return _made_once([sorted(files.values()), contents], link, name)
+    return _assembled([sorted(files.values()), contents], link, name)
 
 
 def merged_model(adapter: Path, base: Path, name: str) -> Path:
@@ -78,7 +74,7 @@ def merged_model(adapter: Path, base: Path, name: str) -> Path:
         setup_hash(base),
         remembered_hash(copied),
     ]
-    return _made_once(contents, make, name)
+    return _assembled(contents, make, name)
 
 
 def _parents_tokenizer(folder: Path, name: str) -> list[Path]:
@@ -98,36 +94,11 @@ def _parents_tokenizer(folder: Path, name: str) -> list[Path]:
     return tokenizer_files(folder.parent) if len(kinds) <= 1 else []
 
 
-def _made_once(made_from: object, make: Callable[[Path], None], name: str) -> Path:
-    from filelock import FileLock
-
-    folder = cache_folder() / _FOLDER / text_hash(repr(made_from))
+def _assembled(made_from: object, make: Callable[[Path], None], name: str) -> Path:
     try:
-        if _is_whole(folder):
-            return folder
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        # Other runs wait here, and find the work done.
-        with FileLock(folder.with_suffix(".lock")):
-            if _is_whole(folder):
-                return folder
-            if folder.exists():
-                warn(f"the model in {folder} is damaged, and is made again")
-                shutil.rmtree(folder)
-            with scratch_folder(folder.parent) as scratch:
-                make(scratch)
-                (scratch / _SEAL).write_bytes(_seal(scratch))
-                scratch.rename(folder)
+        return made_once(ASSEMBLED, made_from, make)
     except OSError as error:
         raise NegprobeError(
-            f"the model {name!r} can't be put together in {folder.parent} "
+            f"the model {name!r} can't be put together in {cache_folder() / ASSEMBLED} "
             f"({error.strerror or error}); make room there, or move it with NEGPROBE_CACHE"
         ) from error
-    return folder
-
-
-def _is_whole(folder: Path) -> bool:
-    return (folder / _SEAL).exists() and (folder / _SEAL).read_bytes() == _seal(folder)
-
-
-def _seal(folder: Path) -> bytes:
-    return f"{weights_hash(folder)} {setup_hash(folder)}".encode()

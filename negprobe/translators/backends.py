@@ -1,7 +1,7 @@
 """Finding the model that the user named, and the back end that runs it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
@@ -24,6 +24,8 @@ from negprobe.translators.model_files import (
 )
 from negprobe.translators.options import HUGGING_FACE, OPTIONS, SOCKEYE, ModelOptions
 from negprobe.translators.other_toolkits import refuse_argos, refuse_marian
+
+_Backend = Callable[[ModelSpec], Translator]
 
 
 def locate(pair: Pair, model: str | os.PathLike[str] | None) -> tuple[str, Path]:
@@ -152,7 +154,10 @@ def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> T
             raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
         options.refuse_unused(SOCKEYE if backend == "sockeye" else HUGGING_FACE)
     spec = make_spec(name, folder, pair, options)
-    return _fastest(spec) if backend == "auto" else load_backend(backend)(spec)
+    if backend != "auto":
+        return load_backend(backend)(spec)
+    # Loading transformers takes seconds, so that is left until it is needed.
+    return fastest(spec, load_backend("ctranslate2"), lambda s: load_backend("transformers")(s))
 
 
 def make_spec(name: str, folder: Path, pair: Pair, options: ModelOptions) -> ModelSpec:
@@ -200,9 +205,9 @@ def _by_name(given: Mapping[str, object] | Sequence[str]) -> dict[str, object]:
     return {name: value for name, _, value in (text.partition("=") for text in texts)}
 
 
-def _fastest(spec: ModelSpec) -> Translator:
+def fastest(spec: ModelSpec, on_ctranslate2: _Backend, on_transformers: _Backend) -> Translator:
     """Use CTranslate2, unless it would be wrong or would leave a GPU unused."""
-    from negprobe.translators.huggingface.ctranslate2 import CTranslate2Translator, Unsuitable
+    from negprobe.translators.huggingface.ctranslate2 import Unsuitable
 
     needs_ctranslate2 = spec.dtype == "int8" or is_ctranslate2(spec.folder)
     if spec.device != "cpu" and gpu_obstacle():
@@ -211,10 +216,10 @@ def _fastest(spec: ModelSpec) -> Translator:
         elif not needs_ctranslate2 and torch_has_gpu():
             spec = replace(spec, device="cuda")
     try:
-        return CTranslate2Translator(spec)
+        return on_ctranslate2(spec)
     except Unsuitable as error:
         if needs_ctranslate2:
             raise
-        translator = load_backend("transformers")(spec)
+        translator = on_transformers(spec)
         warn(f"{spec.name} runs on transformers, which is slower: {error.reason}")
         return translator

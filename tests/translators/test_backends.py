@@ -108,6 +108,8 @@ def test_a_run_signs_the_options_without_showing_them():
     sampled = run(temperature=0.7)
     assert list(steady.rows.negation_lost) == [True]
     assert not steady.warnings
+    assert steady.repeats is None
+    assert [answer["original"] for answer in sampled.repeats["answers"]] == ["It is not good."]
     assert steady.signature != sampled.signature
     assert "secret" not in repr(steady.settings)
 

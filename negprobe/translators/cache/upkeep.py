@@ -7,13 +7,14 @@ from pathlib import Path
 from negprobe.errors import NegprobeError
 from negprobe.files import cache_folder
 from negprobe.translators.cache.database import FILE, Store
+from negprobe.translators.derived import ASSEMBLED, CONVERTED
 
 # Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
 _PARTS = {
     "translations": [FILE],
     "damaged caches": [f"{FILE}.damaged-*"],
     "converted models": [
-        f"{folder}/{'[0-9a-f]' * 12}" for folder in ["ctranslate2", "assembled", "hashes"]
+        f"{folder}/{'[0-9a-f]' * 12}" for folder in [CONVERTED, ASSEMBLED, "hashes"]
     ],
     "Sockeye environments": ["sockeye-[0-9].*"],
 }

@@ -1,9 +1,6 @@
 """Decoder-only models through CTranslate2, which computes the start of the prompt only once."""
 
-import ctypes
 import json
-import math
-import platform
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +8,16 @@ import ctranslate2
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.protocols import ModelSpec
+from negprobe.translators.chat import allocator
 from negprobe.translators.chat.local import LocalChat, Shape, budget
 from negprobe.translators.chat.template import Template
 from negprobe.translators.devices import cores, is_out_of_memory
 from negprobe.translators.huggingface.decoding import Ids
+from negprobe.translators.huggingface.model_bin import Header, read_header
 
 # Each copy reads all the weights for every token, which pays only with a batch of about this size.
 _FEWEST_BATCH_TOKENS = 6_000
 _POSITIONS = 8192  # for a folder that doesn't say
-# glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD.
-_MALLOC_SETTINGS = {-1: 256 << 20, -2: 64 << 20, -3: 32 << 20}
 
 
 class CTranslate2Chat(LocalChat):
@@ -42,8 +39,6 @@ class CTranslate2Chat(LocalChat):
         )
         copies = max(dividing, default=1) if spec.device == "cpu" else 1
         super().__init__(spec, template, max_tokens, shape, spec.device, copies)
-        if spec.device == "cpu":
-            _reuse_freed_memory()
         try:
             self._names = vocabulary(folder)
             self._model = ctranslate2.Generator(
@@ -59,10 +54,14 @@ class CTranslate2Chat(LocalChat):
             raise NegprobeError(
                 f"the model {spec.name!r} can't be loaded ({first_line(error)}); convert it again"
             ) from error
+        if spec.device == "cpu":
+            allocator.keep_freed_memory()
         self.info = self._describe(weights, "ctranslate2", ctranslate2.__version__)
 
     def close(self) -> None:
         del self._model
+        if self._device == "cpu":
+            allocator.return_freed_memory()
 
     def generate(self, prompts: list[Ids], limits: list[int]) -> list[Ids]:
         # Each prompt was tokenised whole, and the start is split off only where it is the same.
@@ -99,17 +98,6 @@ class CTranslate2Chat(LocalChat):
         return [self._names[token] for token in ids]
 
 
-def _reuse_freed_memory() -> None:
-    """Keep glibc from handing large blocks back to the system as soon as they are freed.
-
-    CTranslate2 allocates the attention states afresh for each token, and would spend a quarter of
-    its time on page faults.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        for setting, size in _MALLOC_SETTINGS.items():
-            ctypes.CDLL(None).mallopt(setting, size)
-
-
 def vocabulary(folder: Path) -> list[str]:
     """List the names of a converted model's tokens, in the order of their numbers."""
     if (folder / "vocabulary.json").exists():
@@ -119,10 +107,10 @@ def vocabulary(folder: Path) -> list[str]:
     raise ValueError("it has no vocabulary.json")
 
 
-def shape_of_folder(spec: ModelSpec, template: Template) -> Shape:
+def read_folder(spec: ModelSpec, template: Template) -> tuple[Header, Shape]:
     """Check that a user's converted model has the right tokenizer, and estimate its shape."""
     try:
-        names = vocabulary(spec.folder)
+        header, names = read_header(spec.folder), vocabulary(spec.folder)
     except ValueError as error:
         raise NegprobeError(
             f"the model {spec.name!r} can't be loaded ({first_line(error)}); convert it again"
@@ -133,7 +121,6 @@ def shape_of_folder(spec: ModelSpec, template: Template) -> Shape:
             f"the tokenizer in {spec.name!r} has another vocabulary than the model; "
             "copy in the tokenizer's files of the model that was converted"
         )
-    # The folder doesn't record its layers. From 135M to 8B parameters, the states of a token take
-    # less than 12 bytes times the root of their number, and a parameter takes a byte or more.
-    token_bytes = 12 * math.isqrt((spec.folder / "model.bin").stat().st_size)
-    return Shape(min(template.tokenizer.model_max_length, _POSITIONS), len(names), token_bytes)
+    token_bytes = 2 * 4 * sum(header.attention_widths)
+    positions = min(template.tokenizer.model_max_length, _POSITIONS)
+    return header, Shape(positions, len(names), token_bytes)

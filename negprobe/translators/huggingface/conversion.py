@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,9 @@ from ctranslate2.converters.transformers import MarianMTLoader
 
 from negprobe.errors import first_line
 from negprobe.protocols import Likelihood, ModelSpec
+from negprobe.translators.derived import Unconvertible
 from negprobe.translators.huggingface.codecs import export_tokenizer
-from negprobe.translators.huggingface.engine import (
-    SHAPE_FILE,
-    Engine,
-    Unconvertible,
-    read_conversion,
-)
+from negprobe.translators.huggingface.engine import SHAPE_FILE, Engine, read_conversion
 from negprobe.translators.huggingface.families import Task
 from negprobe.translators.huggingface.transformers import TransformersTranslator, quiet_transformers
 
@@ -42,17 +40,12 @@ def convert(spec: ModelSpec, out: Path) -> Task:
     _ban_padding(network)
     if network.config.model_type in {"mbart", "pegasus"}:
         network.config.normalize_before = True  # which the converter expects their files to say
-    try:
-        with quiet_transformers():
-            _Converter(spec.folder, reference).convert(str(out), quantization="float32")
+    with converting(network.config.model_type):
+        _Converter(spec.folder, network, _Numerals(reference)).write(out)
         export_tokenizer(reference.tokenizer, out)
         _write_shape(out, reference)
         converted = Engine(spec, read_conversion(out, task), "cpu", "float32")
         found = converted.score(_SAMPLES, _SAMPLES)
-    except (OSError, MemoryError):
-        raise
-    except Exception as error:  # the converter fails on an unusual model in many ways
-        raise Unconvertible(f"CTranslate2 can't convert it ({first_line(error)[:80]})") from error
     if _tokenised(reference) != _tokenised(converted):
         raise Unconvertible("its tokenizer works only inside transformers")
     if not all(map(_agree, expected, found)):
@@ -60,24 +53,42 @@ def convert(spec: ModelSpec, out: Path) -> Task:
     return task
 
 
-class _Converter(TransformersConverter):  # type: ignore[misc]
+@contextmanager
+def converting(kind: str) -> Iterator[None]:
+    """Turn a failure of the converter, or of what it has made, into `Unconvertible`."""
+    try:
+        yield
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # the converter fails on an unusual model in many ways
+        if "No conversion is registered" in str(error):
+            raise Unconvertible(f"CTranslate2 lacks the architecture {kind!r}") from error
+        raise Unconvertible(f"CTranslate2 can't convert it ({first_line(error)[:80]})") from error
+
+
+class NetworkConverter(TransformersConverter):  # type: ignore[misc]
     """Takes the float32 model that is in memory, and not the checkpoint's own precision."""
 
-    def __init__(self, folder: Path, reference: TransformersTranslator) -> None:
+    def __init__(self, folder: Path, network: Any, tokenizer: object) -> None:
         super().__init__(str(folder))
-        self._reference = reference
+        self._network, self._tokenizer = network, tokenizer
+
+    def write(self, out: Path) -> None:
+        with quiet_transformers():
+            self.convert(str(out), quantization="float32", force=True)
 
     def load_model(self, *_: Any, **__: Any) -> Any:
-        return self._reference.network
+        return self._network
 
     def load_tokenizer(self, *_: Any, **__: Any) -> Any:
-        return _Numerals(self._reference)
+        return self._tokenizer
 
+
+class _Converter(NetworkConverter):
     @torch.no_grad()
     def _load(self) -> Any:
-        network = self._reference.network
-        if network.config.model_type == "marian" and not _drops_padding(network):
-            return _MarianWithPadding()(network, self.load_tokenizer())
+        if self._network.config.model_type == "marian" and not _drops_padding(self._network):
+            return _MarianWithPadding()(self._network, self._tokenizer)
         return super()._load()
 
 

@@ -1,27 +1,20 @@
-"""The CTranslate2 back end, and the converted models that it keeps in the cache folder.
-
-Each model is converted once, and appears there whole or not at all.
-"""
+"""The CTranslate2 back end of sequence-to-sequence models, and what chat models share with it."""
 
 import json
-import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import ctranslate2
 
-from negprobe.errors import NegprobeError, warn
-from negprobe.files import cache_folder, remembered_hash, text_hash, write_text
-from negprobe.protocols import ModelSpec
+from negprobe.errors import NegprobeError
+from negprobe.files import text_hash, write_text
+from negprobe.protocols import ModelInfo, ModelSpec
+from negprobe.translators.derived import CONVERTED, Unconvertible, keeping_conversion, made_once
 from negprobe.translators.devices import gpu_obstacle
 from negprobe.translators.huggingface.decoding import DECODING_VERSION
-from negprobe.translators.huggingface.engine import (
-    Converted,
-    Engine,
-    Unconvertible,
-    read_conversion,
-)
+from negprobe.translators.huggingface.engine import Converted, Engine, read_conversion
 from negprobe.translators.huggingface.families import Task
+from negprobe.translators.huggingface.model_bin import Header
 from negprobe.translators.huggingface.preconverted import read_preconverted
 from negprobe.translators.model_files import (
     is_ctranslate2,
@@ -32,12 +25,6 @@ from negprobe.translators.model_files import (
     setup_hash,
     weights_hash,
 )
-
-_FOLDER = "ctranslate2"
-
-_SEAL = "seal.txt"
-# The number rises when more models can be converted, so that earlier refusals don't count.
-_REFUSAL = "refusal-2.txt"
 
 
 class Unsuitable(NegprobeError):
@@ -55,32 +42,47 @@ class CTranslate2Translator(Engine):
     """Runs a checkpoint on a device that suits it, after converting it if that is not done."""
 
     def __init__(self, spec: ModelSpec) -> None:
-        obstacle = None if spec.device == "cpu" else gpu_obstacle()
-        if obstacle and spec.device == "cuda":
-            raise Unsuitable(spec, obstacle)
-        device = "cpu" if obstacle or spec.device == "cpu" else "cuda"
-        available = ctranslate2.get_supported_compute_types(device)
-        if spec.dtype not in available:
-            raise Unsuitable(spec, f"CTranslate2 has no {spec.dtype} on this {device} device")
+        device = usable_device(spec)
         try:
             model = read_preconverted(spec) if is_ctranslate2(spec.folder) else _converted(spec)
         except Unconvertible as error:
             raise Unsuitable(spec, str(error)) from error
-        precision = _precision(model.header.projection.dtype, spec.dtype)
-        super().__init__(spec, model, device, precision if precision in available else spec.dtype)
+        precision, compute_type = precisions(model.header, spec.dtype, device)
+        super().__init__(spec, model, device, compute_type)
         engine = f"{ctranslate2.__version__}, {device}"
-        if precision not in available:
-            engine += f", computed in {spec.dtype}"
         info = model_info(spec, "ctranslate2", engine, model.codec.task.prefix)
-        info = replace(info, precision=precision)
+        info = with_precision(info, precision, compute_type)
         self.info = mended_info(info) if model.is_mended else info
 
 
-def _precision(stored: str, asked: str) -> str:
-    """Quantised weights can't be restored, so such a model runs as it is stored and says so."""
+def usable_device(spec: ModelSpec) -> str:
+    """Turn `spec.device` into cpu or cuda, and make sure that it has `spec.dtype`."""
+    obstacle = None if spec.device == "cpu" else gpu_obstacle()
+    if obstacle and spec.device == "cuda":
+        raise Unsuitable(spec, obstacle)
+    device = "cpu" if obstacle or spec.device == "cpu" else "cuda"
+    if spec.dtype not in ctranslate2.get_supported_compute_types(device):
+        raise Unsuitable(spec, f"CTranslate2 has no {spec.dtype} on this {device} device")
+    return device
+
+
+def precisions(header: Header, asked: str, device: str) -> tuple[str, str]:
+    """Give the precision that a model has, and the one to compute in.
+
+    Quantised weights can't be restored, so such a model runs as it is stored and says so.
+    """
+    stored = header.projection.dtype
     if stored not in {"int8", "int16"} or asked == "int8":
-        return asked
-    return stored if asked == "float32" else f"{stored}_{asked}"
+        return asked, asked
+    precision = stored if asked == "float32" else f"{stored}_{asked}"
+    is_available = precision in ctranslate2.get_supported_compute_types(device)
+    return precision, precision if is_available else asked
+
+
+def with_precision(info: ModelInfo, precision: str, compute_type: str) -> ModelInfo:
+    if compute_type != precision:
+        info = replace(info, engine=f"{info.engine}, computed in {compute_type}")
+    return replace(info, precision=precision)
 
 
 def _converted(spec: ModelSpec) -> Converted:
@@ -88,69 +90,37 @@ def _converted(spec: ModelSpec) -> Converted:
     made_from = [weights_hash(spec.folder), setup_hash(spec.folder)]
     if may_have_stale_head(spec.folder, spec.name):
         made_from.append("lm_head checked")  # a conversion without that check may give gibberish
-    name = text_hash(repr([*made_from, ctranslate2.__version__, DECODING_VERSION]))
-    folder = cache_folder() / _FOLDER / name
-    task_file = folder / "tasks" / f"{text_hash(repr([spec.pair, spec.prefix]))}.json"
-    try:
-        if not (_is_whole(folder) and _read_task(task_file)):
-            _prepare(spec, folder, task_file)
-    except OSError as error:
-        raise Unconvertible(
-            f"its conversion can't be kept in {folder.parent} ({error.strerror or error}; "
-            "NEGPROBE_CACHE moves that folder)"
-        ) from error
-    task = _read_task(task_file)
-    assert task
+    task_file = Path("tasks", f"{text_hash(repr([spec.pair, spec.prefix]))}.json")
+
+    def make(out: Path) -> None:
+        from negprobe.translators.huggingface.conversion import convert
+
+        _write_task(out / task_file, convert(spec, out))
+
+    with keeping_conversion():
+        folder = made_once(CONVERTED, [*made_from, ctranslate2.__version__, DECODING_VERSION], make)
+        task = _read_task(folder / task_file) or _add_task(spec, folder / task_file)
     return read_conversion(folder, task)
 
 
-def _prepare(spec: ModelSpec, folder: Path, task_file: Path) -> None:
+def _add_task(spec: ModelSpec, file: Path) -> Task:
+    """Find out how a converted model is told another pair or prefix."""
     from filelock import FileLock
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # Other runs and Ray's workers wait here, and find the work done.
-    with FileLock(folder.with_suffix(".lock")):
-        if (folder / _REFUSAL).exists():
-            raise Unconvertible((folder / _REFUSAL).read_text("utf-8", errors="replace"))
-        if not _is_whole(folder):
-            task = _convert(spec, folder)
-        elif _read_task(task_file):
-            return
-        else:
+    # This loads the whole model, which Ray's workers must not all do at once.
+    with FileLock(file.with_suffix(".lock")):
+        if not (task := _read_task(file)):
             from negprobe.translators.huggingface.transformers import TransformersTranslator
 
             plain = replace(spec, device="cpu", dtype="float32")
             task = TransformersTranslator(plain, is_reference=True).codec.task()
-        task_file.parent.mkdir(exist_ok=True)
-        write_text(task_file, json.dumps(asdict(task)))
-
-
-def _convert(spec: ModelSpec, folder: Path) -> Task:
-    from negprobe.translators.huggingface.conversion import convert
-
-    if (folder / _SEAL).exists():
-        warn(f"the converted model in {folder} is damaged, and is made again")
-    shutil.rmtree(folder, ignore_errors=True)
-    try:
-        task = convert(spec, folder)
-        write_text(folder / _SEAL, _hash(folder))
-    except BaseException as error:
-        shutil.rmtree(folder, ignore_errors=True)
-        if isinstance(error, Unconvertible):
-            folder.mkdir()
-            write_text(folder / _REFUSAL, str(error))
-        raise
+            _write_task(file, task)
     return task
 
 
-def _is_whole(folder: Path) -> bool:
-    return (folder / _SEAL).exists() and (folder / _SEAL).read_bytes() == _hash(folder).encode()
-
-
-def _hash(folder: Path) -> str:
-    return remembered_hash(
-        sorted(file for file in folder.iterdir() if file.is_file() and file.name != _SEAL)
-    )
+def _write_task(file: Path, task: Task) -> None:
+    file.parent.mkdir(exist_ok=True)
+    write_text(file, json.dumps(asdict(task)))
 
 
 def _read_task(file: Path) -> Task | None:

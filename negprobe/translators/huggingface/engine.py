@@ -31,10 +31,6 @@ _SHORT_TOKENS = 16
 _THREAD_BYTES_PER_LOGIT = 48
 
 
-class Unconvertible(NegprobeError):
-    """A model can't be converted. The message says why: "it has separate vocabularies"."""
-
-
 @dataclass(frozen=True)
 class Converted:
     """A CTranslate2 folder, and how to speak to the model in it."""

@@ -13,7 +13,7 @@ from typing import BinaryIO
 _DTYPES = ("float32", "int8", "int16", "int32", "float16", "bfloat16")
 # Earlier versions of the format don't say what type a variable has.
 _FIRST_VERSION = 4
-_ATTENTION = re.compile(r"decoder/layer_\d+/self_attention/linear_0/weight")
+_ATTENTION = re.compile(r"decoder/layer_\d+/self_attention/linear_1/weight")
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Header:
 
     @property
     def attention_widths(self) -> list[int]:
-        """How many numbers a token's key has in each layer of the decoder."""
-        fused = (value for name, value in self.variables.items() if _ATTENTION.fullmatch(name))
-        return [query_key_value.shape[0] // 3 for query_key_value in fused]
+        """How many numbers a token's key has in each layer of the decoder, over all heads."""
+        outputs = (value for name, value in self.variables.items() if _ATTENTION.fullmatch(name))
+        return [output.shape[1] for output in outputs]
 
     @property
     def positions(self) -> int | None:

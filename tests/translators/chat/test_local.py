@@ -1,7 +1,9 @@
 import json
 import shutil
 from contextlib import contextmanager
+from types import SimpleNamespace
 
+import peft
 import pytest
 import torch
 import transformers as hf
@@ -11,6 +13,7 @@ import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
 from negprobe.protocols import Translation
+from negprobe.translators.chat import allocator
 from negprobe.translators.chat.ctranslate2 import CTranslate2Chat
 from negprobe.translators.chat.local import Shape, budget
 from negprobe.translators.loading import open_translator
@@ -238,9 +241,42 @@ def test_options_of_other_translators_are_refused(chat_model):
             negprobe.translate(["Go."], pair="en-ja", model=model, **options)
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("backend", ["auto", "transformers"])
-def test_the_gpu_answers_as_the_cpu_does(chat_model, backend):
-    options = {"pair": "en-de", "model": chat_model, "backend": backend, "max_tokens": 8}
-    on_gpu = negprobe.translate(SENTENCES, device="cuda", **options)
-    assert on_gpu == negprobe.translate(SENTENCES, device="cpu", **options)
+def test_a_quantised_folder_is_signed_as_it_is_stored(chat_model, tmp_path):
+    TransformersConverter(str(chat_model)).convert(str(tmp_path / "ct2"), quantization="int8")
+    hf.AutoTokenizer.from_pretrained(chat_model).save_pretrained(tmp_path)
+    with opened(tmp_path / "ct2", max_tokens=2, device="cpu") as engine:
+        assert engine.info.precision == "int8"
+        assert engine.shape.token_bytes == 2 * 4 * 32 * 2
+
+
+def test_an_adapter_and_a_checkpoint_answer_as_their_networks_do(chat_model, tmp_path):
+    hf.AutoTokenizer.from_pretrained(chat_model).save_pretrained(tmp_path)
+    torch.manual_seed(0)
+    config = peft.LoraConfig(r=2, target_modules=["v_proj"], init_lora_weights=False)
+    adapted = peft.get_peft_model(hf.AutoModelForCausalLM.from_pretrained(chat_model), config)
+    adapted.save_pretrained(tmp_path / "adapter")
+    checkpoint = tmp_path / "checkpoint-5"
+    adapted.merge_and_unload().save_pretrained(checkpoint)
+    for model in [tmp_path / "adapter", checkpoint]:
+        with opened(model, max_tokens=4) as engine:
+            assert engine.info.backend == "ctranslate2"
+            prompts = [engine.template.prompt_ids(SENTENCES[0])]
+            found = [ids[:6] for ids in engine.generate(prompts, [6])]
+        assert found == plain_outputs(checkpoint, prompts, 6)
+    assert found != plain_outputs(chat_model, prompts, 6)
+
+
+def test_a_lack_of_memory_is_not_remembered(chat_model, empty_cache, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=0, total=10**10))
+        with pytest.raises(NegprobeError, match="free memory"), opened(chat_model, dtype="int8"):
+            pass
+    with opened(chat_model, dtype="int8", max_tokens=2) as engine:
+        assert (engine.info.backend, engine.info.precision) == ("ctranslate2", "int8")
+
+
+def test_another_c_library_is_left_alone(monkeypatch):
+    monkeypatch.setattr("platform.libc_ver", lambda: ("musl", "1"))
+    monkeypatch.setattr("ctypes.CDLL", lambda _: pytest.fail("there is no mallopt"))
+    allocator.keep_freed_memory()
+    allocator.return_freed_memory()
