@@ -153,7 +153,7 @@ def needed(name):
         if "extra ==" not in line and any(metadata.distributions(name=(other := re.match(r"[\\w.-]+", line)[0]))):
             yield from needed(other)
 
-names = "torch transformers ctranslate2 sentencepiece platformdirs pytest"
+names = "torch transformers ctranslate2 sentencepiece platformdirs psutil pytest"
 allowed = {"negprobe", *(found for name in names.split() for found in needed(name))}
 for module, owners in metadata.packages_distributions().items():
     if allowed.isdisjoint(re.sub("[-_.]+", "-", owner.lower()) for owner in owners):

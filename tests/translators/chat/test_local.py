@@ -8,6 +8,7 @@ import pytest
 import torch
 import transformers as hf
 from ctranslate2.converters import TransformersConverter
+from pandas.testing import assert_frame_equal
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
@@ -280,3 +281,31 @@ def test_another_c_library_is_left_alone(monkeypatch):
     monkeypatch.setattr("ctypes.CDLL", lambda _: pytest.fail("there is no mallopt"))
     allocator.keep_freed_memory()
     allocator.return_freed_memory()
+
+
+def test_the_gpu_is_readied_first_and_a_full_one_is_explained(chat_model, monkeypatch):
+    with opened(chat_model, device="cpu", max_tokens=2):
+        steps = []
+
+    def generator(folder, device, **_):
+        steps.append(device)
+        raise RuntimeError("CUDA failed with error out of memory")
+
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr("ctranslate2.get_supported_compute_types", lambda _: {"float32"})
+    monkeypatch.setattr("ctranslate2.Generator", generator)
+    monkeypatch.setattr(
+        "negprobe.translators.devices.load_cublas", lambda: not steps.append("cuBLAS")
+    )
+    with pytest.raises(NegprobeError, match="doesn't fit in the GPU's memory"), opened(chat_model):
+        pass
+    assert steps[-2:] == ["cuBLAS", "cuda"]
+
+
+def test_both_engines_score_contrastive_sets_alike(chat_model):
+    sets = [("He is not here.", "Er ist nicht hier.", "Er ist hier."), ("Go.", "Geh.", "Geh nie.")]
+    first, second = (
+        negprobe.contrast(sets, pair="en-de", model=chat_model, backend=backend, max_tokens=2)
+        for backend in ["ctranslate2", "transformers"]
+    )
+    assert_frame_equal(first.sets, second.sets, atol=1e-3)
