@@ -56,16 +56,26 @@ def _verdict(examples: RunExamples) -> Card:
 
 
 def _weakness(run: RunRecord, examples: RunExamples) -> Card:
-    """The worst is the one whose interval starts highest, so a handful of rows can't win."""
-    candidates = []
+    """The worst is the one whose interval starts highest, so a handful of rows can't win.
+
+    A rate that lies within the interval of its noise floor is no weakness.
+    """
+    rates = overall(run.rates).set_index(["perturbation", "metric"]).to_dict("index")
+    candidates, is_noise = [], False
     for name, expectation in expectations(run).items():
         symptom = symptom_of(run, name, expectation)
         metric = run.definitions.metrics[symptom.metric]
         rows = run.measures[run.measures.perturbation == name]
         rows = rows if metric.good else rows[~rows.has_other_cues]
         rows = rows.assign(**{metric.name: rows[metric.name] == symptom.value})
-        if (share := Share.of(rows, metric)).rate > 0:
+        share = Share.of(rows, metric)
+        floor_high = rates.get((name, metric.name), {}).get("floor_high", 0)
+        if symptom.value and 0 < share.rate <= floor_high:
+            is_noise = True
+        elif share.rate > 0:
             candidates.append((share, name, symptom, metric, rows))
+    if not candidates and is_noise:
+        return Card("Worst weakness", "No perturbation changed polarity more than chance does.")
     if not candidates:
         return Card("Worst weakness", "No perturbation changed a polarity that it should not have.")
     share, name, symptom, metric, rows = max(candidates, key=lambda found: found[0].low)
@@ -78,7 +88,6 @@ def _weakness(run: RunRecord, examples: RunExamples) -> Card:
     else:
         kind = "change, which may be right or wrong"
     basis = f"This is {kind}: {share.as_text()}."
-    rates = overall(run.rates).set_index(["perturbation", "metric"]).to_dict("index")
     if symptom.value and (floor := floor_text(rates[name, metric.name])):
         basis += f" Its noise floor, with nothing perturbed, is {floor}."
     (example,) = examples.at([_plainest(rows[rows[metric.name].fillna(False)])]).values()

@@ -198,3 +198,13 @@ def test_a_check_says_how_many_outcomes_flip(tmp_path):
     assert "noise_floor" not in steady.as_dict()
     assert (failed.score.rate, failed.noise_floor) == (1, None)
     assert "the translator failed" in repr(failed)
+
+
+def test_the_report_calls_no_rate_a_weakness_that_chance_explains(tmp_path):
+    chance = random.Random(1)
+
+    def careless(texts):
+        return [chinese(text, is_negated=chance.random() > 0.1) for text in texts]
+
+    page = run(careless, perturb="shuffle").save(tmp_path / "run") / "report.html"
+    assert "No perturbation changed polarity more than chance does." in page.read_text("utf-8")
