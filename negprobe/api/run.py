@@ -12,7 +12,7 @@ from negprobe.api.results import Run
 from negprobe.api.translate import source_text
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.languages import Pair, language_code
-from negprobe.plugins import load_detector, plugin_name
+from negprobe.plugins import DetectorChoice, load_detector, plugin_name
 from negprobe.protocols import Detector, Progress, silent
 from negprobe.reading.inputs import Sentences, read_corpus
 from negprobe.reporting.floor import run_warning
@@ -43,7 +43,7 @@ def run(
     perturb: Perturbations | None = None,
     pair: str,
     recipe: str | None = None,
-    detector: str | Detector | None = None,
+    detector: DetectorChoice | None = None,
     cues: str | None = None,
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,

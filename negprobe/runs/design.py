@@ -9,8 +9,8 @@ from negprobe import defaults
 from negprobe.analysis.definitions import Definitions, declared_by
 from negprobe.errors import NegprobeError, unknown
 from negprobe.files import ASSETS
-from negprobe.plugins import load_perturbation, plugin_name
-from negprobe.protocols import Detector, Perturbation, ProbeOptions
+from negprobe.plugins import DetectorChoice, load_perturbation, plugin_name
+from negprobe.protocols import Perturbation, ProbeOptions
 from negprobe.reading.text import normalise
 
 Choice = TypeVar("Choice")
@@ -54,7 +54,7 @@ class Design:
     seed: int
     recipe: Recipe | None
 
-    def detector_for(self, language: str, chosen: str | Detector | None) -> str | Detector:
+    def detector_for(self, language: str, chosen: DetectorChoice | None) -> DetectorChoice:
         if self.recipe and language in self.recipe.detectors:
             return self.recipe.settle("--detector", chosen, self.recipe.detectors[language])
         return "default" if chosen is None else chosen

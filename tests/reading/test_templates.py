@@ -23,7 +23,7 @@ def corpus(loops):
     return sources, translations
 
 
-@pytest.mark.parametrize("loops", itertools.permutations(SLOTS), ids="-".join)
+@pytest.mark.parametrize("loops", list(itertools.permutations(SLOTS)), ids="-".join)
 def test_an_aligned_set_passes_in_whichever_order_it_was_made(loops):
     sources, translations = corpus(loops)
     assert first_misalignment(sources, translations) is None
