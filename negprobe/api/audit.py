@@ -15,7 +15,7 @@ from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import text_hash
 from negprobe.judging import open_judge
 from negprobe.languages import Pair
-from negprobe.plugins import detectors_by_language, load_detector, plugin_name
+from negprobe.plugins import DetectorChoice, detectors_by_language, load_detector, plugin_name
 from negprobe.protocols import Detector, Judge, Progress, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reporting import audit_files, audit_summary
@@ -57,7 +57,7 @@ def audit(
     label: str | Iterable[str] | None = None,
     judge: str | Judge = "auto",
     all_lines: bool = False,
-    detector: str | Detector = "default",
+    detector: DetectorChoice = "default",
     fail_over: str | float | None = None,
     device: str = "auto",
     no_cache: bool = False,
@@ -126,10 +126,11 @@ def audit(
     )
 
 
-def _detectors(choice: str | Detector, pair: Pair, are_needed: bool) -> list[Detector | None]:
+def _detectors(choice: DetectorChoice, pair: Pair, are_needed: bool) -> list[Detector | None]:
     """Give the source's and the translation's. Only a judge that reads can do without one."""
-    choices = [choice, "default"] if pair.target == "en" else ["default", choice]
     known = detectors_by_language()
+    is_for_source = pair.target == "en" or (pair.target in known and pair.source not in known)
+    choices = [choice, "default"] if is_for_source else ["default", choice]
     return [
         load_detector(chosen, language)
         if are_needed or chosen != "default" or language in known

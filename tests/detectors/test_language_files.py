@@ -77,12 +77,18 @@ def test_the_manuals_file_serves_audit(write, pair):
     english = ["Nobody came.", "He did not refuse.", "She did not agree."]
     polish = ["Nikt nie przyszedł.", "On odmówił.", "Ona odmówiła."]
     texts = (english, polish) if pair == "en-pl" else (polish, english)
-    audit = negprobe.audit(*texts, pair=pair, detector=write(POLISH))
+    audit = negprobe.audit(*texts, pair=pair, detector=write(POLISH), judge="rules")
     assert audit.lines.verdict.tolist() == [
         "kept",
         "dropped" if pair == "en-pl" else "added",
         "kept",
     ]
+
+
+def test_an_audit_gives_the_file_to_the_side_that_lacks_a_detector(write):
+    texts = ["Nikt nie przyszedł.", "On nie śpi."], ["Niemand ist gekommen.", "Er schläft."]
+    audit = negprobe.audit(*texts, pair="pl-de", detector=write(POLISH), judge="rules")
+    assert audit.lines.verdict.tolist() == ["kept", "dropped"]
 
 
 def test_a_file_describes_its_language_until_another_detector_is_loaded(write):
