@@ -14,7 +14,7 @@ _MODEL = ("model", "weights", "tokenizer", "answers")
 _SIGNED = (
     *("negprobe", "pair", *_MODEL),
     *("backend", "precision", "engine", "batch_size", "beam", "prefix", "preprocess"),
-    *("suite", "items", "judge"),
+    *("suite", "items", "judge", "judge_weights", "judge_rules", "all_lines"),
     *("recipe", "detector", "detector_hash", "perturbation_hash", "cues", "npi", "scope"),
     *("split_sentences", "keep_tokens", "limit", "margin", "seed"),
 )

@@ -1,0 +1,1 @@
+"""The judge of `audit`, on lines that are known to be right or wrong."""

@@ -1,0 +1,162 @@
+"""The judge that asks an inference model which reading of a clause the other side supports.
+
+Counting goes first, and decides how much evidence the model must give. docs/judge.md has the rules.
+"""
+
+from collections.abc import Sequence
+
+from negprobe.errors import warn
+from negprobe.files import files_hash
+from negprobe.judging.clauses import OPPOSITES
+from negprobe.judging.counting import counted
+from negprobe.judging.evidence import LIKELY, LOST, OTHER, SURE, Probe, Reading
+from negprobe.judging.inference import DEFAULT_MODEL, InferenceModel, Question
+from negprobe.judging.lines import Line, LineJudge, lines_to_read
+from negprobe.languages import Pair, has_words
+from negprobe.protocols import Judgement, Progress, silent
+
+_ANTONYM = 0.7
+"""With `all_lines`, a clause is reversed if its contradiction is likelier than this."""
+_CLEARED = -0.25
+"""A drop that counting found stands, unless the lean of every clause is below this."""
+
+
+class ModelJudge(LineJudge):
+    flag_precision = ""
+
+    def __init__(self, model: InferenceModel, pair: Pair, all_lines: bool) -> None:
+        self._model, self._pair, self._all_lines = model, pair, all_lines
+        self._warned: set[str] = set()
+        self.settings = {
+            "judge": model.name,
+            "judge_weights": model.weights,
+            "judge_rules": files_hash([OPPOSITES]),
+            "all_lines": all_lines or None,
+        }
+        if model.name != DEFAULT_MODEL or all_lines:
+            self.flag_precision = ""
+
+    def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:
+        readings = [Reading(line, self._pair, counted(line, self._pair)) for line in lines]
+        chosen = [readings[place] for place in lines_to_read(lines, self._pair, self._all_lines)]
+        self._warn_of_blind_side(lines)
+        chosen = [reading for reading in chosen if not reading.is_blank]
+
+        self._read_negations(chosen, progress)
+        self._read_clauses([one for one in chosen if not one.deciding], progress)
+        if any(probe.is_too_long for reading in chosen for probe in reading.probes):
+            self._warn(
+                "some sentences are too long for the judge; such a line is unsure, unless "
+                "counting or another of its sentences shows an error"
+            )
+        self._counterparts([one.deciding for one in chosen if one.deciding], progress)
+        return [reading.judgement() for reading in readings]
+
+    def _read_negations(self, readings: Sequence[Reading], progress: Progress) -> None:
+        for reading in readings:
+            reading.probe_negations(reading.richer_side)
+        probes = [probe for reading in readings for probe in reading.probes]
+        self._answer(probes, "Judging negations", progress)
+        # Most clauses are supported, and then the second question would change nothing.
+        doubtful = [
+            probe
+            for reading in readings
+            for probe in reading.probes
+            if reading.suspicion == "dropped" or not probe.is_supported
+        ]
+        self._answer_opposites(doubtful, progress)
+
+        passed = []
+        for reading in readings:
+            lost = LOST[reading.richer_side]
+            if reading.counted and not reading.suspicion:
+                passed.append(reading)
+            elif reading.suspicion == "dropped":
+                reading.decide(lost, [one for one in reading.probes if one.lean >= _CLEARED])
+            else:
+                reading.decide(lost, [one for one in reading.probes if one.is_denied])
+        self._overrule_counting(passed, progress)
+
+    def _overrule_counting(self, readings: Sequence[Reading], progress: Progress) -> None:
+        """A negation that moved leaves two clauses wrong, so the other side's must fail too."""
+        cases = []
+        for reading in readings:
+            if flipped := [probe for probe in reading.probes if probe.is_flipped]:
+                cases.append((reading, flipped, reading.probe_negations(OTHER[flipped[0].side])))
+        self._answer([one for *_, others in cases for one in others], "Judging reversals", progress)
+        for reading, flipped, others in cases:
+            confirmed = []
+            for probe in flipped:
+                start, end = probe.window
+                near = [other for other in others if start <= other.claim.span[0] < end]
+                if not near or any(other.contradiction > LIKELY for other in near):
+                    confirmed.append(probe)
+            counts_agree = len({side.overt_count for side in reading.sides.values()}) == 1
+            reading.decide("reversed" if counts_agree else LOST[flipped[0].side], confirmed)
+
+    def _read_clauses(self, readings: Sequence[Reading], progress: Progress) -> None:
+        """Look for a contradiction that no overt negation shows, as an antonym's is."""
+        cases = []
+        for reading in readings:
+            if self._all_lines:
+                cases.append((reading, reading.probe_clauses("translation")))
+            elif not reading.probes:
+                cases.append((reading, reading.probe_other_cues()))
+        self._answer([one for _, probes in cases for one in probes], "Judging clauses", progress)
+        least = _ANTONYM if self._all_lines else SURE
+        for reading, probes in cases:
+            verdict = (not reading.negations and reading.suspicion) or "reversed"
+            reading.decide(verdict, [one for one in probes if one.contradiction > least])
+
+    def _counterparts(self, probes: Sequence[Probe], progress: Progress) -> None:
+        """Narrow each window to the clause that speaks most against the probe's, if one does."""
+        choices = []
+        for probe in probes:
+            spans = probe.other.clauses(probe.window) if probe.is_denied else []
+            hypothesis = probe.claim.opposite or probe.claim.clause
+            if len(spans) > 1:
+                asked = {span: Question(probe.other.at(span), hypothesis) for span in spans}
+                choices.append((probe, asked))
+        questions = [question for _, asked in choices for question in asked.values()]
+        answers = self._model.ask(questions, "Marking clauses", progress)
+        for probe, asked in choices:
+            shares = {
+                span: answer.entailment if probe.claim.opposite else answer.contradiction
+                for span, question in asked.items()
+                if (answer := answers[question])
+            }
+            if shares and max(shares.values()) > LIKELY:
+                probe.window = max(shares, key=shares.__getitem__)
+
+    def _answer(self, probes: Sequence[Probe], task: str, progress: Progress) -> None:
+        questions = [Question(probe.premise, probe.claim.clause) for probe in probes]
+        answers = self._model.ask(questions, task, progress)
+        for probe, question in zip(probes, questions, strict=True):
+            probe.as_written = answers[question]
+            probe.is_too_long = probe.as_written is None
+
+    def _answer_opposites(self, probes: Sequence[Probe], progress: Progress) -> None:
+        # Nothing is left of a clause that is only its cue: "No."
+        probes = [probe for probe in probes if probe.as_written and has_words(probe.claim.opposite)]
+        questions = [Question(probe.premise, probe.claim.opposite) for probe in probes]
+        answers = self._model.ask(questions, "Judging opposites", progress)
+        for probe, question in zip(probes, questions, strict=True):
+            probe.opposite = answers[question]
+
+    def _warn_of_blind_side(self, lines: Sequence[Line]) -> None:
+        for line in [] if self._all_lines else lines:
+            if not (line.in_source and line.in_translation):
+                language, missed = (
+                    (self._pair.target, "added")
+                    if line.in_source
+                    else (self._pair.source, "dropped")
+                )
+                self._warn(
+                    f"{language!r} has no detector, so only lines with a cue on the other side are "
+                    f"read, and most {missed} negations are missed; --all-lines reads every line"
+                )
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)

@@ -1,0 +1,166 @@
+"""Tiny models that always give one answer, and the real model once."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from negprobe.errors import NegprobeError, NegprobeWarning
+from negprobe.judging import open_judge
+from negprobe.judging.inference import InferenceModel
+from negprobe.languages import Pair
+from negprobe.protocols import Detection
+from negprobe.signature import make_signature
+from negprobe.translators.cache import upkeep
+
+EN_DE = Pair("en", "de")
+LABELS = ["CONTRADICTION", "neutral", "entailment"]
+
+
+@pytest.fixture
+def always(tmp_path, empty_cache):
+    """Save a model with this one answer. Its labels are not in the default model's order."""
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+    def save(answer):
+        words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"abcdefghijklmnopqrstuvwxyz"]
+        config = BertConfig(
+            vocab_size=len(words),
+            hidden_size=8,
+            num_hidden_layers=1,
+            num_attention_heads=1,
+            intermediate_size=8,
+            max_position_embeddings=40,
+            id2label=dict(enumerate(LABELS)),
+        )
+        network = BertForSequenceClassification(config)
+        network.classifier.bias.data = torch.tensor([9.0 * (name == answer) for name in LABELS])
+        network.save_pretrained(tmp_path / answer)
+        vocabulary = {word: place for place, word in enumerate(words)}
+        BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path / answer)
+        return tmp_path / answer
+
+    return save
+
+
+def verdicts(folder, lines, pair=EN_DE, **options):
+    with open_judge(folder, pair, **options) as judge:
+        return [judgement.verdict for judgement in judge.judge(lines)]
+
+
+def test_labels_are_taken_from_the_configuration(always, line):
+    lines = [line("He came.", "Er kam nicht."), line("It is hot.", "Es ist kalt.")]
+    assert verdicts(always("entailment"), lines) == ["rephrased", "none"]
+    assert verdicts(always("neutral"), lines) == ["unsure", "none"]
+    assert verdicts(always("CONTRADICTION"), lines) == ["added", "none"]
+    assert verdicts(always("CONTRADICTION"), lines, all_lines=True) == ["added", "reversed"]
+
+
+def test_a_drop_stands_if_the_model_supports_both_readings(always, line):
+    assert verdicts(always("entailment"), [line("He did not come.", "Er kam.")]) == ["dropped"]
+
+
+def test_answers_are_cached_without_their_text(always, line, empty_cache, monkeypatch):
+    folder, lines = always("CONTRADICTION"), [line("Zebedee came.", "Zebedee kam nicht.")]
+    verdicts(folder, lines, no_cache=True)
+    assert not upkeep.translators()
+    verdicts(folder, lines)
+    [file] = empty_cache.glob("*.sqlite")
+    assert b"Zebedee" not in file.read_bytes()
+
+    monkeypatch.setattr(InferenceModel, "_loaded", property(lambda _: pytest.fail("loaded")))
+    assert verdicts(folder, [*lines, line("Tea.", "Tee.")]) == ["added", "none"]
+    upkeep.clear(everything=False)
+    with pytest.raises(pytest.fail.Exception, match="loaded"):
+        verdicts(folder, lines)
+
+
+def test_the_weights_are_signed(always):
+    signatures = set()
+    for _ in range(2):
+        with open_judge(always("neutral"), EN_DE) as judge:
+            signatures.add(make_signature(judge.settings))
+    assert len(signatures) == 2
+
+
+def test_a_sentence_past_the_models_length_is_never_cut(always, line):
+    long = "very " * 50
+    lines = [
+        line(f"He is not {long}old.", f"Er ist nicht {long}alt."),
+        line(f"He is {long}old.", f"Er ist nicht {long}alt."),
+    ]
+    with pytest.warns(NegprobeWarning, match="too long"):
+        assert verdicts(always("entailment"), lines) == ["unsure", "added"]
+
+
+def test_a_long_paragraph_is_read_a_sentence_at_a_time(always, line):
+    source, translation = "He is old. " * 30 + "He left.", "Er ist alt. " * 30 + "Er blieb nicht."
+    assert verdicts(always("entailment"), [line(source, translation)]) == ["rephrased"]
+
+
+def test_one_detector_is_enough_with_a_warning(always, line):
+    lines = [line("Geldi.", "He did not come.", "tr-en"), line("", "Not now.", "tr-en")]
+    with pytest.warns(NegprobeWarning, match="most dropped negations are missed"):
+        assert verdicts(always("entailment"), lines, Pair("tr", "en")) == ["kept", "added"]
+
+
+def test_a_detector_that_gives_no_cues_still_has_its_lines_read(always, line):
+    lines = [replace(line("He did not come.", "Er kam nicht."), in_source=Detection((), 1))]
+    assert verdicts(always("CONTRADICTION"), lines) == ["reversed"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [("config.json", "id2label"), ("*.safetensors", "loaded"), ("tokenizer*", "vocabulary")],
+)
+def test_a_folder_that_lacks_a_file_is_refused(always, line, pattern, message):
+    folder = always("neutral")
+    for file in folder.glob(pattern):
+        file.unlink()
+    with pytest.raises(NegprobeError, match=message):
+        verdicts(folder, [line("He came.", "Er kam nicht.")])
+
+
+JUDGE_CHINESE = """
+import json, sys
+import negprobe
+from negprobe.judging import Line, open_judge
+from negprobe.languages import Pair
+
+lines = [
+    Line(en, zh, *negprobe.detect([en], lang="en"), *negprobe.detect([zh], lang="zh"))
+    for en, zh in json.load(sys.stdin)
+]
+with open_judge("auto", Pair("en", "zh")) as judge:
+    print(json.dumps([judge.settings["judge"], [vars(found) for found in judge.judge(lines)]]))
+"""
+
+
+def test_the_default_model_reads_meaning():
+    """The other tests keep the hub offline, so this one runs in a process of its own."""
+    cases = {
+        ("I do not like tea, but I like coffee.", "我喜欢茶，但我不喜欢咖啡。"): "reversed",
+        ("I do not like tea, but I like coffee.", "我不喜欢茶，但我喜欢咖啡。"): "kept",
+        ("The shop was open, but he did not buy bread.", "商店开着门，但是他买了面包。"): "dropped",
+        ("The door is open.", "门没有开。"): "added",
+        ("The door is not open.", "门关着。"): "rephrased",
+    }
+    result = subprocess.run(
+        [sys.executable, "-c", JUDGE_CHINESE],
+        input=json.dumps(list(cases)),
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"HF_HUB_OFFLINE": "0"},
+    )
+    assert result.returncode == 0, result.stderr
+    name, found = json.loads(result.stdout)
+    if name == "rules":
+        pytest.skip("the default model can't be downloaded")
+    assert [judgement["verdict"] for judgement in found] == list(cases.values())
+    source, translation = list(cases)[2]
+    assert source[slice(*found[2]["source_clause"])] == "but he did not buy bread."
+    assert translation[slice(*found[2]["translation_clause"])] == "但是他买了面包。"
