@@ -101,7 +101,7 @@ def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
                 rows = sampled(rows, None if whole else _PARAGRAPHS)
                 yield from shares(f"WMT24 references, {language}", judged(rows, judge))
         case "worst":
-            yield from worst.measure(data / "wmt22", judge)
+            yield from worst.measure(data / "wmt22", judge, whole)
         case "time":
             yield from timed(data / "wmt22", judge)
 

@@ -1,12 +1,10 @@
 """How many of the flags on WMT22's systems are real errors.
 
-`model-labelled-flags.tsv` has a model's reading of each line that was ranked or drawn here. A line
-is a real error if its translation loses, adds or reverses a negation in a way that changes the
-meaning. Another judge ranks other lines, and those that have no label are counted apart.
+`model-labelled-flags.tsv` has a model's reading of each line that counting flags. A line is a real
+error if a negation was lost, alone or with its clause, or added or moved, and the meaning changed.
 """
 
 import csv
-import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from benchmarks.judge.data import TARGETS, judged, read_systems
 from negprobe.judging.lines import ERRORS
 
 _LABELS = Path(__file__).with_name("model-labelled-flags.tsv")
-_WORST, _DRAWN = 20, 30
+_WORST = 20
 
 
 def _real(rows: Sequence[Judged]) -> str:
@@ -29,17 +27,18 @@ def _real(rows: Sequence[Judged]) -> str:
     return f"{found.count('true')} of {len(rows)}{unlabelled}"
 
 
-def measure(folder: Path, judge: str) -> Iterator[str]:
-    """Only the lines that counting flags are read, since no other can score over 0.75."""
+def _flagged(rows: Sequence[Judged], judge: str) -> list[Judged]:
+    """Give the lines that are called errors, the worst first."""
+    found = sorted(judged(rows, judge), key=lambda entry: -entry[1].score)
+    return [row for row, judgement in found if judgement.verdict in ERRORS]
+
+
+def measure(folder: Path, judge: str, whole: bool) -> Iterator[str]:
+    """Unless `whole` is true, the judge is given only the lines that counting flags."""
     for language in TARGETS:
-        counted = judged(list(read_systems(folder, language)), "rules")
-        suspects = [row for row, judgement in counted if judgement.verdict in ERRORS]
-        found = judged(suspects, judge)
-        flags = {row: judgement.score for row, judgement in found if judgement.verdict in ERRORS}
-        worst = sorted(flags, key=lambda row: -flags[row])[:_WORST]
-        drawn = random.Random(0).sample([row for row, _ in found], _DRAWN)
-        data = f"WMT22 systems, {language}"
-        yield f"| {data} | counting's flags that stand | {len(flags)} of {len(found)} | | |"
-        yield f"| {data} | real errors among the worst | {_real(worst)} | | |"
-        kept = [row for row in drawn if row in flags]
-        yield f"| {data} | real errors among drawn flags | {_real(kept)} | | |"
+        rows = list(read_systems(folder, language))
+        flags = _flagged(rows if whole else _flagged(rows, "rules"), judge)
+        for name, part in [("flags", flags), (f"{_WORST} worst", flags[:_WORST])]:
+            halves = [[row for row in part if row.number % 2 == rest] for rest in [1, 0]]
+            cells = " | ".join(map(_real, [part, *halves]))
+            yield f"| WMT22 systems, {language} | real errors among the {name} | {cells} |"

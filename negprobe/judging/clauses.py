@@ -28,6 +28,7 @@ class Claim:
     span: Span
     clause: str
     opposite: str
+    is_affix: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ class Text:
                 parts = [cue for cue in inside if cue.kind == "clausal"]
                 groups = [parts, *([cue] for cue in inside if cue not in parts)]
             for group in filter(None, groups):
-                claims.append(Claim(span, _bare(self.at(span)), self._without(group, span)))
+                clause, opposite = _bare(self.at(span)), self._without(group, span)
+                claims.append(Claim(span, clause, opposite, group[0].kind == "affixal"))
         return claims
 
     def counterpart(self, span: Span, other: "Text") -> Span:

@@ -18,6 +18,8 @@ LOST: dict[SideName, Verdict] = {"source": "dropped", "translation": "added"}
 """The error, when only this side has a negation."""
 
 LIKELY, SURE = 0.5, 0.9
+_CLEARED = -0.25
+"""A drop that counting found stands, unless each clause is supported with a lean below this."""
 _UNCOUNTED_WEIGHT, _AGAINST_COUNTING_WEIGHT = 0.75, 0.5
 """These take the place of counting's score, where it has none or saw no error."""
 
@@ -39,8 +41,20 @@ class Probe:
         return self.other.at(self.window)
 
     @property
+    def entailment(self) -> float:
+        return self.as_written.entailment if self.as_written else 0.0
+
+    @property
     def is_supported(self) -> bool:
-        return bool(self.as_written and self.as_written.entailment >= LIKELY)
+        return self.entailment >= LIKELY
+
+    @property
+    def is_cleared(self) -> bool:
+        """Support for both readings shows that the model overlooks the negation.
+
+        An affix is spared that test, since the word without it is often no opposite: "carefree".
+        """
+        return self.is_supported and (self.lean < _CLEARED or self.claim.is_affix)
 
     @property
     def contradiction(self) -> float:
@@ -69,6 +83,11 @@ class Probe:
         if written is None:
             return 0.0
         return -written if opposite is None else (opposite - written) / 2
+
+    @property
+    def strength(self) -> float:
+        """This is 1 for a flipped clause, about 0.5 for an omitted one, and 0 if it's supported."""
+        return (max(0.0, self.lean) + 1 - self.entailment) / 2
 
 
 @dataclass
@@ -152,7 +171,7 @@ class Reading:
     def decide(self, verdict: Verdict, probes: Sequence[Probe]) -> None:
         """Give the verdict if any probe bears it out."""
         if probes:
-            self.verdict, self.deciding = verdict, max(probes, key=lambda probe: probe.lean)
+            self.verdict, self.deciding = verdict, max(probes, key=lambda probe: probe.strength)
 
     def judgement(self) -> Judgement:
         """An error scores 0.5 or more, and any other line less."""
@@ -161,7 +180,7 @@ class Reading:
             if self.counted and self.suspicion:
                 weight = self.counted.score
             clauses = {probe.side: probe.claim.span, OTHER[probe.side]: probe.window}
-            score = 0.5 + 0.5 * weight * max(0.0, probe.lean)
+            score = 0.5 + 0.5 * weight * probe.strength
             return Judgement(self.verdict, score, clauses["source"], clauses["translation"])
         verdict = self._undecided_verdict()
         if verdict in ERRORS:

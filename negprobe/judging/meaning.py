@@ -17,8 +17,6 @@ from negprobe.protocols import Judgement, Progress, silent
 
 _ANTONYM = 0.7
 """With `all_lines`, a clause is reversed if its contradiction is likelier than this."""
-_CLEARED = -0.25
-"""A drop that counting found stands, unless the lean of every clause is below this."""
 
 
 class ModelJudge(LineJudge):
@@ -72,7 +70,7 @@ class ModelJudge(LineJudge):
             if reading.counted and not reading.suspicion:
                 passed.append(reading)
             elif reading.suspicion == "dropped":
-                reading.decide(lost, [one for one in reading.probes if one.lean >= _CLEARED])
+                reading.decide(lost, [one for one in reading.probes if not one.is_cleared])
             else:
                 reading.decide(lost, [one for one in reading.probes if one.is_denied])
         self._overrule_counting(passed, progress)
