@@ -66,7 +66,7 @@ class Probe:
 
     @property
     def is_denied(self) -> bool:
-        return not self.is_supported and max(self.contradiction, self.for_opposite) > LIKELY
+        return self.entailment < SURE and max(self.contradiction, self.for_opposite) > LIKELY
 
     @property
     def is_flipped(self) -> bool:
@@ -117,6 +117,12 @@ class Reading:
             for (name, text), detection in zip(self.texts.items(), detections, strict=True)
             if detection
         }
+
+    def needs_opposite(self, probe: Probe) -> bool:
+        """For most clauses the second question could change no verdict, and is spared."""
+        if self.counted and not self.suspicion:
+            return probe.contradiction > SURE
+        return self.suspicion == "dropped" or probe.entailment < SURE
 
     @property
     def is_blank(self) -> bool:

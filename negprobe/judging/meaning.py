@@ -55,12 +55,11 @@ class ModelJudge(LineJudge):
             reading.probe_negations(reading.richer_side)
         probes = [probe for reading in readings for probe in reading.probes]
         self._answer(probes, "Judging negations", progress)
-        # Most clauses are supported, and then the second question would change nothing.
         doubtful = [
             probe
             for reading in readings
             for probe in reading.probes
-            if reading.suspicion == "dropped" or not probe.is_supported
+            if reading.needs_opposite(probe)
         ]
         self._answer_opposites(doubtful, progress)
 
