@@ -11,11 +11,13 @@ from pathlib import Path
 from benchmarks.detection.audit import Judged, read_hossain, read_references, read_tang
 from benchmarks.judge import worst
 from benchmarks.judge.data import (
+    NTREX,
     TARGETS,
     judged,
     lines_of,
     read_demetr,
     read_hossain_errors,
+    read_ntrex,
     read_paragraphs,
     read_systems,
     sampled,
@@ -25,13 +27,26 @@ from negprobe.judging.lines import ERRORS
 from negprobe.languages import Pair
 from negprobe.protocols import Judgement
 
-PARTS = ["labels", "no-detector", "demetr", "antonyms", "wmt22", "wmt24", "worst", "time"]
+PARTS = [
+    "labels",
+    "no-detector",
+    "demetr",
+    "antonyms",
+    "wmt22",
+    "wmt24",
+    "ntrex",
+    "all-lines",
+    "worst",
+    "time",
+]
 _MEASURES = {
     "dropped": "dropped negations found",
     "wrong": "errors found",
     "correct": "correct lines flagged",
 }
-_ANTONYM_ITEMS, _PARAGRAPHS, _TIMED_LINES = 150, 200, 2000
+_TIMED_LINES = 2000
+_SAMPLES = {"antonyms": 150, "wmt24": 200, "ntrex": 200, "all-lines": 50}
+"""These parts take so many lines or items of each set, unless --whole is given."""
 
 
 def shares(data: str, found: Sequence[tuple[Judged, Judgement]]) -> Iterator[str]:
@@ -71,6 +86,7 @@ def timed(folder: Path, judge: str) -> Iterator[str]:
 
 def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
     labels, demetr = data / "error-labels", data / "demetr/dev.tsv"
+    size = None if whole else _SAMPLES.get(part)
     match part:
         case "labels":
             rows = [
@@ -89,7 +105,7 @@ def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
             rows = list(read_demetr(demetr, "negation"))
             yield from by_pair("DEMETR negation", judged(rows, judge))
         case "antonyms":
-            rows = sampled(list(read_demetr(demetr, "antonym")), None if whole else _ANTONYM_ITEMS)
+            rows = sampled(list(read_demetr(demetr, "antonym")), size)
             yield from shares("DEMETR antonyms, all lines", judged(rows, judge, all_lines=True))
         case "wmt22":
             for language in TARGETS:
@@ -98,8 +114,16 @@ def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
         case "wmt24":
             for language in TARGETS:
                 rows = list(read_paragraphs(data / "wmt24", language))
-                rows = sampled(rows, None if whole else _PARAGRAPHS)
+                rows = sampled(rows, size)
                 yield from shares(f"WMT24 references, {language}", judged(rows, judge))
+        case "ntrex":
+            for language in NTREX:
+                rows = sampled(list(read_ntrex(data / "ntrex", language)), size)
+                yield from shares(f"NTREX references, {language}", judged(rows, judge))
+        case "all-lines":
+            rows = [row for name in TARGETS for row in read_references(data / "wmt22", name)]
+            found = judged(sampled(rows, size), judge, all_lines=True)
+            yield from shares("WMT22 references, all lines", found)
         case "worst":
             yield from worst.measure(data / "wmt22", judge, whole)
         case "time":

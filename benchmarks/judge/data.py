@@ -18,6 +18,7 @@ from negprobe.reading.tokenised import detokenised
 WITH_DETECTOR = ("en", "de", "fr", "ro", "ja", "zh")
 """Any other language is judged with no detector, even if one is installed."""
 TARGETS = ("ja", "zh", "de")
+NTREX = {"es": "spa", "ru": "rus", "ko": "kor"}
 
 
 def read_hossain_errors(path: Path, pair: str) -> Iterator[Judged]:
@@ -43,6 +44,13 @@ def read_paragraphs(folder: Path, language: str) -> Iterator[Judged]:
     for number, (source, reference) in enumerate(zip(sources, references, strict=True), 1):
         if number > 1:
             yield Judged(number, f"en-{language}", source, reference, "correct")
+
+
+def read_ntrex(folder: Path, language: str) -> Iterator[Judged]:
+    sources = read_lines(folder / "newstest2019-src.eng.txt", ["en"])
+    references = read_lines(folder / f"newstest2019-ref.{NTREX[language]}.txt", [language])
+    for number, (source, reference) in enumerate(zip(sources, references, strict=True), 1):
+        yield Judged(number, f"en-{language}", source, reference, "correct")
 
 
 def read_systems(folder: Path, language: str) -> Iterator[Judged]:

@@ -10,7 +10,10 @@ from negprobe.protocols import Judgement, Progress, silent
 
 
 class CountingJudge(LineJudge):
-    flag_precision = ""
+    flag_precision = (
+        "On WMT22's systems, 42 of the 253 lines that counting flagged were real errors "
+        "(17%, model-labelled)."
+    )
 
     def __init__(self, pair: Pair, remedy: str = "use --judge auto") -> None:
         """`remedy` says how else a language without a detector could be judged."""

@@ -17,11 +17,13 @@ from negprobe.protocols import Judgement, Progress, silent
 
 _ANTONYM = 0.7
 """With `all_lines`, a clause is reversed if its contradiction is likelier than this."""
+_PRECISION = (
+    "On WMT22's systems, 38 of the 72 lines that both counting and this judge flagged were real "
+    "errors (53%, model-labelled): 66% into Japanese, 35% into Chinese, 25% into German."
+)
 
 
 class ModelJudge(LineJudge):
-    flag_precision = ""
-
     def __init__(self, model: InferenceModel, pair: Pair, all_lines: bool) -> None:
         self._model, self._pair, self._all_lines = model, pair, all_lines
         self._warned: set[str] = set()
@@ -31,8 +33,8 @@ class ModelJudge(LineJudge):
             "judge_rules": files_hash([OPPOSITES]),
             "all_lines": all_lines or None,
         }
-        if model.name != DEFAULT_MODEL or all_lines:
-            self.flag_precision = ""
+        if model.name == DEFAULT_MODEL and not all_lines:
+            self.flag_precision = _PRECISION
 
     def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:
         readings = [Reading(line, self._pair, counted(line, self._pair)) for line in lines]
