@@ -8,7 +8,13 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.detection.audit import Judged, read_hossain, read_references, read_tang
+from benchmarks.detection.audit import (
+    Judged,
+    read_hossain,
+    read_planted,
+    read_references,
+    read_tang,
+)
 from benchmarks.judge import worst
 from benchmarks.judge.data import (
     NTREX,
@@ -28,16 +34,8 @@ from negprobe.languages import Pair
 from negprobe.protocols import Judgement
 
 PARTS = [
-    "labels",
-    "no-detector",
-    "demetr",
-    "antonyms",
-    "wmt22",
-    "wmt24",
-    "ntrex",
-    "all-lines",
-    "worst",
-    "time",
+    *("labels", "no-detector", "demetr", "antonyms", "planted"),
+    *("wmt22", "wmt24", "ntrex", "all-lines", "worst", "time"),
 ]
 _MEASURES = {
     "dropped": "dropped negations found",
@@ -45,7 +43,7 @@ _MEASURES = {
     "correct": "correct lines flagged",
 }
 _TIMED_LINES = 2000
-_SAMPLES = {"antonyms": 150, "wmt24": 200, "ntrex": 200, "all-lines": 50}
+_SAMPLES = {"antonyms": 150, "wmt24": 200, "ntrex": 200, "planted": 60, "all-lines": 50}
 """These parts take so many lines or items of each set, unless --whole is given."""
 
 
@@ -107,6 +105,10 @@ def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
         case "antonyms":
             rows = sampled(list(read_demetr(demetr, "antonym")), size)
             yield from shares("DEMETR antonyms, all lines", judged(rows, judge, all_lines=True))
+        case "planted":
+            for pair in ["en-de", "en-zh"]:
+                rows = sampled(list(read_planted(data / f"contrastive-{pair}")), size)
+                yield from shares(f"Contrastive sets, {pair}", judged(rows, judge))
         case "wmt22":
             for language in TARGETS:
                 rows = list(read_references(data / "wmt22", language))

@@ -55,14 +55,14 @@ class Side:
         return [span for span in self.find(table, name) if not self.cue_in(span)]
 
     @cached_property
-    def stand_ins(self) -> int:
-        """Count the words, such as "refuse", that may render any negation."""
+    def stand_ins(self) -> list[Span]:
+        """Find the words, such as "refuse", that may render any negation."""
         spans = [span for name in _WORDINGS["stand_ins"] for span in self.plain("stand_ins", name)]
         if self.overt_count == self.detection.count:
             lexical = [(cue.start, cue.end) for cue in self.detection.cues if cue.kind == "lexical"]
             known = spans + self.find("grammar", "comment")
             spans += [span for span in lexical if not any(_overlap(span, at) for at in known)]
-        return len(spans)
+        return spans
 
     @cached_property
     def look_alikes(self) -> int:
@@ -121,7 +121,7 @@ def _bounds(side: Side, other: Side) -> _Bounds:
     if words:
         excused.update(words[: max(0, other.look_alikes - side.look_alikes)])
     # A word that both sides have stands in for nothing: "did not refuse" is not "weigerte sich".
-    stand_ins = max(0, side.stand_ins - other.stand_ins)
+    stand_ins = max(0, len(side.stand_ins) - len(other.stand_ins))
     # Nor can "kabellos" answer both for "wireless" and for the "not" before it.
     used_up = len(rendered.intersection(side.negated_words))
     return _Bounds(

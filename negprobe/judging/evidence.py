@@ -118,6 +118,17 @@ class Reading:
             if detection
         }
 
+    def is_double_negative(self, probe: Probe) -> bool:
+        """Whether the clause is like "did not refuse", and the other side has "refuse" too.
+
+        The model takes the two for the same, so it may not overrule counting there.
+        """
+        places = {probe.side: probe.claim.span, OTHER[probe.side]: probe.window}
+        return bool(self.suspicion) and all(
+            any(start <= word[0] < end for word in self.sides[name].stand_ins)
+            for name, (start, end) in places.items()
+        )
+
     def needs_opposite(self, probe: Probe) -> bool:
         """For most clauses the second question could change no verdict, and is spared."""
         if self.counted and not self.suspicion:

@@ -67,13 +67,16 @@ class ModelJudge(LineJudge):
 
         passed = []
         for reading in readings:
-            lost = LOST[reading.richer_side]
             if reading.counted and not reading.suspicion:
                 passed.append(reading)
-            elif reading.suspicion == "dropped":
-                reading.decide(lost, [one for one in reading.probes if not one.is_cleared])
-            else:
-                reading.decide(lost, [one for one in reading.probes if one.is_denied])
+                continue
+            failed = [
+                probe
+                for probe in reading.probes
+                if (not probe.is_cleared if reading.suspicion == "dropped" else probe.is_denied)
+                or reading.is_double_negative(probe)
+            ]
+            reading.decide(LOST[reading.richer_side], failed)
         self._overrule_counting(passed, progress)
 
     def _overrule_counting(self, readings: Sequence[Reading], progress: Progress) -> None:

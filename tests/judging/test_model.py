@@ -64,6 +64,14 @@ def test_a_drop_stands_if_the_model_supports_both_readings(always, line):
     assert verdicts(always("entailment"), [line("He did not come.", "Er kam.")]) == ["dropped"]
 
 
+def test_the_model_does_not_clear_a_negated_word_like_refuse(always, line):
+    lines = [
+        line("She denied the charge.", "Sie bestritt den Vorwurf nicht."),
+        line("She admitted the charge.", "Sie bestritt den Vorwurf nicht."),
+    ]
+    assert verdicts(always("entailment"), lines) == ["added", "rephrased"]
+
+
 def test_answers_are_cached_without_their_text(always, line, empty_cache, monkeypatch):
     folder, lines = always("CONTRADICTION"), [line("Zebedee came.", "Zebedee kam nicht.")]
     verdicts(folder, lines, no_cache=True)
