@@ -11,7 +11,7 @@ from benchmarks.detection.audit import Judged
 from negprobe.judging import Line, open_judge
 from negprobe.languages import Pair
 from negprobe.plugins import detect_all, load_detector
-from negprobe.protocols import Judgement
+from negprobe.protocols import Detection, Judgement
 from negprobe.reading.text import cleaned, read_lines
 from negprobe.reading.tokenised import detokenised
 
@@ -74,7 +74,8 @@ def sampled(rows: Sequence[Judged], size: int | None) -> list[Judged]:
 def lines_of(rows: Sequence[Judged], pair: Pair) -> list[Line]:
     sides = [([row.source for row in rows], pair.source)]
     sides.append(([row.translation for row in rows], pair.target))
-    texts, detections = [], []
+    texts = []
+    detections: list[Sequence[Detection | None]] = []
     for raw, language in sides:
         texts.append(list(map(cleaned, detokenised(raw, language))))
         if language in WITH_DETECTOR:
