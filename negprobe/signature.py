@@ -16,7 +16,7 @@ _SIGNED = (
     *("negprobe", "pair", *_MODEL),
     *("backend", "precision", "engine", "batch_size", "beam", "prefix", "preprocess"),
     *_CHAT,
-    *("suite", "items", "judge"),
+    *("suite", "items", "judge", "judge_weights", "judge_rules", "all_lines"),
     *("recipe", "detector", "detector_hash", "perturbation_hash", "cues", "npi", "scope"),
     *("split_sentences", "keep_tokens", "limit", "margin", "seed"),
 )
