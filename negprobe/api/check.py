@@ -19,7 +19,7 @@ from negprobe.checks.suite import built_in_suite
 from negprobe.errors import NegprobeError, recording_warnings, unknown, warn
 from negprobe.files import files_hash, text_hash
 from negprobe.languages import Pair
-from negprobe.plugins import load_detector, plugin_name
+from negprobe.plugins import DetectorChoice, load_detector, plugin_name
 from negprobe.protocols import Detector, Progress, Translation, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reading.text import cleaned_translations, normalise
@@ -90,7 +90,7 @@ def check(
     limit: int | None = None,
     seed: int = 0,
     judge: str = "auto",
-    detector: str | Detector = "default",
+    detector: DetectorChoice = "default",
     fail_under: Bounds = None,
     label: str | None = None,
     column: str | None = None,
