@@ -25,6 +25,8 @@ os.read(0, 1)
 os.killpg(0, signal.SIGKILL)
 """
 _POLL_SECONDS = 0.2
+_LAST_POLLS = 5
+"""A child that has ended gets this many more polls, since its last lines may be on their way."""
 _LINE_BYTES = 1_000_000
 _LOG_LINES = 3
 _LOG_CHARACTERS = 300
@@ -121,15 +123,18 @@ class Child:
             self._guard.communicate()
 
     def _next(self) -> str | None:
+        polls_since_end = 0
         # Polls are counted, not timed, so that a suspended laptop or job is not taken for a hang.
         for _ in range(max(1, round(self._timeout / _POLL_SECONDS))):
             try:
                 line = self._lines.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 # A process that the child started may hold the pipe open after the child's end.
+                if polls_since_end >= _LAST_POLLS:
+                    self._wait()
                 if self._process.poll() is not None:
                     self._kill_group()
-                    self._wait()
+                    polls_since_end += 1
                 continue
             return None if line is None else self._decode(line)
         raise self._hang()

@@ -140,4 +140,5 @@ def test_detect_loads_no_heavy_library_for_an_english_line():
 
 def test_a_language_file_names_its_windows_encoding(tmp_path):
     (file := tmp_path / "ru.txt").write_text("Он не пришёл.\n", encoding="cp1251")
-    assert read_lines(file, ["ru"]) == ["Он не пришёл."]
+    with pytest.warns(NegprobeWarning, match="cp1251"):
+        assert read_lines(file, ["ru"]) == ["Он не пришёл."]

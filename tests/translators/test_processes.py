@@ -104,3 +104,16 @@ def test_no_process_outlives_negprobe(stop, tmp_path):
     assert process.returncode != 0
     assert_all_end(tmp_path)
     assert not Path(tmp_path, "runs").exists()
+
+
+def test_the_last_lines_of_a_crashed_child_are_read_though_they_come_late(monkeypatch):
+    def late(pipe):
+        text = pipe.read()
+        time.sleep(0.3)
+        return text.splitlines(keepends=True)
+
+    monkeypatch.setattr("negprobe.translators.processes._lines_of", late)
+    with Child(python("print('paid for'); raise SystemExit(1)"), timeout=60) as child:
+        assert child.receive() == "paid for"
+        with pytest.raises(NegprobeError, match="exit status 1"):
+            child.receive()
