@@ -10,13 +10,11 @@ from pathlib import Path
 from benchmarks.detection.audit import Judged
 from negprobe.judging import Line, open_judge
 from negprobe.languages import Pair
-from negprobe.plugins import detect_all, load_detector
+from negprobe.plugins import detect_all, detectors_by_language, load_detector
 from negprobe.protocols import Detection, Judgement
 from negprobe.reading.text import cleaned, read_lines
 from negprobe.reading.tokenised import detokenised
 
-WITH_DETECTOR = ("en", "de", "fr", "ro", "ja", "zh")
-"""Any other language is judged with no detector, even if one is installed."""
 TARGETS = ("ja", "zh", "de")
 NTREX = {"es": "spa", "ru": "rus", "ko": "kor"}
 
@@ -78,7 +76,7 @@ def lines_of(rows: Sequence[Judged], pair: Pair) -> list[Line]:
     detections: list[Sequence[Detection | None]] = []
     for raw, language in sides:
         texts.append(list(map(cleaned, detokenised(raw, language))))
-        if language in WITH_DETECTOR:
+        if language in detectors_by_language():
             detections.append(list(detect_all(load_detector("default", language), texts[-1])))
         else:
             detections.append([None] * len(raw))
