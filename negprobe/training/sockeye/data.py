@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import math
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,7 +15,8 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
 from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
-from negprobe.training.splitting import Part, assign
+from negprobe.training.splitting import PARTS, Part, assign
+from negprobe.training.subwords import learn_subwords
 from negprobe.translators.sockeye.segmentation import Preprocessing, Segmenter, load_segmenter
 
 # Sockeye keeps the validation set in memory and scores all of it at each checkpoint.
@@ -38,11 +38,11 @@ def tokens_file(part: str, side: str) -> str:
 
 def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progress) -> None:
     """Give a new folder its split and segmented text, or check that an old one matches."""
+    learnt = None if settings.preprocess else preset.get("subwords")
     preprocessing = Preprocessing.parse(settings.preprocess or "chars")
-    languages = [settings.pair.source, settings.pair.target]
-    segmenters = [load_segmenter(preprocessing, code, settings.out) for code in languages]
+    segmenters = _segmenters(preprocessing, settings)
     recipe = make_recipe(settings, preset)
-    recipe["preprocess"] = preprocessing.signature(settings.out)
+    recipe["preprocess"] = "subwords" if learnt else preprocessing.signature(settings.out)
     digest = hashlib.sha256()
 
     def parts() -> Iterator[tuple[Part, Example]]:
@@ -61,84 +61,88 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
         workfolder.holds_training(settings.out, {"input": digest.hexdigest()})
         return
     with workfolder.new_folder(settings.out) as scratch:
+        pairs = _write_tables(parts(), scratch)
+        if learnt:
+            progress("Learning subwords", 0, 1)
+            model = learn_subwords(
+                _read_table(scratch, "train"),
+                pairs["train"],
+                learnt["vocabulary"],
+                learnt["character-coverage"],
+            )
+            (scratch / "preprocess.spm").write_bytes(model)
+            preprocessing = Preprocessing("spm", str(scratch / "preprocess.spm"))
+            segmenters = _segmenters(preprocessing, settings)
+        progress("Segmenting", 0, 1)
         limit = preset["both"]["max-seq-len"]
-        lengths, validation = _write_parts(parts(), segmenters, limit, scratch)
-        stride = 1 if settings.sizes else math.ceil(validation / RANDOM_VALIDATION_PAIRS)
-        _write_validation(stride, segmenters, limit, scratch)
+        lengths = _write_tokens("train", 1, segmenters, limit, scratch)
+        _table(scratch, "train").unlink()
+        stride = 1 if settings.sizes else math.ceil(pairs["validation"] / RANDOM_VALIDATION_PAIRS)
+        _write_tokens("validation", stride, segmenters, limit, scratch)
         if preprocessing.has_file:
             name = f"preprocess.{preprocessing.kind}"
-            shutil.copyfile(preprocessing.file(settings.out), scratch / name)
+            (scratch / name).write_bytes(preprocessing.file(settings.out).read_bytes())
             preprocessing = replace(preprocessing, argument=name)
         write_facts(scratch, settings.pair, lengths, preprocess=str(preprocessing))
         workfolder.write_recipe(scratch, recipe | {"input": digest.hexdigest()})
 
 
-class _TokenFiles:
-    """Writes the two files of one part, and counts the long pairs that Sockeye would drop."""
-
-    def __init__(self, files: list[TextIO], segmenters: list[Segmenter], limit: int) -> None:
-        self._files, self._segmenters, self._limit = files, segmenters, limit
-        self._kept = self._long = 0
-
-    def write(self, example: Example) -> bool:
-        sides = list(map(Segmenter.split, self._segmenters, example))
-        if not all(0 < len(tokens) <= self._limit for tokens in sides):
-            self._long += 1
-            return False
-        for file, tokens in zip(self._files, sides, strict=True):
-            file.write(" ".join(tokens) + "\n")
-        self._kept += 1
-        return True
-
-    def report(self, part: str) -> None:
-        if not self._kept:
-            raise NegprobeError(
-                f"no {part} pair is within {self._limit} tokens; give one sentence a line"
-            )
-        if self._long:
-            warn(
-                f"{self._long:,} of {self._kept + self._long:,} {part} pairs have over "
-                f"{self._limit} tokens and are left out"
-            )
+def _segmenters(preprocessing: Preprocessing, settings: TrainingSettings) -> list[Segmenter]:
+    languages = [settings.pair.source, settings.pair.target]
+    return [load_segmenter(preprocessing, code, settings.out) for code in languages]
 
 
-def _write_parts(
-    parts: Iterator[tuple[Part, Example]], segmenters: list[Segmenter], limit: int, out: Path
-) -> tuple[Counter[int], int]:
-    """Write the parts. Count the training sources by their length, and the validation pairs."""
-    lengths: Counter[int] = Counter()
-    validation = 0
+def _write_tables(parts: Iterator[tuple[Part, Example]], out: Path) -> Counter[Part]:
+    """Write each part as a table of two columns, and count its pairs."""
+    pairs: Counter[Part] = Counter()
     with ExitStack() as stack:
-        train = _TokenFiles(_open_sides(stack, out, "train"), segmenters, limit)
-        tables = {
-            part: _open(stack, out / "training" / f"{part}.tsv") for part in ["validation", "test"]
-        }
+        tables = {part: _open(stack, _table(out, part)) for part in PARTS}
         for part, example in parts:
-            if part != "train":
-                tables[part].write(_row(example))
-                if part == "validation":
-                    validation += 1
-            elif train.write(example):
-                lengths[len(example.source.split())] += 1
-    train.report("training")
-    return lengths, validation
+            tables[part].write(_row(example))
+            pairs[part] += 1
+    return pairs
 
 
-def _write_validation(stride: int, segmenters: list[Segmenter], limit: int, out: Path) -> None:
+def _write_tokens(
+    part: Part, stride: int, segmenters: list[Segmenter], limit: int, out: Path
+) -> Counter[int]:
+    """Segment every `stride`th pair of a part, and count the sources by their number of words.
+
+    The long pairs that Sockeye would silently drop are left out with a warning.
+    """
+    lengths: Counter[int] = Counter()
+    long = 0
     with ExitStack() as stack:
-        files = _TokenFiles(_open_sides(stack, out, "validation"), segmenters, limit)
-        rows = stack.enter_context((out / "training" / "validation.tsv").open(encoding="utf-8"))
-        for row in itertools.islice(rows, 0, None, stride):
-            files.write(Example(*row.removesuffix("\n").split("\t")))
-    files.report("validation")
+        files = [_open(stack, out / tokens_file(part, side)) for side in ["source", "target"]]
+        for example in itertools.islice(_read_table(out, part), 0, None, stride):
+            sides = list(map(Segmenter.split, segmenters, example))
+            if not all(0 < len(tokens) <= limit for tokens in sides):
+                long += 1
+                continue
+            for file, tokens in zip(files, sides, strict=True):
+                file.write(" ".join(tokens) + "\n")
+            lengths[len(example.source.split())] += 1
+    name = "training" if part == "train" else part
+    if not lengths:
+        raise NegprobeError(f"no {name} pair is within {limit} tokens; give one sentence a line")
+    if long:
+        total = lengths.total() + long
+        warn(f"{long:,} of {total:,} {name} pairs have over {limit} tokens and are left out")
+    return lengths
+
+
+def _table(out: Path, part: Part) -> Path:
+    return out / "training" / f"{part}.tsv"
+
+
+def _read_table(out: Path, part: Part) -> Iterator[Example]:
+    with _table(out, part).open(encoding="utf-8", newline="\n") as rows:
+        for row in rows:
+            yield Example(*row.removesuffix("\n").split("\t"))
 
 
 def _row(example: Example) -> str:
     return f"{example.source}\t{example.target}\n"
-
-
-def _open_sides(stack: ExitStack, out: Path, part: str) -> list[TextIO]:
-    return [_open(stack, out / tokens_file(part, side)) for side in ["source", "target"]]
 
 
 def _open(stack: ExitStack, file: Path) -> TextIO:
