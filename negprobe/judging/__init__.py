@@ -16,7 +16,43 @@ from negprobe.protocols import Judge
 from negprobe.translators.cache.database import FILE, Store
 from negprobe.translators.options import DEVICES
 
-__all__ = ["DEFAULT_MODEL", "Line", "LineJudge", "open_judge"]
+__all__ = ["DEFAULT_MODEL", "InferenceModel", "Line", "LineJudge", "open_judge", "open_model"]
+
+
+@contextmanager
+def open_model(
+    choice: str | os.PathLike[str],
+    *,
+    device: str = "auto",
+    no_cache: bool = False,
+    required: bool = False,
+) -> Iterator[InferenceModel | None]:
+    """Yield the inference model that `choice` names, or None for `rules`.
+
+    If the model of `auto` can't be downloaded and is not `required`, a warning and None are given.
+    """
+    if device not in DEVICES:
+        raise unknown("device", device, DEVICES)
+    if not isinstance(choice, str | os.PathLike):
+        raise NegprobeError(
+            f"the judge {choice!r:.60} is not one; give auto, rules, or a model's name or folder"
+        )
+    if choice == "rules":
+        yield None
+        return
+    with closing(Store(None if no_cache else cache_folder() / FILE)) as store:
+        name = DEFAULT_MODEL if choice == "auto" else os.fspath(choice)
+        try:
+            model = InferenceModel(name, device, store)
+        except Unavailable as error:
+            if choice != "auto" or required:
+                raise
+            warn(
+                f"the judge {name} could not be downloaded ({error.reason}), so only cues are "
+                "counted, which flags rephrasings and misses reversals; --judge rules asks for that"
+            )
+            model = None
+        yield model
 
 
 @contextmanager
@@ -29,15 +65,17 @@ def open_judge(
     no_cache: bool = False,
 ) -> Iterator[LineJudge]:
     """`choice` is `auto`, `rules`, a model's name or folder, or the caller's own `Judge`."""
-    if device not in DEVICES:
-        raise unknown("device", device, DEVICES)
-    if choice == "rules":
-        if all_lines:
-            raise NegprobeError("--all-lines needs a model to read them; leave out --judge rules")
-        yield CountingJudge(pair)
-    elif isinstance(choice, str | os.PathLike):
-        with closing(Store(None if no_cache else cache_folder() / FILE)) as store:
-            yield _model_judge(os.fspath(choice), pair, all_lines, device, store)
+    if choice == "rules" and all_lines:
+        raise NegprobeError("--all-lines needs a model to read them; leave out --judge rules")
+    if isinstance(choice, str | os.PathLike):
+        # Counting can't do what --all-lines asks for.
+        with open_model(choice, device=device, no_cache=no_cache, required=all_lines) as model:
+            if model:
+                yield ModelJudge(model, pair, all_lines)
+            elif choice == "rules":
+                yield CountingJudge(pair)
+            else:
+                yield CountingJudge(pair, f"connect to the network to fetch {DEFAULT_MODEL}")
     elif isinstance(choice, Judge) and not isinstance(choice, type):
         yield OwnJudge(choice, pair, all_lines)
     else:
@@ -45,19 +83,3 @@ def open_judge(
             f"the judge {choice!r:.60} is not one; give auto, rules, a model's name or folder, "
             "or an object with a method judge(pairs)"
         )
-
-
-def _model_judge(name: str, pair: Pair, all_lines: bool, device: str, store: Store) -> LineJudge:
-    try:
-        model = InferenceModel(DEFAULT_MODEL if name == "auto" else name, device, store)
-    except Unavailable as error:
-        # Counting can't do what --all-lines asks for.
-        if name != "auto" or all_lines:
-            raise
-        warn(
-            f"the judge {DEFAULT_MODEL} could not be downloaded ({error.reason}), so lines are "
-            "judged by counting cues alone, which flags rephrasings and misses reversals; "
-            "--judge rules asks for that"
-        )
-        return CountingJudge(pair, f"connect to the network so that {DEFAULT_MODEL} can be fetched")
-    return ModelJudge(model, pair, all_lines)

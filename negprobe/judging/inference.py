@@ -54,6 +54,7 @@ class InferenceModel:
         self._folder = user_path(name) if user_path(name).is_dir() else _download(name)
         self._labels = _labels(self._folder, name)
         self.weights = text_hash(weights_hash(self._folder) + setup_hash(self._folder))
+        self.settings: dict[str, object] = {"judge": name, "judge_weights": self.weights}
 
     def ask(
         self, questions: Sequence[Question], task: str, progress: Progress

@@ -27,9 +27,7 @@ class ModelJudge(LineJudge):
     def __init__(self, model: InferenceModel, pair: Pair, all_lines: bool) -> None:
         self._model, self._pair, self._all_lines = model, pair, all_lines
         self._warned: set[str] = set()
-        self.settings = {
-            "judge": model.name,
-            "judge_weights": model.weights,
+        self.settings = model.settings | {
             "judge_rules": files_hash([OPPOSITES]),
             "all_lines": all_lines or None,
         }
