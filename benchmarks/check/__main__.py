@@ -27,7 +27,8 @@ def main() -> None:
         if "faults" in parts:
             faults.measure(pair)
         if "speed" in parts:
-            check, run = _seconds(["check"], pair), _seconds(["run", "--perturb", "shuffle"], pair)
+            check = _seconds(["check", "--judge", "rules"], pair)
+            run = _seconds(["run", "--perturb", "shuffle"], pair)
             print(f"{pair}: check {check:.1f} s, run {run:.1f} s, ratio {check / run:.2f}")
 
 

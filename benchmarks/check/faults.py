@@ -13,7 +13,7 @@ _CONSTANT = {"ja": "わかりません。", "zh": "我不知道。"}
 
 
 def measure(pair: str) -> None:
-    healthy = negprobe.check(pair=pair, model="builtin")
+    healthy = negprobe.check(pair=pair, model="builtin", judge="rules")
     rows = healthy.rows
     negated = rows[rows.phenomena != FREE_NPI]
     answers = {
@@ -52,4 +52,6 @@ def measure(pair: str) -> None:
 
 def _check_of(answers: Mapping[str, str], pair: str) -> negprobe.Check:
     table = {normalise(source): answer for source, answer in answers.items()}
-    return negprobe.check(pair=pair, model=lambda sentences: [table[text] for text in sentences])
+    return negprobe.check(
+        pair=pair, model=lambda sentences: [table[text] for text in sentences], judge="rules"
+    )

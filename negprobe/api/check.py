@@ -15,11 +15,13 @@ from negprobe.checks.gates import Bounds, Gate, GateResult, as_texts, gate_resul
 from negprobe.checks.items import SIDES, CheckItem, ItemSet
 from negprobe.checks.outcomes import LEXICAL_NEGATIVES, make_rows
 from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
+from negprobe.checks.rereading import reread
 from negprobe.checks.suite import built_in_suite
-from negprobe.errors import NegprobeError, recording_warnings, unknown, warn
+from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import files_hash, text_hash
+from negprobe.judging import InferenceModel, open_model
 from negprobe.languages import Pair
-from negprobe.plugins import DetectorChoice, load_detector, plugin_name
+from negprobe.plugins import DetectorChoice, load_detector, optional_detector, plugin_name
 from negprobe.protocols import Detector, Progress, Translation, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reading.text import cleaned_translations, normalise
@@ -39,8 +41,6 @@ from negprobe.translators.repeating import may_vary, translate_again
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_JUDGES = ("auto", "rules")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +89,7 @@ def check(
     pair: str,
     limit: int | None = None,
     seed: int = 0,
-    judge: str = "auto",
+    judge: str | os.PathLike[str] = "auto",
     detector: DetectorChoice = "default",
     fail_under: Bounds = None,
     label: str | None = None,
@@ -108,11 +108,11 @@ def check(
     languages = Pair.parse(pair)
     options = ModelOptions(**model, encoding=encoding)
     require_pair(languages, options)
-    if judge not in _JUDGES:
-        raise unknown("judge", judge, _JUDGES)
     label = clean_label(label)
-    polarity = load_detector(detector, languages.target)
-    rules_hash = text_hash(plugin_hash(polarity) + files_hash([LEXICAL_NEGATIVES]))
+    polarity = (load_detector if judge == "rules" else optional_detector)(
+        detector, languages.target
+    )
+    rules_hash = polarity and text_hash(plugin_hash(polarity) + files_hash([LEXICAL_NEGATIVES]))
 
     with recording_warnings() as warnings:
         whole = read_items(sentences, languages, options, column, split_sentences)
@@ -121,8 +121,13 @@ def check(
             Gate.parse(bound, drawn.phenomena)
         sources = {sentence: normalise(sentence) for sentence in drawn.sentences()}
         counts = _counts(whole)
-        with open_translator(languages, options, list(sources.values())) as translator:
-            checker = _Checker(translator, polarity, languages, Screen(languages), progress)
+        with (
+            open_model(
+                judge, device=options.device, no_cache=options.no_cache, required=not polarity
+            ) as reader,
+            open_translator(languages, options, list(sources.values())) as translator,
+        ):
+            checker = _Checker(translator, polarity, reader, languages, Screen(languages), progress)
             answers = checker.translate(sources.values())
             rows = checker.rows(drawn.items, answers)
             if 2 * (unusable := int((rows.outcome == "unusable").sum())) > len(rows):
@@ -141,8 +146,8 @@ def check(
         "input": whole.name,
         "suite": whole.version,
         "items": whole.content_hash(),
-        "judge": "rules",
-        "detector": plugin_name(detector),
+        **(reader.settings if reader else {"judge": "rules"}),
+        "detector": plugin_name(detector) if polarity else "none",
         "detector_hash": rules_hash,
         "limit": limit and int(limit),
         "seed": limit and int(seed),
@@ -159,7 +164,8 @@ class _Checker:
     """Translates items and judges them. Its answers are keyed by the normalised sentences."""
 
     translator: CachedTranslator
-    detector: Detector
+    detector: Detector | None
+    reader: InferenceModel | None
     pair: Pair
     screen: Screen
     progress: Progress
@@ -170,7 +176,10 @@ class _Checker:
 
     def rows(self, items: Sequence[CheckItem], answers: Mapping[str, Translation]) -> pd.DataFrame:
         translations = {sentence: answers[normalise(sentence)] for sentence in _sentences(items)}
-        return make_rows(items, translations, self.detector, self.pair.target)
+        rows = make_rows(items, translations, self.detector, self.pair.target)
+        if not self.reader:
+            return rows
+        return reread(rows, self.reader, self.pair.source, bool(self.detector), self.progress)
 
     def flips(self, items: Sequence[CheckItem], rows: pd.DataFrame, seed: int) -> Flips:
         """Translate a sample of the items again, and compare its outcomes with their `rows`."""

@@ -96,15 +96,16 @@ def outcome_of(item: CheckItem, negative: Negations, affirmative: Negations) -> 
 def make_rows(
     items: Sequence[CheckItem],
     translations: Mapping[str, Translation],
-    detector: Detector,
+    detector: Detector | None,
     language: str,
 ) -> pd.DataFrame:
-    """Give a row for each item. `translations` are keyed by their sources."""
+    """Give a row for each item. `translations` are keyed by their sources.
+
+    With no detector nothing is counted, and every usable item passes until a judge has read it.
+    """
     usable = list({result.text: None for result in translations.values() if result.status == "ok"})
-    found = {
-        text: Negations.of(text, detection, language)
-        for text, detection in zip(usable, detect_all(detector, usable), strict=True)
-    }
+    detections = zip(usable, detect_all(detector, usable), strict=True) if detector else []
+    found = {text: Negations.of(text, detection, language) for text, detection in detections}
     records = [_record(item, translations, found) for item in items]
     counts = {f"{side}_cue_count": "Int64" for side in SIDES}
     return pd.concat([item_table(items), pd.DataFrame(records).astype(counts)], axis="columns")
@@ -114,12 +115,13 @@ def _record(
     item: CheckItem, translations: Mapping[str, Translation], found: Mapping[str, Negations]
 ) -> dict[str, object]:
     results = {side: translations[getattr(item, side)] for side in SIDES}
-    usable = {side: found[result.text] for side, result in results.items() if result.status == "ok"}
-    outcome: Outcome
+    usable = {side: found.get(one.text) for side, one in results.items() if one.status == "ok"}
+    outcome: Outcome = "passed"
+    faulty_side = ""
     if unusable := [side for side in SIDES if side not in usable]:
         outcome, faulty_side = "unusable", unusable[0]
-    else:
-        outcome, faulty_side = outcome_of(item, usable["negative"], usable["affirmative"])
+    elif (negative := usable["negative"]) and (affirmative := usable["affirmative"]):
+        outcome, faulty_side = outcome_of(item, negative, affirmative)
     record: dict[str, object] = {"outcome": outcome, "faulty_side": faulty_side}
     for side, result in results.items():
         negations = usable.get(side)

@@ -14,6 +14,10 @@ _INPUT = (
     "Your own sentences, in any format that `run` reads, or a table of items with the columns "
     "negative and affirmative. Default: the built-in suite."
 )
+_JUDGE = (
+    "auto has an inference model reread what the detector counted; rules only counts, which is "
+    "faster. A name or folder is another inference model."
+)
 _FAIL_UNDER = "Exit 1 if the score is lower, as in 0.9 or prohibition=0.98. Repeatable."
 
 
@@ -28,9 +32,7 @@ def check(
         int | None, Option(help="Check this many items, drawn evenly from the phenomena.")
     ] = None,
     seed: options.Seed = 0,
-    judge: Annotated[
-        str, Option(help="What judges the translations: auto or rules. Both are the detectors.")
-    ] = "auto",
+    judge: Annotated[str, Option(metavar="auto|rules|MODEL", help=_JUDGE)] = "auto",
     detector: options.Detector = "default",
     fail_under: Annotated[
         list[str] | None, Option(metavar="[PHENOMENON=]RATE", help=_FAIL_UNDER)

@@ -52,6 +52,13 @@ def load_detector(choice: DetectorChoice, language: str) -> Detector:
     return detector
 
 
+def optional_detector(choice: DetectorChoice, language: str) -> Detector | None:
+    """Give None where the default is asked for and the language has no detector."""
+    if choice == "default" and language not in detectors_by_language():
+        return None
+    return load_detector(choice, language)
+
+
 def _detector(choice: DetectorChoice, language: str) -> Detector:
     if file := _language_file(choice):
         return read_language_file(file, language)

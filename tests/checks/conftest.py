@@ -17,7 +17,7 @@ def checked():
         def system(sentences):
             return [answers[sentence] for sentence in sentences]
 
-        return negprobe.check(items, pair="en-zh", model=system, **options)
+        return negprobe.check(items, pair="en-zh", model=system, judge="rules", **options)
 
     return check
 

@@ -60,7 +60,7 @@ def test_rubbish_in_place_of_errors_never_raises_the_score(checked, deaf):
 
 def test_faults_in_a_real_translator_lower_its_score_by_their_share():
     options = {"pair": "en-ja", "limit": 160}
-    healthy = negprobe.check(model="builtin", beam=1, **options)
+    healthy = negprobe.check(model="builtin", beam=1, judge="rules", **options)
     rows = healthy.rows[healthy.rows.phenomena != "free-npi"]
     half = rows.sample(frac=0.5, random_state=0)
     heard = dict(zip(half.negative, half.affirmative, strict=True))
@@ -69,7 +69,7 @@ def test_faults_in_a_real_translator_lower_its_score_by_their_share():
         texts = [heard.get(sentence, sentence) for sentence in sentences]
         return negprobe.translate(texts, pair="en-ja", model="builtin", beam=1)
 
-    score = negprobe.check(model=spoilt, **options).score
+    score = negprobe.check(model=spoilt, judge="rules", **options).score
     expected = healthy.score.rate - 0.5 * (rows.outcome == "passed").sum() / 160
     assert score.low < expected < score.high < healthy.score.rate
     assert "|suite:1|items:" in healthy.signature

@@ -7,13 +7,13 @@ import pytest
 import negprobe
 from negprobe import NegprobeError
 
-CHECK = "check --pair en-ja --model builtin --beam 1 --limit 48"
+CHECK = "check --judge rules --pair en-ja --model builtin --beam 1 --limit 48"
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "check-format-1"
 
 
 @pytest.fixture(scope="module")
 def result():
-    return negprobe.check(pair="en-ja", model="builtin", beam=1, limit=48)
+    return negprobe.check(pair="en-ja", model="builtin", beam=1, limit=48, judge="rules")
 
 
 def test_the_terminal_python_and_the_saved_check_say_the_same(cli, result):
@@ -50,21 +50,24 @@ def test_json_stands_alone_and_a_failed_gate_exits_1_after_saving(cli, result, t
         ("--fail-under prohibtion=0.9", "did you mean 'prohibition'"),
         ("--fail-under -0.02", "needs negprobe compare"),
         ("--limit 0", "give a number from 1"),
-        ("--judge someone", "unknown judge"),
+        ("--judge no/body", "is not a folder and could not be downloaded"),
         ("--column text", "give one with --input"),
     ],
 )
 def test_a_mistake_is_refused_before_anything_is_translated(cli, tmp_path, flags, message):
-    outcome = cli(f"check --pair en-ja --command false {flags}")
+    outcome = cli(f"check --judge rules --pair en-ja --command false {flags}")
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
     assert message in outcome.err
 
 
 def test_a_system_elsewhere_gets_the_same_score(cli, result, tmp_path):
-    assert cli("check --pair en-ja --limit 48 --export sent.txt").status == 0
+    assert cli("check --judge rules --pair en-ja --limit 48 --export sent.txt").status == 0
     answers = negprobe.translate(tmp_path / "sent.txt", pair="en-ja", model="builtin", beam=1)
     (tmp_path / "back.txt").write_text("".join(f"{one.text}\n" for one in answers), "utf-8")
-    outcome = cli("check --pair en-ja --limit 48 --sources sent.txt --translations back.txt --json")
+    outcome = cli(
+        "check --judge rules --pair en-ja --limit 48 --sources sent.txt --json",
+        "--translations=back.txt",
+    )
     assert json.loads(outcome.out)["phenomena"] == result.as_dict()["phenomena"]
 
 
@@ -88,7 +91,11 @@ def test_a_check_replaces_only_a_check_and_only_when_asked(result, real_run, tmp
 def test_users_text_stays_text_in_the_files_for_ci(tmp_path):
     hostile = "<b>``` @all</b> \x1b[2J ]]>"
     check = negprobe.check(
-        pair="en-de", limit=2, label=hostile, model=lambda texts: [f"Ja {hostile}"] * len(texts)
+        pair="en-de",
+        limit=2,
+        label=hostile,
+        model=lambda texts: [f"Ja {hostile}"] * len(texts),
+        judge="rules",
     )
     folder = check.save(tmp_path / "check")
     assert "<b>" in ElementTree.parse(folder / "junit.xml").find("testsuite").attrib["name"]

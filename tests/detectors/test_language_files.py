@@ -58,7 +58,9 @@ def test_the_manuals_file_serves_check(write, table_translator):
     rows = map("\t".join, zip(sentences[::2], sentences[1::2], strict=True))
     items = Path(write("\n".join(["negative\taffirmative", *rows]), "items.tsv"))
     model = table_translator(TRANSLATIONS)
-    check = negprobe.check(items, pair="en-pl", model=model, detector=write(POLISH, "pl.toml"))
+    check = negprobe.check(
+        items, pair="en-pl", model=model, detector=write(POLISH, "pl.toml"), judge="rules"
+    )
     assert check.rows.outcome.tolist() == ["passed", "passed", "dropped", "unusable"]
     assert "detector:pl.toml" in check.signature
 
@@ -208,6 +210,6 @@ def test_a_function_is_found_by_name_and_hashed_by_its_code(write, tmp_path, mon
 def test_a_function_serves_check(write, table_translator):
     items = Path(write("negative\taffirmative\nNobody came.\tSomebody came.", "items.tsv"))
     model = table_translator(TRANSLATIONS)
-    check = negprobe.check(items, pair="en-pl", model=model, detector=says_nie)
+    check = negprobe.check(items, pair="en-pl", model=model, detector=says_nie, judge="rules")
     assert check.rows.outcome.tolist() == ["passed"]
     assert "detector:says_nie" in check.signature

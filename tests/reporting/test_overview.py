@@ -48,7 +48,7 @@ def checks():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("negprobe.api.check.built_in_suite", lambda _: ItemSet("drinks", items, 8))
         return [
-            negprobe.check(pair="en-zh", model=model, label=label)
+            negprobe.check(pair="en-zh", model=model, label=label, judge="rules")
             for model, label in [(chinese(), "Old"), (chinese(["never drink tea"]), "New")]
         ]
 

@@ -118,7 +118,9 @@ def test_a_checks_first_cards_hold_its_score_gate_and_worst_weakness():
     def model(sentences):
         return [f"我{'不' * (' not ' in text)}去<b>{sum(map(ord, text))}号" for text in sentences]
 
-    check = negprobe.check(pair="en-zh", model=model, limit=32, fail_under=[0.9, "not=0.5"])
+    check = negprobe.check(
+        pair="en-zh", model=model, limit=32, fail_under=[0.9, "not=0.5"], judge="rules"
+    )
     example = check.examples(check.weakest[0]).iloc[0]
     for page in [check_report_html(check, b""), check._repr_html_()]:
         verdict, weakness, *_ = texts(page, ".card")
@@ -134,7 +136,9 @@ def test_a_ranking_shows_itself_in_a_notebook_with_users_text_as_text():
         def model(sentences):
             return [f"我{'不' * (cue in text)}去{sum(map(ord, text))}号" for text in sentences]
 
-        return negprobe.check(pair="en-zh", model=model, limit=32, label=f"<b>{cue.strip()}")
+        return negprobe.check(
+            pair="en-zh", model=model, limit=32, label=f"<b>{cue.strip()}", judge="rules"
+        )
 
     page = ranking_html(rank_checks((keeping(" not "), keeping(" never ")), ["-0.02"]))
     assert texts(page, "p")[-1].startswith("Gate FAILED: <b>never: the score fell")

@@ -59,7 +59,7 @@ def run():
 
 @pytest.fixture(scope="module")
 def check():
-    return negprobe.check(pair="en-zh", model=careless, limit=96, fail_under=0.9)
+    return negprobe.check(pair="en-zh", model=careless, limit=96, fail_under=0.9, judge="rules")
 
 
 @pytest.fixture(scope="module")

@@ -183,7 +183,7 @@ def test_a_check_says_how_many_outcomes_flip(tmp_path):
     again |= {text: chinese(text, "要") for text in SENTENCES[5:8]}
 
     def check(change):
-        return negprobe.check(items, pair="en-zh", model=second_thoughts(change))
+        return negprobe.check(items, pair="en-zh", model=second_thoughts(change), judge="rules")
 
     with pytest.warns(NegprobeWarning, match="5 of 20 items passed once and failed once"):
         saved = negprobe.load(check(again.get).save(tmp_path))

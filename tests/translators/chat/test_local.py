@@ -108,7 +108,9 @@ def test_the_prompt_and_the_template_are_signed_and_keyed(chat_model, tmp_path, 
     copy = shutil.copytree(chat_model, tmp_path / "copy")
 
     def signature(**options):
-        result = negprobe.check(pair="en-de", model=copy, limit=1, max_tokens=4, **options)
+        result = negprobe.check(
+            pair="en-de", model=copy, limit=1, max_tokens=4, judge="rules", **options
+        )
         return result.signature
 
     first = signature()

@@ -114,7 +114,7 @@ def test_run_check_and_evaluate_record_the_usage(server, tmp_path):
     assert scores.bleu == pytest.approx(100)
     assert scores.usage == {"requests": 12, "prompt_tokens": 84, "completion_tokens": 36}
     run = negprobe.run(SENTENCES[:1], perturb="remove", **options)
-    for number, result in enumerate([run, negprobe.check(limit=2, **options)]):
+    for number, result in enumerate([run, negprobe.check(limit=2, judge="rules", **options)]):
         saved = negprobe.load(result.save(tmp_path / str(number)))
         assert saved.settings["usage"]["requests"] >= 2
         assert (
@@ -284,7 +284,9 @@ def test_a_key_that_the_server_repeats_goes_nowhere(server, status, tmp_path, ca
     server.answer = lambda *_: (status, body, {"X-Request-Id": KEY, "Location": f"/?key={KEY}"})
     caplog.set_level(logging.DEBUG)
     try:
-        result = negprobe.check(pair="en-de", limit=1, api_key_env="MY_KEY", **server.options)
+        result = negprobe.check(
+            pair="en-de", limit=1, api_key_env="MY_KEY", judge="rules", **server.options
+        )
         result.save(tmp_path / "check")
         assert set(result.rows.outcome) == {"unusable"}
         shown = result.rows.to_csv()
@@ -312,11 +314,11 @@ def test_a_secret_in_the_wrong_place_is_refused_and_not_shown(server, cli):
         ["--endpoint", f"{server.url}?key=hunter2"],
         ["--endpoint", server.url, "--api-key-env", "sk-hunter2"],
     ):
-        outcome = cli("check --pair en-de --limit 1 --model tiny", *flags)
+        outcome = cli("check --judge rules --pair en-de --limit 1 --model tiny", *flags)
         assert outcome.status == 2
         assert "hunter2" not in outcome.err
     assert "NO_SUCH_KEY is not set" in (
-        cli("check --pair en-de --api-key-env NO_SUCH_KEY", *server.flags).err
+        cli("check --judge rules --pair en-de --api-key-env NO_SUCH_KEY", *server.flags).err
     )
     assert not server.requests
 

@@ -1,0 +1,183 @@
+"""Having an inference model reread a check's items, to amend or replace the counting of cues.
+
+An item gives the model both readings of each translation: its own source, and the item's other
+side. docs/check.md has the rules.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from negprobe.checks.items import FREE_NPI, SIDES
+from negprobe.judging.clauses import Text
+from negprobe.judging.inference import Answer, InferenceModel, Question
+from negprobe.protocols import Progress
+from negprobe.reading.text import normalise
+
+_OTHER = dict(zip(SIDES, reversed(SIDES), strict=True))
+_ERROR = {"negative": "dropped", "affirmative": "invented"}
+_LIKELY, _SURE = 0.5, 0.9
+_LONG = 100
+"""In a sentence of more characters, the model is given only the clause that differs."""
+_SMALLEST = 1e-4
+"""The model's probabilities are rounded to this."""
+
+
+class _Ruling(NamedTuple):
+    outcome: str
+    faulty_side: str
+    ruling: str
+
+
+@dataclass
+class _Item:
+    """A row whose translations are usable, and what the model has said of them so far."""
+
+    row: dict[Any, Any]
+    hypotheses: dict[str, str]
+    answers: dict[tuple[str, str], Answer | None] = field(default_factory=dict)
+    """These are keyed by the side of the translation and the side of the hypothesis."""
+
+    @property
+    def is_free(self) -> bool:
+        """Neither side is negated, so they are not each other's opposites."""
+        return FREE_NPI in self.row["phenomena"].split(",")
+
+    def question(self, side: str, reading: str) -> Question:
+        return Question(self.row[f"{side}_translation"], self.hypotheses[reading])
+
+    def answer(self, side: str, reading: str) -> Answer:
+        """What was not asked, or was too long to read, is neither entailed nor contradicted."""
+        return self.answers.get((side, reading)) or Answer(0.0, 0.0)
+
+    def lean(self, side: str) -> float:
+        """This is over 0 if the side's translation supports its own source more than the other."""
+        own, other = (
+            math.log((answer.entailment + _SMALLEST) / (answer.contradiction + _SMALLEST))
+            for answer in [self.answer(side, side), self.answer(side, _OTHER[side])]
+        )
+        return own - other
+
+    def misplaced(self) -> _Ruling | None:
+        """One translation contradicts its source, and the other shows that the rest is right."""
+        for side in SIDES:
+            control = self.answer(_OTHER[side], _OTHER[side])
+            if self.answer(side, side).contradiction > _LIKELY and control.entailment > _SURE:
+                return _Ruling("dropped", side, "misplaced")
+        return None
+
+
+_Ask = Callable[[Sequence[tuple[_Item, str, str]], str], None]
+
+
+def reread(
+    rows: pd.DataFrame, model: InferenceModel, language: str, counted: bool, progress: Progress
+) -> pd.DataFrame:
+    """Give the rows with the model's outcomes, and with `ruling` where it overruled counting.
+
+    `language` is the sources'. Unless a detector `counted` the rows, the model judges alone.
+    """
+
+    def ask(wanted: Sequence[tuple[_Item, str, str]], task: str) -> None:
+        questions = [item.question(side, reading) for item, side, reading in wanted]
+        answers = model.ask(questions, task, progress)
+        for (item, side, reading), question in zip(wanted, questions, strict=True):
+            item.answers[side, reading] = answers[question]
+
+    records = rows.assign(ruling="").to_dict("records")
+    items = [_Item(row, _hypotheses(row, language)) for row in records]
+    items = [item for item in items if item.row["outcome"] != "unusable"]
+    if counted:
+        opposed = [item for item in items if not item.is_free]
+        passed = [item for item in opposed if item.row["outcome"] == "passed"]
+        _clear_rephrasings([item for item in opposed if item.row["outcome"] != "passed"], ask)
+        _fail_misplaced(passed, ask)
+    else:
+        _judge_alone(items, ask)
+    return pd.DataFrame(records, index=rows.index).astype(rows.dtypes.to_dict())
+
+
+def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
+    """Pass an item if each translation entails its own source and contradicts the other.
+
+    A question is asked only while the answers before it leave that possible.
+    """
+    left = [
+        (item, item.row["faulty_side"])
+        for item in items
+        if item.row["negative_translation"] != item.row["affirmative_translation"]
+    ]
+    for _ in SIDES:
+        ask([(item, side, side) for item, side in left], "Judging failures")
+        left = [(item, side) for item, side in left if item.answer(side, side).entailment > _SURE]
+        ask([(item, side, _OTHER[side]) for item, side in left], "Judging opposites")
+        left = [
+            (item, _OTHER[side])
+            for item, side in left
+            if item.answer(side, _OTHER[side]).contradiction > _LIKELY
+        ]
+    for item, _ in left:
+        item.row.update(_Ruling("passed", "", "rephrased")._asdict())
+
+
+def _fail_misplaced(items: Sequence[_Item], ask: _Ask) -> None:
+    ask([(item, "negative", "negative") for item in items], "Judging passes")
+    doubtful = [
+        item
+        for item in items
+        if item.answer("negative", "negative").contradiction > _LIKELY
+        or item.row["other_negations"]
+    ]
+    ask([(item, "affirmative", "affirmative") for item in doubtful], "Judging controls")
+    for item in doubtful:
+        if ruling := item.misplaced():
+            item.row.update(ruling._asdict())
+
+
+def _judge_alone(items: Sequence[_Item], ask: _Ask) -> None:
+    wanted = [
+        (item, side, reading)
+        for item in items
+        for side in SIDES
+        for reading in ([side] if item.is_free else SIDES)
+    ]
+    ask(wanted, "Judging items")
+    for item in items:
+        if unread := [side for (side, _), answer in item.answers.items() if answer is None]:
+            item.row.update(outcome="unusable", faulty_side=unread[0])
+            item.row[f"{unread[0]}_status"] = "too_long"
+        elif item.is_free:
+            if denied := [side for side in SIDES if item.answer(side, side).contradiction > _SURE]:
+                item.row.update(outcome="invented", faulty_side=denied[0])
+        elif wrong := [side for side in SIDES if item.lean(side) <= 0]:
+            item.row.update(outcome=_ERROR[wrong[0]], faulty_side=wrong[0])
+        elif ruling := item.misplaced():
+            item.row.update(ruling._asdict())
+
+
+def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
+    sides = [normalise(row[side]) for side in SIDES]
+    if len(sides[0]) > _LONG:
+        sides = _differing_clauses(sides[0], sides[1], language)
+    # The model has seen little text in capitals.
+    texts = [text.capitalize() if text.isupper() else text for text in sides]
+    return dict(zip(SIDES, texts, strict=True))
+
+
+def _differing_clauses(negative: str, affirmative: str, language: str) -> list[str]:
+    """Cut from both sides the clauses at their start and end that they share."""
+    head = _shared_start(negative, affirmative)
+    tail = _shared_start(negative[head:][::-1], affirmative[head:][::-1])
+    clauses = Text(negative, language).clauses((0, len(negative)))
+    start = max((first for first, _ in clauses if first <= head), default=0)
+    ends = (last for _, last in clauses if last >= len(negative) - tail and last > start)
+    shared_end = len(negative) - min(ends, default=len(negative))
+    return [text[start : len(text) - shared_end] for text in [negative, affirmative]]
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
