@@ -67,7 +67,7 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Ch
             if earlier:
                 warn(f"resuming at checkpoint {earlier[-1].number}")
             start = [str(_ON_TIME)] if settings.minutes else ["-m", "sockeye.train"]
-            arguments = [*start, *_arguments(flags), *device]
+            arguments = [*start, *_arguments(flags, preset), *device]
             with Child(environment.program(arguments, out), timeout, logs=True) as child:
                 _follow(child, flags, out, progress)
     checkpoints = _checkpoints(out)
@@ -87,7 +87,8 @@ def dry_run(settings: TrainingSettings) -> list[str]:
     variables = [f"{name}={shlex.quote(value)}" for name, value in environment.variables.items()]
     python = " ".join([*variables, shlex.quote(environment.python)])
     prepare = _prepare_arguments(settings, preset)
-    train = _arguments(_train_flags(settings, preset)) + environment.device_flags(settings.device)
+    train = _arguments(_train_flags(settings, preset), preset)
+    train += environment.device_flags(settings.device)
     return [
         f"cd {shlex.quote(str(settings.out))}",
         f"{python} -m sockeye.prepare_data {shlex.join(prepare)}",
@@ -154,7 +155,7 @@ def _follow(child: Child, flags: Flags, out: Path, progress: Progress) -> None:
 def _prepare_arguments(settings: TrainingSettings, preset: Preset) -> list[str]:
     files = {side: tokens_file("train", side) for side in ["source", "target"]}
     shards = {"output": _PREPARED, "num-samples-per-shard": _SHARD_PAIRS, "seed": settings.seed}
-    return _arguments(files | shards | preset["both"] | preset["prepare"])
+    return _arguments(files | shards | preset["both"] | preset["prepare"], preset)
 
 
 def _train_flags(settings: TrainingSettings, preset: Preset) -> Flags:
@@ -175,7 +176,8 @@ def _train_flags(settings: TrainingSettings, preset: Preset) -> Flags:
     return chosen
 
 
-def _arguments(flags: Flags) -> list[str]:
-    # Sockeye's default weight tying needs one vocabulary for both languages.
+def _arguments(flags: Flags, preset: Preset) -> list[str]:
     words = [word for flag, value in flags.items() for word in [f"--{flag}", str(value)]]
-    return [*words, "--shared-vocab"]
+    # Sockeye's default weight tying needs one vocabulary for both languages.
+    is_tied = preset["train"].get("weight-tying-type") != "none"
+    return [*words, "--shared-vocab"] if is_tied else words
