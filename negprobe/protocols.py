@@ -281,3 +281,7 @@ Progress = Callable[[str, float, float], None]
 
 def silent(task: str, done: float, total: float) -> None:
     """The default `Progress`."""
+
+
+def overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]

@@ -9,10 +9,10 @@ import tempfile
 import warnings
 
 import negprobe
-from benchmarks.check import ceiling, faults
+from benchmarks.check import ceiling, faults, judge
 from benchmarks.speed.timing import NEGPROBE, timed
 
-PARTS = ("ceiling", "faults", "speed")
+PARTS = ("ceiling", "hard-items", "alone", "faults", "speed")
 _PAIRS = ("en-ja", "en-zh")
 
 
@@ -23,6 +23,10 @@ def main() -> None:
     warnings.simplefilter("ignore", negprobe.NegprobeWarning)
     if "ceiling" in parts:
         ceiling.measure()
+    if "hard-items" in parts:
+        judge.measure_hard_items()
+    if "alone" in parts:
+        judge.measure_alone()
     for pair in _PAIRS:
         if "faults" in parts:
             faults.measure(pair)

@@ -1,6 +1,7 @@
 """What right translations score, on 200 items that were drawn from the suite at random."""
 
 import csv
+import itertools
 from pathlib import Path
 
 import pandas as pd
@@ -26,17 +27,18 @@ def translated_items() -> pd.DataFrame:
     return pd.DataFrame(records, columns=["phenomenon", "negative", "affirmative"])
 
 
-def check_of(language: str) -> negprobe.Check:
+def check_of(language: str, judge: str) -> negprobe.Check:
     right = right_translations(language)
     return negprobe.check(
         translated_items(),
         pair=f"en-{language}",
         model=lambda sentences: [right[sentence] for sentence in sentences],
+        judge=judge,
     )
 
 
 def measure() -> None:
-    print("| Right translations into | Items | Score | 95% interval |\n|---|---|---|---|")
-    for language in LANGUAGES:
-        rate, low, high, items = check_of(language).score
-        print(f"| {language} | {items} | {rate:.1%} | {low:.1%} to {high:.1%} |")
+    print("| Right translations | Judge | Items | Score | 95% interval |\n|---|---|---|---|---|")
+    for language, judge in itertools.product(LANGUAGES, ["rules", "auto"]):
+        rate, low, high, items = check_of(language, judge).score
+        print(f"| {language} | {judge} | {items} | {rate:.1%} | {low:.1%} to {high:.1%} |")

@@ -21,7 +21,9 @@ NTREX = {"es": "spa", "ru": "rus", "ko": "kor"}
 
 def read_hossain_errors(path: Path, pair: str) -> Iterator[Judged]:
     with path.open(encoding="utf-8", newline="") as file:
-        for number, row in enumerate(csv.DictReader(file, delimiter="\t"), 1):
+        for number, row in enumerate(
+            csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE), 1
+        ):
             label = {"0": "correct", "1": "wrong"}.get(row["f_neg_error"], "other")
             yield Judged(number, pair, row["c_source_sent"], row["e_system_output"], label)
 

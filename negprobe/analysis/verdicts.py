@@ -12,10 +12,11 @@ from functools import cache, cached_property
 from negprobe.files import ASSETS
 from negprobe.languages import UNSPACED
 from negprobe.languages.descriptions import described
-from negprobe.protocols import Cue, Detection, Span, Verdict
+from negprobe.protocols import Cue, Detection, Span, Verdict, overlap
 from negprobe.wordlists import WordLists
 
-_WORDINGS = WordLists(ASSETS / "wordings.toml")
+WORDINGS = ASSETS / "wordings.toml"
+_WORDINGS = WordLists(WORDINGS)
 _CLAUSE_END = re.compile("[.;:!?。；：！？，]")
 _REACH, _UNSPACED_REACH = 70, 20
 """A negation covers a conjunction within this many characters."""
@@ -47,7 +48,7 @@ class Side:
         return [match.span() for match in pattern.finditer(self.text)] if pattern else []
 
     def cue_in(self, span: Span) -> Cue | None:
-        return next((cue for cue in self.overt_cues if _overlap(span, (cue.start, cue.end))), None)
+        return next((cue for cue in self.overt_cues if overlap(span, (cue.start, cue.end))), None)
 
     def negated(self, table: str, name: str) -> list[Cue]:
         """Give one cue for each match that holds a negation."""
@@ -64,7 +65,7 @@ class Side:
         if self.overt_count == self.detection.count:
             lexical = [(cue.start, cue.end) for cue in self.detection.cues if cue.kind == "lexical"]
             known = spans + self.find("grammar", "comment")
-            spans += [span for span in lexical if not any(_overlap(span, at) for at in known)]
+            spans += [span for span in lexical if not any(overlap(span, at) for at in known)]
         return spans
 
     @cached_property
@@ -142,10 +143,6 @@ def _rendered_by_plain_words(side: Side, other: Side) -> set[Cue]:
             spare = len(other.plain("senses", sense)) - len(side.plain("senses", sense))
             rendered.update(unmatched[: max(0, spare)])
     return rendered
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
 
 
 @cache

@@ -7,13 +7,12 @@ side. docs/check.md has the rules.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from negprobe.checks.items import FREE_NPI, SIDES
-from negprobe.judging.clauses import Text
+from negprobe.judging.clauses import Text, differing_span
 from negprobe.judging.inference import Answer, InferenceModel, Question
 from negprobe.protocols import Progress
 from negprobe.reading.text import normalise
@@ -25,12 +24,6 @@ _LONG = 100
 """In a sentence of more characters, the model is given only the clause that differs."""
 _SMALLEST = 1e-4
 """The model's probabilities are rounded to this."""
-
-
-class _Ruling(NamedTuple):
-    outcome: str
-    faulty_side: str
-    ruling: str
 
 
 @dataclass
@@ -45,7 +38,10 @@ class _Item:
     @property
     def is_free(self) -> bool:
         """Neither side is negated, so they are not each other's opposites."""
-        return FREE_NPI in self.row["phenomena"].split(",")
+        return self.shows(FREE_NPI)
+
+    def shows(self, phenomenon: str) -> bool:
+        return phenomenon in self.row["phenomena"].split(",")
 
     def question(self, side: str, reading: str) -> Question:
         return Question(self.row[f"{side}_translation"], self.hypotheses[reading])
@@ -62,13 +58,17 @@ class _Item:
         )
         return own - other
 
-    def misplaced(self) -> _Ruling | None:
-        """One translation contradicts its source, and the other shows that the rest is right."""
-        for side in SIDES:
-            control = self.answer(_OTHER[side], _OTHER[side])
-            if self.answer(side, side).contradiction > _LIKELY and control.entailment > _SURE:
-                return _Ruling("dropped", side, "misplaced")
-        return None
+    def has_control(self, side: str) -> bool:
+        """The other side's translation is right, so a fault on this side is the negation's."""
+        return self.answer(_OTHER[side], _OTHER[side]).entailment > _SURE
+
+    def is_contradicted(self, side: str) -> bool:
+        return self.answer(side, side).contradiction > _LIKELY
+
+    def is_lost(self, side: str) -> bool:
+        """The translation says something else, or nothing of its source at all."""
+        is_unsupported = self.answer(side, side).entailment < 1 - _SURE
+        return (is_unsupported or self.is_contradicted(side)) and self.has_control(side)
 
 
 _Ask = Callable[[Sequence[tuple[_Item, str, str]], str], None]
@@ -110,6 +110,8 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
         (item, item.row["faulty_side"])
         for item in items
         if item.row["negative_translation"] != item.row["affirmative_translation"]
+        # The model takes a polarity item that is left over, such as "jemals", for a negation.
+        and not item.shows("npi")
     ]
     for _ in SIDES:
         ask([(item, side, side) for item, side in left], "Judging failures")
@@ -121,21 +123,19 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
             if item.answer(side, _OTHER[side]).contradiction > _LIKELY
         ]
     for item, _ in left:
-        item.row.update(_Ruling("passed", "", "rephrased")._asdict())
+        item.row.update(outcome="passed", faulty_side="", ruling="rephrased")
 
 
 def _fail_misplaced(items: Sequence[_Item], ask: _Ask) -> None:
     ask([(item, "negative", "negative") for item in items], "Judging passes")
     doubtful = [
-        item
-        for item in items
-        if item.answer("negative", "negative").contradiction > _LIKELY
-        or item.row["other_negations"]
+        item for item in items if item.is_contradicted("negative") or item.row["other_negations"]
     ]
     ask([(item, "affirmative", "affirmative") for item in doubtful], "Judging controls")
     for item in doubtful:
-        if ruling := item.misplaced():
-            item.row.update(ruling._asdict())
+        for side in SIDES:
+            if item.is_contradicted(side) and item.has_control(side):
+                item.row.update(outcome="dropped", faulty_side=side, ruling="misplaced")
 
 
 def _judge_alone(items: Sequence[_Item], ask: _Ask) -> None:
@@ -153,10 +153,8 @@ def _judge_alone(items: Sequence[_Item], ask: _Ask) -> None:
         elif item.is_free:
             if denied := [side for side in SIDES if item.answer(side, side).contradiction > _SURE]:
                 item.row.update(outcome="invented", faulty_side=denied[0])
-        elif wrong := [side for side in SIDES if item.lean(side) <= 0]:
+        elif wrong := [side for side in SIDES if item.lean(side) <= 0 or item.is_lost(side)]:
             item.row.update(outcome=_ERROR[wrong[0]], faulty_side=wrong[0])
-        elif ruling := item.misplaced():
-            item.row.update(ruling._asdict())
 
 
 def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
@@ -170,14 +168,9 @@ def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
 
 def _differing_clauses(negative: str, affirmative: str, language: str) -> list[str]:
     """Cut from both sides the clauses at their start and end that they share."""
-    head = _shared_start(negative, affirmative)
-    tail = _shared_start(negative[head:][::-1], affirmative[head:][::-1])
+    head, tail = differing_span(negative, affirmative)
     clauses = Text(negative, language).clauses((0, len(negative)))
     start = max((first for first, _ in clauses if first <= head), default=0)
-    ends = (last for _, last in clauses if last >= len(negative) - tail and last > start)
+    ends = (last for _, last in clauses if last >= tail and last > start)
     shared_end = len(negative) - min(ends, default=len(negative))
     return [text[start : len(text) - shared_end] for text in [negative, affirmative]]
-
-
-def _shared_start(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, first, second)))

@@ -77,7 +77,7 @@ def open_judge(
             else:
                 yield CountingJudge(pair, f"connect to the network to fetch {DEFAULT_MODEL}")
     elif isinstance(choice, Judge) and not isinstance(choice, type):
-        yield OwnJudge(choice, pair, all_lines)
+        yield OwnJudge(choice, all_lines)
     else:
         raise NegprobeError(
             f"the judge {choice!r:.60} is not one; give auto, rules, a model's name or folder, "

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from negprobe.languages import HAN_AND_KANA, has_words
-from negprobe.protocols import Cue, Detection, Span
+from negprobe.protocols import Cue, Detection, Span, overlap
 from negprobe.wordlists import WordLists
 
 OPPOSITES = Path(__file__).with_name("opposites.toml")
@@ -17,6 +17,7 @@ _PUNCTUATION = r"[,;:](?=\s)|[，；：、]|\s[-–]+\s|—+|\.{3}|…+|[.!?](?=
 _WORD = re.compile(rf"[{HAN_AND_KANA}]{{1,2}}|[^\W{HAN_AND_KANA}]+")
 _FEWEST_WORDS = 3
 """A shorter clause says too little, and is joined to its neighbour."""
+_WORDS_BEFORE, _WORDS_AFTER = 5, 4
 _SLACK = 0.08
 """A sentence's translation may be this share of the line away from where the lengths put it."""
 
@@ -29,6 +30,18 @@ class Claim:
     clause: str
     opposite: str
     is_affix: bool = False
+
+    def close_up(self) -> "Claim":
+        """Keep only the few words around the negation, which the model then can't overlook."""
+        start, end = differing_span(self.clause, self.opposite)
+        words = [match.span() for match in _WORD.finditer(self.clause)]
+        before = [first for first, last in words if last <= start]
+        after = [last for first, last in words if first >= end]
+        # One word more or less is not worth a cut.
+        head = before[-_WORDS_BEFORE] if len(before) > _WORDS_BEFORE + 1 else 0
+        tail = len(self.clause) - after[_WORDS_AFTER - 1] if len(after) > _WORDS_AFTER + 1 else 0
+        clause, opposite = (text[head : len(text) - tail] for text in [self.clause, self.opposite])
+        return replace(self, clause=clause, opposite=opposite)
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class Text:
         if conjunctions := _LANGUAGES.entries.get(self.language, {}).get("conjunctions"):
             pattern += rf"|\s(?=(?:{conjunctions})\b)"
         clauses = []
-        for start, end in (found for found in self.sentences if _overlap(found, span)):
+        for start, end in (found for found in self.sentences if overlap(found, span)):
             cuts = [start]
             for match in re.compile(pattern).finditer(self.text, start, end):
                 parts = [(cuts[-1], match.end()), (match.end(), end)]
@@ -84,14 +97,14 @@ class Text:
 
     def counterpart(self, span: Span, other: "Text") -> Span:
         """Give the sentences of `other` that translate those at `span`, going by their lengths."""
-        places = [n for n, sentence in enumerate(self.sentences) if _overlap(sentence, span)] or [0]
+        places = [n for n, sentence in enumerate(self.sentences) if overlap(sentence, span)] or [0]
         start = self.sentences[places[0]][0] / max(1, len(self.text))
         end = self.sentences[places[-1]][1] / max(1, len(self.text))
         size = len(other.text)
         if self._runs_parallel(other):
             return other.sentences[places[0]][0], other.sentences[places[-1]][1]
         reach = (round((start - _SLACK / 2) * size), round((end + _SLACK / 2) * size))
-        near = [sentence for sentence in other.sentences if _overlap(sentence, reach)]
+        near = [sentence for sentence in other.sentences if overlap(sentence, reach)]
         return (near[0][0], near[-1][1]) if near else (0, size)
 
     def _runs_parallel(self, other: "Text") -> bool:
@@ -117,10 +130,16 @@ class Text:
         return start, start + len(text.strip())
 
 
+def differing_span(text: str, other: str) -> Span:
+    """Give what is left of `text` without the start and the end that it shares with `other`."""
+    start = _shared_start(text, other)
+    return start, len(text) - _shared_start(text[start:][::-1], other[start:][::-1])
+
+
 def _removed(clause: str, cue: Span, language: str) -> str:
     for pattern, replacement in _LANGUAGES.entries.get(language, {}).get("rules", []):
         for match in re.finditer(pattern, clause, re.IGNORECASE):
-            if _overlap(match.span(), cue):
+            if overlap(match.span(), cue):
                 return clause[: match.start()] + match.expand(replacement) + clause[match.end() :]
     return clause[: cue[0]] + clause[cue[1] :]
 
@@ -129,5 +148,5 @@ def _bare(clause: str) -> str:
     return " ".join(clause.split()).strip(" ,;:，；：、—–-")
 
 
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
+def _shared_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))

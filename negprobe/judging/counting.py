@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from negprobe.analysis.verdicts import Side, verdict_by_counting
+from negprobe.analysis.verdicts import WORDINGS, Side, verdict_by_counting
 from negprobe.errors import NegprobeError
+from negprobe.files import files_hash
 from negprobe.judging.lines import ERRORS, Line, LineJudge
 from negprobe.languages import Pair
 from negprobe.protocols import Judgement, Progress, silent
@@ -18,7 +19,7 @@ class CountingJudge(LineJudge):
     def __init__(self, pair: Pair, remedy: str = "use --judge auto") -> None:
         """`remedy` says how else a language without a detector could be judged."""
         self._pair, self._remedy = pair, remedy
-        self.settings = {"judge": "rules"}
+        self.settings = {"judge": "rules", "judge_rules": files_hash([WORDINGS])}
 
     def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:
         judgements = []

@@ -20,6 +20,7 @@ LOST: dict[SideName, Verdict] = {"source": "dropped", "translation": "added"}
 LIKELY, SURE = 0.5, 0.9
 _CLEARED = -0.25
 """A drop that counting found stands, unless each clause is supported with a lean below this."""
+_OUTWEIGHED = 0.15
 _UNCOUNTED_WEIGHT, _AGAINST_COUNTING_WEIGHT = 0.75, 0.5
 """These take the place of counting's score, where it has none or saw no error."""
 
@@ -67,6 +68,11 @@ class Probe:
     @property
     def is_denied(self) -> bool:
         return self.entailment < SURE and max(self.contradiction, self.for_opposite) > LIKELY
+
+    @property
+    def is_outweighed(self) -> bool:
+        """A close-up is no whole clause, so only support for its opposite counts against it."""
+        return self.for_opposite > LIKELY and self.lean > _OUTWEIGHED
 
     @property
     def is_flipped(self) -> bool:
@@ -159,6 +165,14 @@ class Reading:
         side = self.sides.get(name)
         claims = self.texts[name].claims(side.detection, side.overt_cues) if side else []
         return self._probe(name, claims)
+
+    def close_ups(self) -> list[Probe]:
+        """Give a new probe of the words around each negation, where its clause has more."""
+        return [
+            Probe(probe.side, claim, probe.window, probe.other)
+            for probe in self.negations
+            if (claim := probe.claim.close_up()) != probe.claim
+        ]
 
     def probe_clauses(self, name: SideName, holding: Sequence[int] = ()) -> list[Probe]:
         """Take clauses as they are, with no opposite: all, or those that hold these positions."""

@@ -4,8 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from negprobe.errors import NegprobeError
-from negprobe.languages import Pair
 from negprobe.protocols import Detection, Judgement, Progress, silent
 
 ERRORS = ("dropped", "added", "reversed")
@@ -19,6 +17,11 @@ class Line:
     translation: str
     in_source: Detection | None
     in_translation: Detection | None
+
+    @property
+    def has_blind_side(self) -> bool:
+        """A side with no detector may hide a negation anywhere."""
+        return not (self.in_source and self.in_translation)
 
     @property
     def has_cue(self) -> bool:
@@ -41,11 +44,10 @@ class LineJudge(ABC):
         """Give a judgement for each line. It doesn't depend on the other lines."""
 
 
-def lines_to_read(lines: Sequence[Line], pair: Pair, all_lines: bool) -> list[int]:
-    """Give the places of the lines that have a cue, or of all of them."""
-    if not all_lines and any(not (line.in_source or line.in_translation) for line in lines):
-        raise NegprobeError(
-            f"neither language of {pair} has a detector to pick the lines with a negation; "
-            "pass --all-lines to have every line read, or give a --detector"
-        )
-    return [place for place, line in enumerate(lines) if all_lines or line.has_cue]
+def lines_to_read(lines: Sequence[Line], all_lines: bool) -> list[int]:
+    """Give the places of the lines that may hold a negation, or of all of them."""
+    return [
+        place
+        for place, line in enumerate(lines)
+        if all_lines or line.has_cue or line.has_blind_side
+    ]

@@ -5,6 +5,7 @@ Counting goes first, and decides how much evidence the model must give. docs/jud
 
 from collections.abc import Sequence
 
+from negprobe.analysis.verdicts import WORDINGS
 from negprobe.errors import warn
 from negprobe.files import files_hash
 from negprobe.judging.clauses import OPPOSITES
@@ -26,9 +27,9 @@ _PRECISION = (
 class ModelJudge(LineJudge):
     def __init__(self, model: InferenceModel, pair: Pair, all_lines: bool) -> None:
         self._model, self._pair, self._all_lines = model, pair, all_lines
-        self._warned: set[str] = set()
+        self._has_warned = False
         self.settings = model.settings | {
-            "judge_rules": files_hash([OPPOSITES]),
+            "judge_rules": files_hash([OPPOSITES, WORDINGS]),
             "all_lines": all_lines or None,
         }
         if model.name == DEFAULT_MODEL and not all_lines:
@@ -36,14 +37,15 @@ class ModelJudge(LineJudge):
 
     def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:
         readings = [Reading(line, self._pair, counted(line, self._pair)) for line in lines]
-        chosen = [readings[place] for place in lines_to_read(lines, self._pair, self._all_lines)]
-        self._warn_of_blind_side(lines)
+        chosen = [readings[place] for place in lines_to_read(lines, self._all_lines)]
         chosen = [reading for reading in chosen if not reading.is_blank]
 
         self._read_negations(chosen, progress)
         self._read_clauses([one for one in chosen if not one.deciding], progress)
-        if any(probe.is_too_long for reading in chosen for probe in reading.probes):
-            self._warn(
+        is_too_long = any(probe.is_too_long for reading in chosen for probe in reading.probes)
+        if is_too_long and not self._has_warned:
+            self._has_warned = True
+            warn(
                 "some sentences are too long for the judge; such a line is unsure, unless "
                 "counting or another of its sentences shows an error"
             )
@@ -63,7 +65,7 @@ class ModelJudge(LineJudge):
         ]
         self._answer_opposites(doubtful, progress)
 
-        passed = []
+        passed, cleared = [], []
         for reading in readings:
             if reading.counted and not reading.suspicion:
                 passed.append(reading)
@@ -75,7 +77,20 @@ class ModelJudge(LineJudge):
                 or reading.is_double_negative(probe)
             ]
             reading.decide(LOST[reading.richer_side], failed)
+            if not failed and reading.suspicion != "dropped":
+                cleared.append(reading)
+        self._look_closer(cleared, progress)
         self._overrule_counting(passed, progress)
+
+    def _look_closer(self, readings: Sequence[Reading], progress: Progress) -> None:
+        """The model may find a long clause supported by overlooking its negation."""
+        cases = [(reading, reading.close_ups()) for reading in readings]
+        probes = [probe for _, close_ups in cases for probe in close_ups]
+        self._answer(probes, "Judging close-ups", progress)
+        self._answer_opposites([probe for probe in probes if probe.entailment < SURE], progress)
+        for reading, close_ups in cases:
+            failed = [probe for probe in close_ups if probe.is_outweighed]
+            reading.decide(LOST[reading.richer_side], failed)
 
     def _overrule_counting(self, readings: Sequence[Reading], progress: Progress) -> None:
         """A negation that moved leaves two clauses wrong, so the other side's must fail too."""
@@ -85,20 +100,20 @@ class ModelJudge(LineJudge):
                 cases.append((reading, flipped, reading.probe_negations(OTHER[flipped[0].side])))
         self._answer([one for *_, others in cases for one in others], "Judging reversals", progress)
         for reading, flipped, others in cases:
+            counts_agree = len({side.overt_count for side in reading.sides.values()}) == 1
             confirmed = []
             for probe in flipped:
                 start, end = probe.window
                 near = [other for other in others if start <= other.claim.span[0] < end]
-                if not near or any(other.contradiction > LIKELY for other in near):
+                if not (near and counts_agree) or any(one.contradiction > LIKELY for one in near):
                     confirmed.append(probe)
-            counts_agree = len({side.overt_count for side in reading.sides.values()}) == 1
             reading.decide("reversed" if counts_agree else LOST[flipped[0].side], confirmed)
 
     def _read_clauses(self, readings: Sequence[Reading], progress: Progress) -> None:
-        """Look for a contradiction that no overt negation shows, as an antonym's is."""
+        """Look for a contradiction that no cue shows, as an antonym's or a blind side's is."""
         cases = []
         for reading in readings:
-            if self._all_lines:
+            if self._all_lines or reading.line.has_blind_side:
                 cases.append((reading, reading.probe_clauses("translation")))
             elif not reading.probes:
                 cases.append((reading, reading.probe_other_cues()))
@@ -142,21 +157,3 @@ class ModelJudge(LineJudge):
         answers = self._model.ask(questions, "Judging opposites", progress)
         for probe, question in zip(probes, questions, strict=True):
             probe.opposite = answers[question]
-
-    def _warn_of_blind_side(self, lines: Sequence[Line]) -> None:
-        for line in [] if self._all_lines else lines:
-            if not (line.in_source and line.in_translation):
-                language, missed = (
-                    (self._pair.target, "added")
-                    if line.in_source
-                    else (self._pair.source, "dropped")
-                )
-                self._warn(
-                    f"{language!r} has no detector, so only lines with a cue on the other side are "
-                    f"read, and most {missed} negations are missed; --all-lines reads every line"
-                )
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warn(message)

@@ -7,7 +7,6 @@ from typing import get_args
 
 from negprobe.errors import NegprobeError
 from negprobe.judging.lines import ERRORS, Line, LineJudge, lines_to_read
-from negprobe.languages import Pair
 from negprobe.plugins import plugin_name
 from negprobe.protocols import Judge, Judgement, Progress, Verdict, silent
 
@@ -15,14 +14,14 @@ _VERDICTS = get_args(Verdict)
 
 
 class OwnJudge(LineJudge):
-    def __init__(self, judge: Judge, pair: Pair, all_lines: bool) -> None:
-        self._judge, self._pair, self._all_lines = judge, pair, all_lines
+    def __init__(self, judge: Judge, all_lines: bool) -> None:
+        self._judge, self._all_lines = judge, all_lines
         self._name = plugin_name(judge)
         self.settings = {"judge": self._name, "all_lines": all_lines or None}
 
     def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:
         judgements = [Judgement("none", 0.0)] * len(lines)
-        if not (places := lines_to_read(lines, self._pair, self._all_lines)):
+        if not (places := lines_to_read(lines, self._all_lines)):
             return judgements
         pairs = [(lines[place].source, lines[place].translation) for place in places]
         given = self._judge.judge(pairs)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
 @pytest.mark.parametrize("language", ceiling.LANGUAGES)
 def test_right_translations_pass(language):
-    score = ceiling.check_of(language).score
+    score = ceiling.check_of(language, "rules").score
     assert score.n == 200
     assert score.rate >= 0.97
 

@@ -38,7 +38,7 @@ def test_counting_scores_the_worse_error_higher(line):
     assert scores == sorted(set(scores), reverse=True)
     assert scores[0] <= 1
     assert found[-1] == Judgement("kept", 0)
-    assert judge.settings == {"judge": "rules"}
+    assert judge.settings["judge"] == "rules"
 
 
 def test_counting_needs_two_detectors(line):
@@ -52,11 +52,11 @@ def test_counting_needs_two_detectors(line):
 def test_auto_counts_and_says_so_without_the_model(line, monkeypatch):
     monkeypatch.setattr(judging, "DEFAULT_MODEL", "nobody/absent")
     with (
-        pytest.warns(NegprobeWarning, match="counting cues alone"),
+        pytest.warns(NegprobeWarning, match="only cues are counted"),
         open_judge("auto", EN_DE) as judge,
     ):
         assert judge.judge([line("He did not come.", "Er kam.")])[0].verdict == "dropped"
-    assert judge.settings == {"judge": "rules"}
+    assert judge.settings["judge"] == "rules"
     with (
         pytest.raises(NegprobeError, match="could not be downloaded"),
         open_judge("auto", EN_DE, all_lines=True),
@@ -104,9 +104,7 @@ def test_an_own_judges_answers_are_checked(line, answers, message):
         judge.judge([line("Not now.", "Jetzt.")])
 
 
-def test_with_no_detector_every_line_must_be_read(line):
+def test_with_no_detector_every_line_is_read(line):
     lines, pair = [line("Gelmedi.", "Hän tuli.", "tr-fi")], Pair("tr", "fi")
-    with open_judge(Fixed([]), pair) as judge, pytest.raises(NegprobeError, match="--all-lines"):
-        judge.judge(lines)
-    with open_judge(Fixed(["dropped"]), pair, all_lines=True) as judge:
+    with open_judge(Fixed(["dropped"]), pair) as judge:
         assert judge.judge(lines)[0].verdict == "dropped"

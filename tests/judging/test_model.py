@@ -110,10 +110,23 @@ def test_a_long_paragraph_is_read_a_sentence_at_a_time(always, line):
     assert verdicts(always("entailment"), [line(source, translation)]) == ["rephrased"]
 
 
-def test_one_detector_is_enough_with_a_warning(always, line):
+def test_one_detector_is_enough(always, line):
     lines = [line("Geldi.", "He did not come.", "tr-en"), line("", "Not now.", "tr-en")]
-    with pytest.warns(NegprobeWarning, match="most dropped negations are missed"):
-        assert verdicts(always("entailment"), lines, Pair("tr", "en")) == ["kept", "added"]
+    assert verdicts(always("entailment"), lines, Pair("tr", "en")) == ["kept", "added"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Gelmedi.", "He came.", "tr-en"),
+        ("He came.", "Gelmedi.", "en-tr"),
+        ("Gelmedi.", "Hän tuli.", "tr-fi"),
+    ],
+)
+def test_a_negation_on_a_side_with_no_detector_is_not_overlooked(always, line, texts):
+    lines, pair = [line(*texts)], Pair.parse(texts[2])
+    assert verdicts(always("CONTRADICTION"), lines, pair) == ["reversed"]
+    assert verdicts(always("entailment"), lines, pair) == ["none"]
 
 
 def test_a_detector_that_gives_no_cues_still_has_its_lines_read(always, line):
