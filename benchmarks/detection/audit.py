@@ -35,9 +35,7 @@ class Judged:
 def read_tang(path: Path, pair: str) -> Iterator[Judged]:
     """A line has a score for each negation: 1 correct, 0 rephrased, -3 dropped."""
     with path.open(encoding="utf-8", newline="") as file:
-        for number, row in enumerate(
-            csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE), 1
-        ):
+        for number, row in enumerate(csv.DictReader(file, delimiter="\t"), 1):
             scores = set(re.findall(r"-?\d", row["score"] or ""))
             correct = scores and scores <= {"0", "1"}
             label = "dropped" if "-3" in scores else "correct" if correct else "other"
@@ -47,9 +45,7 @@ def read_tang(path: Path, pair: str) -> Iterator[Judged]:
 def read_hossain(path: Path) -> Iterator[Judged]:
     """The kind of an error isn't given, so only the correct lines are of use."""
     with path.open(encoding="utf-8", newline="") as file:
-        for number, row in enumerate(
-            csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE), 1
-        ):
+        for number, row in enumerate(csv.DictReader(file, delimiter="\t"), 1):
             label = "correct" if row["f_neg_error"] == "0" else "other"
             yield Judged(number, "de-en", row["c_source_sent"], row["e_system_output"], label)
 

@@ -20,6 +20,7 @@ NTREX = {"es": "spa", "ru": "rus", "ko": "kor"}
 
 
 def read_hossain_errors(path: Path, pair: str) -> Iterator[Judged]:
+    """Many sentences begin with a quotation mark, which is not CSV's."""
     with path.open(encoding="utf-8", newline="") as file:
         for number, row in enumerate(
             csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE), 1
