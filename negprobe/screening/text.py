@@ -29,6 +29,7 @@ _UNTRANSLATED = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _MAY_BE_UNTRANSLATED = re.compile(r"[/`<{%&@#_\\(]|\.\w|(?<!\w)-")
+_QUOTED = re.compile(r"[(「『《“\"][^()「」『』《》“”\"]{1,80}[)」』》”\"]")
 _SENTENCE_END = re.compile(r"[.?!。][\s\"'”“’»」』)]{0,4}$")
 
 
@@ -62,5 +63,13 @@ class Text:
         """Tell whether the line ends as a sentence does, which names, headings and code do not."""
         return bool(_SENTENCE_END.search(self.whole[-5:]))
 
+    def without_quotations(self) -> "Text":
+        """Leave out what is in quotation marks or brackets, which may be in any language."""
+        return Text.of(_QUOTED.sub(" ", self.prose))
+
 
 word_list = WordLists(Path(__file__).with_name("words.toml")).listed
+
+
+def is_common_english(word: str) -> bool:
+    return word.lower() in word_list("english")

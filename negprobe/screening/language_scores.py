@@ -1,0 +1,103 @@
+"""Scores a line's words with py3langid, to tell the target from the languages that are like it."""
+
+from collections.abc import Iterable
+from copy import copy
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from negprobe.errors import unknown
+from negprobe.languages import Pair
+from negprobe.languages.descriptions import described
+from negprobe.screening.text import Text
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+    from py3langid.langid import LanguageIdentifier
+
+# One word holds at most these log-odds against a language, so that no loanword decides.
+_MOST_PER_WORD = 8.0
+# Another language must beat the target by these log-odds, or in a short line by these a word.
+_MARGIN, _MARGIN_PER_WORD = 12.0, 3.5
+
+
+def is_other_language(source: Text, translation: Text, pair: Pair) -> bool:
+    """Tell whether another language fits the words, names aside, much better than the target."""
+    words = {
+        word.lower()
+        for word in translation.words
+        if word.islower() or word.lower() not in source.vocabulary
+    }
+    # Names that were written in another script in the source are new words too.
+    is_names = not any(map(str.islower, translation.words)) and not translation.prose.isupper()
+    if len(words) < 2 or is_names or not _candidates(pair.target):
+        return False
+    leads = _leads(words, pair.target)
+    rival = leads.argmax()
+    if leads[rival] < min(_MARGIN, _MARGIN_PER_WORD * (len(words) + 1)):
+        return False
+    # A title or a command that is quoted from the source says nothing about the rest.
+    new_words = words - source.vocabulary
+    return bool(new_words and _leads(new_words, pair.target)[rival] > 0)
+
+
+def may_be_source_language(translation: Text, pair: Pair, must_lead: bool) -> bool:
+    """Tell whether copied words fit the source's language, as far as the identifier knows it.
+
+    A German source may quote an English title, which its English translation then shares.
+    With `must_lead`, the source's language must fit clearly better than the target's.
+    """
+    if pair.source not in (candidates := _candidates(pair.target)):
+        return True
+    lead = _leads(translation.vocabulary, pair.target)[candidates.index(pair.source)]
+    return bool(lead > (_MARGIN_PER_WORD if must_lead else -_MARGIN))
+
+
+def _candidates(target: str) -> tuple[str, ...]:
+    """List the target and the languages that it is told from, if the identifier knows it."""
+    language = described(target)
+    if not language.script or not language.spaces:
+        return ()
+    return _known_candidates(target, language.told_from)
+
+
+@cache
+def _known_candidates(target: str, told_from: str) -> tuple[str, ...]:
+    known = set(_identifier().nb_classes)
+    for rival in told_from.split():
+        if rival not in known:
+            raise unknown("language in told_from", rival, known)
+    rivals = [rival for rival in told_from.split() if rival != target]
+    return (target, *rivals) if target in known and rivals else ()
+
+
+def _leads(words: Iterable[str], target: str) -> "NDArray[np.float64]":
+    """Return the log-odds of each candidate language against the target."""
+    candidates = _candidates(target)
+    first, *rest = (_word_scores(word, candidates) for word in sorted(words))
+    scores = sum(rest, first)
+    return scores - float(scores[candidates.index(target)])
+
+
+@lru_cache(maxsize=100_000)
+def _word_scores(word: str, candidates: tuple[str, ...]) -> "NDArray[np.float64]":
+    """Words are scored one by one, so that their order has no say and each is scored once."""
+    import numpy as np
+
+    ranking = dict(_identifier_among(candidates).rank(f" {word} "))
+    scores = np.array([ranking[language] for language in candidates])
+    return np.asarray(np.maximum(scores - scores.max(), -_MOST_PER_WORD), dtype=np.float64)
+
+
+@cache
+def _identifier_among(candidates: tuple[str, ...]) -> "LanguageIdentifier":
+    identifier = copy(_identifier())
+    identifier.set_languages(candidates)
+    return identifier
+
+
+@cache
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
