@@ -39,6 +39,8 @@ class Handler(BaseHTTPRequestHandler):
         revisions = self.server.models.get(name, {})
         commits = {digest(bytes(folder)): folder for folder in revisions.values()}
         folder = (revisions | commits).get(revision)
+        if owner == "status":
+            return self.answer(int(model), {})
         if self.server.gated.get(name) in {file, "*"}:
             return self.answer(401, {"X-Error-Code": "GatedRepo"})
         if not revisions:
@@ -141,6 +143,16 @@ def test_a_wrong_name_is_not_blamed_on_the_network(hub):
         translate("team/other")
     with pytest.warns(NegprobeWarning, match="biblical"), pytest.raises(NegprobeError):
         translate("team/opus-mt-en-jap@refs/pr/3")
+
+
+def test_a_failed_download_is_told_in_plain_words(hub, monkeypatch):
+    with pytest.raises(NegprobeError, match=r"\(the hub or a proxy refused access, HTTP 403\);"):
+        translate("status/403")
+    with pytest.raises(NegprobeError, match=r"\(the hub answered with an error, HTTP 418\);"):
+        translate("status/418")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.warns(NegprobeWarning, match=r"downloaded \(HF_HUB_OFFLINE is set\)\. Using"):
+        translate(None)
 
 
 def test_an_adapter_and_the_revision_of_its_base_come_from_the_hub(hub, tmp_path, monkeypatch):

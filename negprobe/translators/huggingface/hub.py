@@ -5,17 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, snapshot_download
-from huggingface_hub.errors import (
-    EntryNotFoundError,
-    GatedRepoError,
-    LocalEntryNotFoundError,
-    RepositoryNotFoundError,
-    RevisionNotFoundError,
-)
+from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from negprobe.errors import NegprobeError, first_line, suggestion
+from negprobe.errors import NegprobeError, suggestion
 from negprobe.translators.catalogue import catalogue
+from negprobe.translators.huggingface import failures
 from negprobe.translators.model_files import (
     ADAPTER_CONFIG,
     is_ctranslate2_config,
@@ -94,29 +89,24 @@ def _has_weights(folder: Path) -> bool:
 
 
 def _explained(error: Exception, name: str, revision: str) -> DownloadError:
-    cause = error.__cause__ if isinstance(error, LocalEntryNotFoundError) else error
-    # A token that isn't allowed to read gated models gets a plain 403, which says so.
-    if isinstance(cause, GatedRepoError) or "public gated repositories" in str(cause):
+    reason = failures.download_failure(error)
+    if reason == failures.GATED:
         return DownloadError(
             f"the model {name!r} is gated; accept its terms on its page at the Hugging Face hub, "
             f"then {_LOG_IN}, with a token that may read gated models",
-            "it is gated",
+            reason,
         )
-    if isinstance(cause, RevisionNotFoundError):
+    if reason == failures.NO_REVISION:
         return DownloadError(
             f"the model {name!r} has no revision {revision or 'main'!r}; "
             "give one of its branches, tags or commits after @",
-            "no such revision",
+            reason,
         )
-    reason = first_line(error.__cause__ or error)
-    remedy = "check the name and the network, or pass --model builtin"
-    if isinstance(cause, RepositoryNotFoundError):
-        reason, remedy = (
-            "the hub shows no such model",
-            f"check the name or, if it is private, {_LOG_IN}",
-        )
-    elif isinstance(cause, EntryNotFoundError):
-        reason, remedy = "it has no config.json", "download its files, and give their folder"
+    remedies = {
+        failures.NO_MODEL: f"check the name or, if it is private, {_LOG_IN}",
+        failures.NO_CONFIG: "download its files, and give their folder",
+    }
+    remedy = remedies.get(reason, "check the name and the network, or pass --model builtin")
     known = ["builtin", *(entry.model for entry in catalogue().pairs.values())]
     # A hub name is often typed without its owner.
     whole = [model for model in known if model.lower().endswith(f"/{name.lower()}")]
