@@ -9,13 +9,13 @@ from negprobe.files import cache_folder
 
 
 def cache(
-    action: Annotated[str, Argument(help="show, or clear to delete the translations.")] = "show",
-    key: Annotated[str | None, Argument(help="Clear only this translator's.")] = None,
+    action: Annotated[str, Argument(help="show, or clear to delete what models answered.")] = "show",
+    key: Annotated[str | None, Argument(help="Clear only this translator's or judge's.")] = None,
     everything: Annotated[
         bool, Option("--all", help="Also clear converted models and Sockeye environments.")
     ] = False,
 ) -> None:
-    """Show or clear the cache of translations and converted models."""
+    """Show or clear the cache of translations, judges' answers and converted models."""
     from negprobe.translators.cache import upkeep
 
     if action not in {"show", "clear"}:
@@ -30,7 +30,7 @@ def cache(
     translators = upkeep.translators()
     print(printable(f"Cache: {cache_folder()}"))
     for part, size in upkeep.sizes().items():
-        if size or part == "translations":
+        if size or part == upkeep.ANSWERS:
             print(f"  {part}: {decimal(size)}")
     for known, signature, count in translators:
-        print(printable(f"{known}  {count:>9,} translations  {signature}"))
+        print(printable(f"{known}  {count:>9,} {upkeep.contents(signature):<12}  {signature}"))

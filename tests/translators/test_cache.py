@@ -276,7 +276,7 @@ def test_any_text_comes_back_as_it_went_in(batch):
 
 
 def test_the_cache_command_shows_and_clears_only_what_is_negprobes(cli, empty_cache):
-    assert "translations: 0 bytes" in cli("cache").out
+    assert "translations and judges' answers: 0 bytes" in cli("cache").out
     translate(Counting("abc"))
     translate(Counting("abc"), SENTENCES[:5])
     translate(Counting("xyz"), SENTENCES[:7])

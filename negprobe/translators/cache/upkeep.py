@@ -9,9 +9,13 @@ from negprobe.files import cache_folder
 from negprobe.translators.cache.database import FILE, Store
 from negprobe.translators.derived import ASSEMBLED, CONVERTED
 
+ANSWERS = "translations and judges' answers"
+_JUDGE = "judge:"
+"""An inference model's description starts with this."""
+
 # Only what negprobe makes is named, since NEGPROBE_CACHE may be a folder that holds more.
 _PARTS = {
-    "translations": [FILE],
+    ANSWERS: [FILE],
     "damaged caches": [f"{FILE}.damaged-*"],
     "converted models": [
         f"{folder}/{'[0-9a-f]' * 12}" for folder in [CONVERTED, ASSEMBLED, "hashes"]
@@ -25,16 +29,21 @@ def sizes() -> dict[str, int]:
 
 
 def translators() -> list[tuple[str, str, int]]:
-    """List each translator's key, signature and number of translations."""
-    if not _paths("translations"):
+    """List each translator's key, signature and number of translations, and each judge's."""
+    if not _paths(ANSWERS):
         return []
     with closing(Store(cache_folder() / FILE)) as store:
         return store.counts()
 
 
+def contents(description: str) -> str:
+    """Say what the cache holds under one of the descriptions that `translators` gives."""
+    return "answers" if description.startswith(_JUDGE) else "translations"
+
+
 def clear(everything: bool) -> None:
-    """Delete the translations, or everything. A run that is going on starts a new file."""
-    for part in _PARTS if everything else ["translations", "damaged caches"]:
+    """Delete the translations and answers, or everything. A run that is going on starts a new file."""
+    for part in _PARTS if everything else [ANSWERS, "damaged caches"]:
         for path in _paths(part):
             if path.is_dir():
                 shutil.rmtree(path)
@@ -43,8 +52,8 @@ def clear(everything: bool) -> None:
 
 
 def forget(key: str) -> None:
-    unknown = NegprobeError(f"the cache has no translator {key!r}; see the keys in negprobe cache")
-    if not _paths("translations"):
+    unknown = NegprobeError(f"the cache has no translator or judge {key!r}; see the keys in negprobe cache")
+    if not _paths(ANSWERS):
         raise unknown
     with closing(Store(cache_folder() / FILE)) as store:
         if not store.has(key):
