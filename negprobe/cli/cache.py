@@ -9,7 +9,9 @@ from negprobe.files import cache_folder
 
 
 def cache(
-    action: Annotated[str, Argument(help="show, or clear to delete what models answered.")] = "show",
+    action: Annotated[
+        str, Argument(help="show, or clear to delete what models answered.")
+    ] = "show",
     key: Annotated[str | None, Argument(help="Clear only this translator's or judge's.")] = None,
     everything: Annotated[
         bool, Option("--all", help="Also clear converted models and Sockeye environments.")

@@ -29,7 +29,7 @@ def sizes() -> dict[str, int]:
 
 
 def translators() -> list[tuple[str, str, int]]:
-    """List each translator's key, signature and number of translations, and each judge's."""
+    """List the key, signature and number of entries of each translator and each judge."""
     if not _paths(ANSWERS):
         return []
     with closing(Store(cache_folder() / FILE)) as store:
@@ -42,7 +42,7 @@ def contents(description: str) -> str:
 
 
 def clear(everything: bool) -> None:
-    """Delete the translations and answers, or everything. A run that is going on starts a new file."""
+    """Delete what models answered, or everything. A run that is going on starts a new file."""
     for part in _PARTS if everything else [ANSWERS, "damaged caches"]:
         for path in _paths(part):
             if path.is_dir():
@@ -52,7 +52,9 @@ def clear(everything: bool) -> None:
 
 
 def forget(key: str) -> None:
-    unknown = NegprobeError(f"the cache has no translator or judge {key!r}; see the keys in negprobe cache")
+    unknown = NegprobeError(
+        f"the cache has no translator or judge {key!r}; see the keys in negprobe cache"
+    )
     if not _paths(ANSWERS):
         raise unknown
     with closing(Store(cache_folder() / FILE)) as store:
