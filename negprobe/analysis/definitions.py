@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
-from negprobe.analysis.metrics import CHANGES, SCOPE_CHANGED, UNTOUCHED
+from negprobe.analysis.metrics import CHANGES, POLARITY_UNSURE, SCOPE_CHANGED, UNTOUCHED
 from negprobe.errors import NegprobeError
 from negprobe.protocols import Metric, Perturbation
 
-_CORE = {metric.name: metric for metric in [*UNTOUCHED.values(), *CHANGES, SCOPE_CHANGED]}
+Reading = Literal["cues", "polarity", "text"]
+"""The most that a run knows of its translations: by a detector, by the judge, or with neither."""
+
+_CORE = {
+    metric.name: metric
+    for metric in [*UNTOUCHED.values(), *CHANGES, POLARITY_UNSURE, SCOPE_CHANGED]
+}
 # The other columns of the rows and of the tables that are made from them.
 _TAKEN_NAMES = {
     *("sentence_id", "cue_index", "perturbation", "distance", "npi", "other_cues", "original"),
     *("source", "original_translation", "translation", "original_negated", "negated", "status"),
     *("original_cue_count", "cue_count", "original_has_cue", "weight", "in_scope"),
     *("original_negated_span", "negated_span", "has_other_cues", "length", "ok", "unit", "point"),
-    *("text", "run", "original_cue_spans", "cue_spans", "as_written"),
+    *("text", "run", "original_cue_spans", "cue_spans", "as_written", "original_status"),
 }
 
 
@@ -57,6 +63,19 @@ class Definitions:
             None,
         )
 
+    def limited_to(self, reading: Reading) -> "Definitions":
+        """Keep the metrics that such a reading can give."""
+        metrics = {name: metric for name, metric in self.metrics.items() if fits(metric, reading)}
+        if reading == "polarity":
+            metrics[POLARITY_UNSURE.name] = POLARITY_UNSURE
+        experiments = {
+            name: replace(
+                experiment, own_metrics=[own for own in experiment.own_metrics if own in metrics]
+            )
+            for name, experiment in self.experiments.items()
+        }
+        return Definitions(experiments, metrics)
+
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the metrics' functions, so that a finished run can go to another process."""
         metrics = {name: replace(metric, value=None) for name, metric in self.metrics.items()}
@@ -71,6 +90,15 @@ class Definitions:
                 {key: item for key, item in fields if key != "value"} for fields in metrics
             ],
         }
+
+
+def fits(metric: Metric, reading: Reading) -> bool:
+    """A plugin's metric that reads a column which is not known is null, like that column."""
+    if reading == "text":
+        return metric.name == "affected" or (
+            metric.name not in _CORE and metric.original_negated is None
+        )
+    return reading == "cues" or metric.name not in ("fewer_cues", SCOPE_CHANGED.name)
 
 
 def declared_by(

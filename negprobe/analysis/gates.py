@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions
+from negprobe.analysis.metrics import MOST_UNSURE, POLARITY_UNSURE
 from negprobe.errors import NegprobeError, unknown
 
 _FORM = re.compile(r"(?:(.+):)?(\w+)=(\+?)(\d*\.?\d+)(%?)")
@@ -82,6 +83,29 @@ def unjudged_breaches(statuses: pd.DataFrame, thresholds: Iterable[Threshold]) -
                 "which is over a tenth"
             ]
     return []
+
+
+def unsure_breaches(rates: pd.DataFrame, thresholds: Iterable[Threshold]) -> list[str]:
+    """A system must not pass a bound on polarity by output that the judge can't read."""
+    bounded = {
+        name
+        for threshold in thresholds
+        if threshold.metric not in ("affected", POLARITY_UNSURE.name)
+        for name in threshold.perturbations
+    }
+    return [
+        f"the judge can't tell the polarity in {share:.1%} of the rows of {name}, "
+        "which is over a quarter"
+        for name, share in too_unsure(rates).items()
+        if name in bounded
+    ]
+
+
+def too_unsure(rates: pd.DataFrame) -> dict[str, float]:
+    """Find the perturbations whose polarity is too often unknown, and say how often."""
+    overall = rates[rates.distance.isna() & (rates.metric == POLARITY_UNSURE.name)]
+    found = overall[overall.rate > MOST_UNSURE]
+    return dict(zip(found.perturbation, found.rate, strict=True))
 
 
 def untouched_breaches(differences: pd.DataFrame) -> list[str]:

@@ -61,6 +61,17 @@ CHANGES = (
     ),
 )
 
+POLARITY_UNSURE = Metric(
+    "polarity_unsure",
+    "Polarity not told",
+    "the judge can't tell the polarity of one translation or both",
+    lambda rows: rows.negated.isna() | rows.original_negated.isna(),
+)
+"""Only a run whose polarity the judge read has this."""
+
+MOST_UNSURE = 0.25
+"""With a larger share of such rows, a run warns, and a gate on its polarity fails."""
+
 SCOPED_TARGET = "zh"
 """The one target language whose scopes --scope resolves."""
 

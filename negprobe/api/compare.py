@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,8 @@ from negprobe.reporting.check_files import write_ranking
 from negprobe.reporting.files import write_comparison
 from negprobe.reporting.ranking_summary import plain_ranking
 from negprobe.reporting.summary import plain_comparison
-from negprobe.runs.comparison import ComparisonRecord, compare_runs
+from negprobe.runs.comparison import ComparisonRecord, compare_runs, default_metric
+from negprobe.runs.comparison_folders import OF_CHECKS, OF_RUNS, save_comparison
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,12 +28,12 @@ DEFAULT_METRIC = "polarity_changed"
 class Comparison(ComparisonRecord):
     """Each run against the first."""
 
-    def plot(self, metric: str = DEFAULT_METRIC, *, ax: "Axes | None" = None) -> "Axes":
-        return plot(self.runs, metric, ax=ax)
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        return plot(self.runs, metric or default_metric(self.runs), ax=ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the two tables and the figures, replacing those of an earlier comparison."""
-        return write_comparison(self, folder)
+        return save_comparison(folder, OF_RUNS, partial(write_comparison, self))
 
     def __repr__(self) -> str:
         return plain_comparison(self)
@@ -55,8 +57,8 @@ class Ranking(RankingRecord):
         return plot(self.checks, metric, ax=ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the tables, the figure and the files for CI, replacing earlier ones."""
-        return write_ranking(self, folder)
+        """Write the tables, the figure and the files for CI, replacing an earlier comparison."""
+        return save_comparison(folder, OF_CHECKS, partial(write_ranking, self))
 
     def __repr__(self) -> str:
         return plain_ranking(self)
@@ -76,8 +78,8 @@ def compare(
 ) -> Comparison | Ranking:
     """Compare runs with the first, or rank checks. Each may also be given as its folder.
 
-    Runs disagree where `metric` differs, by default `polarity_changed`. `fail_under` is for
-    checks: -0.02 allows the score to fall by two points from the first check's.
+    Runs disagree where `metric` differs, by default `polarity_changed` if all have it.
+    `fail_under` is for checks: -0.02 allows the score to fall by two points from the first check's.
     """
     records, checks = open_results(runs, labels)
     if len(records) + len(checks) < 2:
@@ -88,4 +90,4 @@ def compare(
         return Ranking(**vars(rank_checks(tuple(checks), as_texts(fail_under))))
     if as_texts(fail_under):
         raise NegprobeError("--fail-under is for checks; runs take --fail-over")
-    return Comparison(**vars(compare_runs(tuple(records), metric or DEFAULT_METRIC)))
+    return Comparison(**vars(compare_runs(tuple(records), metric or default_metric(records))))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack, cast
 
@@ -16,9 +17,11 @@ from negprobe.plugins import DetectorChoice, load_detector, plugin_name
 from negprobe.protocols import Detector, Progress, silent
 from negprobe.reading.inputs import Sentences, read_corpus
 from negprobe.reporting.floor import run_warning
+from negprobe.reporting.run_judge import judge_warnings
 from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.labels import clean_label
 from negprobe.runs.noise import measure_noise
+from negprobe.runs.polarity import JudgeChoice, choose_detector, open_reader
 from negprobe.runs.rows import RowMaker, count_rows
 from negprobe.runs.sampling import require_margin
 from negprobe.runs.settings import RunSettings, design_settings, translator_settings
@@ -44,6 +47,7 @@ def run(
     pair: str,
     recipe: str | None = None,
     detector: DetectorChoice | None = None,
+    judge: JudgeChoice = "auto",
     cues: str | None = None,
     npi: str | Iterable[str] | None = None,
     limit: int | None = None,
@@ -78,17 +82,19 @@ def run(
     )
     require_margin(margin)
     label = clean_label(label)
-    detector = design.detector_for(languages.target, detector)
-    polarity = load_detector(detector, languages.target)
-    scoping = _scoping(scope, languages, polarity, options) if scope else None
-    chosen = design_settings(design, plugin_name(detector), polarity)
+    choice = choose_detector(design, languages, detector, judge)
+    loaded = None if choice is None else load_detector(choice, languages.target)
+    scoping = _scoping(scope, languages, loaded, options) if scope else None
+    chosen = design_settings(design, None if choice is None else plugin_name(choice), loaded)
 
-    with recording_warnings() as warnings:
+    with recording_warnings() as warnings, ExitStack() as stack:
         corpus = source_text(sentences, languages, options, column, encoding, split_sentences)
         probes = make_probes(corpus.sentences, design, spans=bool(scoping))
+        reader = stack.enter_context(open_reader(loaded, judge, languages, options, progress))
+        definitions = design.definitions.limited_to(reader.reading)
         with open_translator(languages, options, probes.originals()) as translator:
             extend = scoping.extend if scoping else None
-            maker = RowMaker(translator, polarity, languages, design.definitions, progress, extend)
+            maker = RowMaker(translator, reader, languages, definitions, progress, extend)
             rows = RowStore(maker.rows(probes.variants, margin, design.seed))
             counts = count_rows(rows, probes.counts)
             has_floor = may_vary(translator) and "unusable" not in counts
@@ -96,8 +102,9 @@ def run(
         if margin is not None:
             counts["variants"] = len(probes.variants)
         if options.dtype != "float32":
-            counts["noise"] = measure_noise(rows, languages, options, polarity, progress)
+            counts["noise"] = measure_noise(rows, languages, options, reader, progress)
 
+    chosen |= reader.settings
     chosen |= {
         "label": label,
         "input": corpus.name,
@@ -108,11 +115,13 @@ def run(
     answers = (text for part in rows.parts(_ANSWERS) for name in _ANSWERS for text in part[name])
     chosen |= translator_settings(translator, languages, options, answers)
     settings = cast(RunSettings, chosen)
-    result = Run(rows, settings, counts, make_signature(settings), (), design.definitions, repeats)
-    with recording_warnings() as noise:
+    result = Run(rows, settings, counts, make_signature(settings), (), definitions, repeats)
+    with recording_warnings() as caveats:
         if result.is_noisy:
             warn(run_warning(result))
-    return replace(result, warnings=(*warnings, *noise))
+        for message in judge_warnings(result):
+            warn(message)
+    return replace(result, warnings=(*warnings, *caveats))
 
 
 def perturb(
@@ -158,7 +167,9 @@ def perturb(
     return variants
 
 
-def _scoping(scope: Scope, pair: Pair, detector: Detector, options: ModelOptions) -> "Scoping":
+def _scoping(
+    scope: Scope, pair: Pair, detector: Detector | None, options: ModelOptions
+) -> "Scoping":
     from negprobe.runs.scoping import load_scoping
 
     # With Ray, the GPUs that --device asks for may be on other machines.

@@ -9,6 +9,11 @@ from negprobe.cli.terminal import fail_on, printable, progress_bar
 from negprobe.errors import NegprobeError
 from negprobe.translators.options import ModelKeywords
 
+_JUDGE = (
+    "What reads polarity: auto (the target's detector, or else an inference model), rules (only "
+    "a detector), or an inference model's name or folder."
+)
+
 
 @options.with_model_flags
 def run(
@@ -22,6 +27,7 @@ def run(
     detector: Annotated[
         str | None, Option(help="default, trinh2021 (ja and zh) or module:attribute.")
     ] = None,
+    judge: Annotated[str, Option(metavar="auto|rules|MODEL", help=_JUDGE)] = "auto",
     cues: options.Cues = None,
     npi: options.Npi = None,
     limit: options.Limit = None,
@@ -59,7 +65,9 @@ def run(
     probing: dict[str, Any] = {"perturb": perturb, "cues": cues, "npi": npi, "limit": limit}
     probing |= {"seed": seed, "pair": pair, "recipe": recipe}
     probing |= {"column": column, "encoding": encoding, "split_sentences": split_sentences}
-    thresholds = parse_thresholds(fail_over or [], perturb, pair, recipe, bool(scope))
+    thresholds = parse_thresholds(
+        fail_over or [], perturb, pair, recipe, bool(scope), detector, judge
+    )
     if export:
         if margin is not None or thresholds:
             raise NegprobeError("--margin and --fail-over need translations; drop --export")
@@ -71,6 +79,7 @@ def run(
         result = negprobe.run(
             file,
             detector=detector,
+            judge=judge,
             margin=margin,
             scope=scope,
             label=label,

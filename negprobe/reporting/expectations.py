@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from negprobe.analysis.metrics import POLARITY_UNSURE
 from negprobe.plugins import detectors_by_language, load_detector
 from negprobe.protocols import Detector, Metric
 from negprobe.runs.record import RunRecord
@@ -35,6 +36,8 @@ class Expectation:
     symptom: Symptom
 
     def direction(self, metric: Metric) -> str:
+        if metric.name == POLARITY_UNSURE.name:
+            return "What the judge left out: lower is better"
         if metric.good:
             return f"Error: {metric.good} is better"
         good = self.good.get(metric.name)
@@ -84,15 +87,18 @@ def expectations(run: RunRecord) -> dict[str, Expectation]:
     return run.store.derived("expectations", compute)
 
 
-def symptom_of(run: RunRecord, perturbation: str, expectation: Expectation) -> Symptom:
-    """A perturbation's own metric of error, if it has one, says best what goes wrong."""
+def symptom_of(run: RunRecord, perturbation: str, expectation: Expectation) -> Symptom | None:
+    """A perturbation's own metric of error, if it has one, says best what goes wrong.
+
+    Without one, a run that has no polarity has no symptom.
+    """
     for name in run.definitions.experiments[perturbation].own_metrics:
         metric = run.definitions.metrics[name]
         if metric.good == "lower":
             return Symptom(name, True, metric.definition)
         if metric.good == "higher":
             return Symptom(name, False, f"it is not the case that {metric.definition}")
-    return expectation.symptom
+    return expectation.symptom if expectation.symptom.metric in run.definitions.metrics else None
 
 
 def _usual(rows: pd.DataFrame, detector: Detector) -> Expectation:

@@ -1,19 +1,17 @@
 """The files that show a run or a comparison. Matplotlib is imported only when one is written."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from negprobe.errors import NegprobeError
-from negprobe.files import user_path, write_text
+from negprobe.files import write_text
 from negprobe.reporting.tables import spreadsheet_csv
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
-from negprobe.runs.storage import FIGURE_FORMATS, FIGURE_METRICS
+from negprobe.runs.storage import FIGURE_FORMATS, figure_metrics
 
 
 def write_run_views(run: RunRecord, folder: Path) -> None:
@@ -29,21 +27,12 @@ def make_report(run: RunRecord, most_rows: int | None = None) -> str:
         return _report(run, Path(scratch), most_rows)
 
 
-def write_comparison(comparison: ComparisonRecord, folder: str | os.PathLike[str]) -> Path:
-    out, runs, table = user_path(folder), comparison.runs, comparison.differences
-    if (out / "run.json").exists():
-        raise NegprobeError(f"{out} holds a run, whose figures would be lost; give another --out")
+def write_comparison(comparison: ComparisonRecord, folder: Path) -> None:
+    runs, table = comparison.runs, comparison.differences
+    write_text(folder / "differences.csv", spreadsheet_csv(table))
+    write_text(folder / "disagreements.csv", spreadsheet_csv(comparison.disagreements))
     by_run = [table[table.run == label] for label in run_labels(runs)]
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        write_text(out / "differences.csv", spreadsheet_csv(table))
-        write_text(out / "disagreements.csv", spreadsheet_csv(comparison.disagreements))
-        _write_figures(runs, out, FIGURE_FORMATS, by_run)
-    except OSError as error:
-        raise NegprobeError(
-            f"can't write to {out}: {error.strerror}; give another --out"
-        ) from error
-    return out
+    _write_figures(runs, folder, FIGURE_FORMATS, by_run)
 
 
 def _write_figures(
@@ -56,7 +45,7 @@ def _write_figures(
     from negprobe.reporting.figures import make_figure
     from negprobe.reporting.series import View
 
-    for metric in FIGURE_METRICS:
+    for metric in figure_metrics(runs):
         files = (folder / f"{metric}.{suffix}" for suffix in formats)
         save_figure(make_figure(runs, View(metric), differences), *files)
 
@@ -64,5 +53,5 @@ def _write_figures(
 def _report(run: RunRecord, figures: Path, most_rows: int | None) -> str:
     from negprobe.reporting.html import report_html
 
-    images = {metric: (figures / f"{metric}.png").read_bytes() for metric in FIGURE_METRICS}
+    images = {metric: (figures / f"{metric}.png").read_bytes() for metric in figure_metrics([run])}
     return report_html(run, images, most_rows)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
+from negprobe.analysis.metrics import POLARITY_UNSURE
 from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.reporting.expectations import expectations
 from negprobe.reporting.floor import run_statement
@@ -29,7 +30,9 @@ def findings(run: RunRecord) -> list[str]:
         experiment = run.definitions.experiments[str(name)]
         sentences = _overall(experiment, run.definitions, table, several.get(name))
         if count := judged.unit[judged.perturbation == str(name)].nunique():
-            sentences += [expected[str(name)].text, f"This rests on {counted(count, 'sentence')}."]
+            if "polarity_changed" in run.definitions.metrics:
+                sentences.append(expected[str(name)].text)
+            sentences.append(f"This rests on {counted(count, 'sentence')}.")
         paragraphs.append(" ".join(sentences))
     gaps = overall(run.differences)
     changes = gaps[gaps.metric == "polarity_changed"].to_dict("records")
@@ -57,6 +60,8 @@ def _overall(
         changed += f", and its polarity in {_share(rates['polarity_changed'])}"
         changed += " of those with one negation" if several else ""
     sentences = [f"{changed}.", *_floor(rates), *sentences, *_trend(table)]
+    if (unsure := rates.get(POLARITY_UNSURE.name)) and unsure["rate"]:
+        sentences.append(f"The judge could not tell the polarity in {_share(unsure)} of cases.")
     if several:
         sentences.append(
             "Where the original has another negation, the translation had fewer in "

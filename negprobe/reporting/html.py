@@ -10,6 +10,7 @@ from negprobe.reporting.findings import findings
 from negprobe.reporting.pages import Figure, render
 from negprobe.reporting.run_examples import RunExamples
 from negprobe.reporting.run_grids import count_sentences, left_out, rate_sections
+from negprobe.reporting.run_judge import polarity_lines
 from negprobe.reporting.run_verdict import verdict_cards
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.record import RunRecord
@@ -47,13 +48,14 @@ def report_html(run: RunRecord, images: Mapping[str, bytes], most_rows: int | No
 
 
 def _summary(run: RunRecord, examples: RunExamples) -> dict[str, Any]:
+    notes = [*polarity_lines(run), *summary.noise_lines(run)]
     return {
         "title": summary.title(run),
         "pair": run.pair,
         "cards": verdict_cards(run, examples),
         "warnings": run.warnings,
         "findings": findings(run),
-        "counts": [*count_sentences(run), *(f"{line}." for line in summary.noise_lines(run))],
+        "counts": [*count_sentences(run), *(f"{line}." for line in notes)],
         "left_out": left_out(run, examples),
         "signature": run.signature,
     }

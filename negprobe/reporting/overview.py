@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from negprobe.analysis.metrics import POLARITY_UNSURE
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
 from negprobe.errors import unknown, warn
 from negprobe.reporting.tables import Table, export, overall, spreadsheet_csv
+from negprobe.runs.comparison import default_metric
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
 
@@ -38,7 +40,9 @@ def run_quantities(runs: Sequence[RunRecord], choices: Sequence[str]) -> list[Qu
     """Each choice is METRIC, for all perturbations that have it, or PERTURBATION:METRIC."""
     if not choices:
         untouched = [name for run in runs for name in run.untouched.metric]
-        choices = [*dict.fromkeys(untouched), "polarity_changed"]
+        choices = [*dict.fromkeys(untouched), default_metric(runs)]
+        if any(POLARITY_UNSURE.name in run.definitions.metrics for run in runs):
+            choices = [*choices, POLARITY_UNSURE.name]
     return [quantity for choice in choices for quantity in _of_runs(runs, choice)]
 
 

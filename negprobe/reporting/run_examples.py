@@ -35,12 +35,14 @@ class RunExamples:
         rows, found = self.measures, np.zeros(len(self.measures), dtype=bool)
         several = rows.has_other_cues.to_numpy()
         for name, expectation in expectations(self._run).items():
-            symptom = symptom_of(self._run, name, expectation)
+            if not (symptom := symptom_of(self._run, name, expectation)):
+                continue
             bad = _holds(rows[symptom.metric] == symptom.value)
             if symptom == expectation.symptom:
                 # With a second negation the polarity stays, and only the count can tell.
                 good = expectation.good.get("fewer_cues")
-                by_count = _holds(rows.fewer_cues == (good == "lower")) & bool(good)
+                is_counted = bool(good) and "fewer_cues" in rows
+                by_count = _holds(rows.fewer_cues == (good == "lower")) if is_counted else False
                 bad = np.where(several, by_count, bad)
             found |= bad & (rows.perturbation == name).to_numpy()
         return found
@@ -49,11 +51,13 @@ class RunExamples:
     def facets(self) -> pd.DataFrame:
         rows = self.measures
         is_failure = self._bad_variant | self._bad_original | self._unusable
-        otherwise = "not judged" if self._run.is_unusable else "as expected"
+        is_unjudged = self._polarities.isna().any(axis="columns").to_numpy() | self._run.is_unusable
         distances = pd.Categorical(rows.distance).rename_categories(str)
         return pd.DataFrame(
             {
-                "result": _first_true({FAILURE: is_failure}, otherwise),
+                "result": _first_true(
+                    {FAILURE: is_failure, "not judged": is_unjudged}, "as expected"
+                ),
                 "perturbation": rows.perturbation,
                 "outcome": self._outcomes(),
                 "original": _first_true(
@@ -64,15 +68,23 @@ class RunExamples:
             }
         )
 
+    @cached_property
+    def _polarities(self) -> pd.DataFrame:
+        return pd.concat(self._run.store.parts(["original_negated", "negated"]), ignore_index=True)
+
     def _outcomes(self) -> "pd.Categorical[str]":
         # The measures of an unusable run are all null, and its rows are still worth reading.
-        parts = self._run.store.parts(["original_negated", "negated", "affected", "fewer_cues"])
-        rows = pd.concat(parts, ignore_index=True)
-        before, after = _holds(rows.original_negated), _holds(rows.negated)
+        names = ["affected", "fewer_cues"]
+        rows = pd.concat(self._run.store.parts(names), ignore_index=True).reindex(columns=names)
+        before, after = _holds(self._polarities.original_negated), _holds(self._polarities.negated)
+        is_unknown = self._polarities.isna().any(axis="columns").to_numpy()
+        lost = self._run.definitions.metrics.get("negation_lost")
         left_out = self.measures.has_other_cues.to_numpy()
-        left_out = left_out & self._run.definitions.metrics["negation_lost"].no_other_cues
+        left_out = left_out & bool(lost and lost.no_other_cues)
         conditions = {
             UNUSABLE: self._unusable,
+            "changed, polarity unknown": is_unknown & _holds(rows.affected),
+            "same translation, polarity unknown": is_unknown,
             # These are the rows that the metric `negation_lost` counts.
             "negation lost": before & ~after & ~left_out,
             "several negations, all lost": before & ~after,
@@ -124,13 +136,15 @@ class RunExamples:
             if "cue_spans" in row:
                 translation = Marked(text, tuple(parse_spans(row[f"{prefix}cue_spans"] or "")))
             else:  # Runs of formats 1 and 2 did not save their cues.
-                translation = cue_marker(self._run.settings["detector"], self._run.pair.target)(
-                    text
-                )
-            reading = {True: "negated", False: "affirmative", None: "unusable"}[negated]
-            return Line(
-                mark_source(row[source]), translation, reading, is_faulty or negated is None
-            )
+                detector = self._run.settings["detector"] or ""
+                translation = cue_marker(detector, self._run.pair.target)(text)
+            is_unusable = negated is None
+            if "original_status" in row:
+                faulty = "source" if row["original_status"] == "ok" else "original"
+                is_unusable = row["status"] != "ok" and source == faulty
+            readings = {True: "negated", False: "affirmative", None: "polarity unknown"}
+            reading = "unusable" if is_unusable else readings[negated]
+            return Line(mark_source(row[source]), translation, reading, is_faulty or is_unusable)
 
         examples = {}
         for place, row, facet in zip(places, records, facets, strict=True):

@@ -63,7 +63,8 @@ def _weakness(run: RunRecord, examples: RunExamples) -> Card:
     rates = overall(run.rates).set_index(["perturbation", "metric"]).to_dict("index")
     candidates, is_noise = [], False
     for name, expectation in expectations(run).items():
-        symptom = symptom_of(run, name, expectation)
+        if not (symptom := symptom_of(run, name, expectation)):
+            continue
         metric = run.definitions.metrics[symptom.metric]
         rows = run.measures[run.measures.perturbation == name]
         rows = rows if metric.good else rows[~rows.has_other_cues]
@@ -74,6 +75,8 @@ def _weakness(run: RunRecord, examples: RunExamples) -> Card:
             is_noise = True
         elif share.rate > 0:
             candidates.append((share, name, symptom, metric, rows))
+    if not candidates and run.measures.original_negated.isna().all():
+        return Card("Worst weakness", "None can be named, since no polarity is known.")
     if not candidates and is_noise:
         return Card("Worst weakness", "No perturbation changed polarity more than chance does.")
     if not candidates:

@@ -8,6 +8,7 @@ from negprobe.analysis.metrics import UNTOUCHED
 from negprobe.errors import describe_counts
 from negprobe.reporting import floor, tables
 from negprobe.reporting.reasons import describe_reason
+from negprobe.reporting.run_judge import polarity_lines
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.labels import run_labels
 from negprobe.runs.record import RunRecord
@@ -107,18 +108,19 @@ def count_lines(run: RunRecord) -> list[str]:
         rows += f", a weighted sample of {run.counts['variants']:,} variants"
     left_out = "unusable" if run.is_unusable else "in no rate"
     lines.append(f"Rows: {rows}; {left_out}: {describe_counts(unjudged)}")
-    return lines + noise_lines(run)
+    return lines + polarity_lines(run) + noise_lines(run)
 
 
 def noise_lines(run: RunRecord) -> list[str]:
     lines = floor.run_count_lines(run)
     if not (noise := run.counts.get("noise")):
         return lines
+    count = noise["differ_in_polarity"]
+    flipped = "" if count is None else f" ({count} in polarity)"
     return [
         *lines,
         f"Noise of {run.settings['precision']}: of {noise['sample']} sampled translations, "
-        f"{noise['differ_from_float32']} differ from float32 "
-        f"({noise['differ_in_polarity']} in polarity), and "
+        f"{noise['differ_from_float32']} differ from float32{flipped}, and "
         f"{noise['change_with_batching']} change with batching alone",
     ]
 

@@ -94,7 +94,8 @@ def headline(table: pd.DataFrame) -> pd.DataFrame:
 
 def several_negations(run: RunRecord) -> pd.DataFrame:
     """`fewer_cues` on the rows that the polarity metrics leave out for their second negation."""
-    if not run.definitions.metrics["polarity_changed"].no_other_cues:
+    metrics = run.definitions.metrics
+    if "fewer_cues" not in metrics or not metrics["polarity_changed"].no_other_cues:
         return pd.DataFrame()
     rates = overall(run.rates_by("other_cues"))
     wanted = (rates.group == "other cues") & (rates.metric == "fewer_cues") & (rates.n > 0)

@@ -44,6 +44,12 @@ class _Shared(NamedTuple):
     base_rows: pd.DataFrame
 
 
+def default_metric(runs: Sequence[RunRecord]) -> str:
+    """Give `polarity_changed`, unless a run had nothing to read its polarity."""
+    has_polarity = all("polarity_changed" in run.definitions.metrics for run in runs)
+    return "polarity_changed" if has_polarity else "affected"
+
+
 def compare_runs(runs: tuple[RunRecord, ...], metric: str) -> ComparisonRecord:
     """Compare each run with the first. They disagree where `metric` differs."""
     base, *others = (_keyed(run) for run in runs)

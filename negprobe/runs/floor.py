@@ -6,6 +6,7 @@ takes the place of the variant's, so the floor has the weights and denominators 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NotRequired
 
 import pandas as pd
 from typing_extensions import TypedDict
@@ -31,6 +32,8 @@ class Repeat(TypedDict):
     translation: str
     status: str
     cue_count: int | None
+    negated: NotRequired[bool]
+    """This is there if the judge, which counts no cues, told the polarity."""
 
 
 class Repeats(TypedDict):
@@ -50,7 +53,10 @@ def draw_originals(rows: RowStore, seed: int) -> list[str]:
 
 
 def floor_definitions(definitions: Definitions) -> Definitions:
-    return replace(definitions, metrics={name: definitions.metrics[name] for name in FLOOR_METRICS})
+    metrics = {
+        name: metric for name, metric in definitions.metrics.items() if name in FLOOR_METRICS
+    }
+    return replace(definitions, metrics=metrics)
 
 
 def floor_measures(
@@ -58,11 +64,16 @@ def floor_measures(
 ) -> pd.DataFrame:
     """Give the measures that the sampled rows would have if each variant were its original."""
     answers = pd.DataFrame(repeats["answers"], columns=list(Repeat.__annotations__))
-    answers = answers.astype({"original": "str", "translation": "str", "cue_count": "Int64"})
+    answers = answers.astype(
+        {"original": "str", "translation": "str", "cue_count": "Int64", "negated": "boolean"}
+    )
     asked = pd.concat(_judged_rows_of(answers.original, rows)).drop(columns="status")
     asked = asked.merge(answers.reset_index(names="place"), on="original")
     sample = _first(asked, repeats["sample"])[["perturbation", "original"]]
-    asked = asked.merge(sample).assign(negated=lambda table: table.cue_count > 0)
+    asked = asked.merge(sample)
+    negated = asked.negated.fillna(asked.cue_count > 0)
+    is_same = asked.translation == asked.original_translation
+    asked = asked.assign(negated=negated.mask(is_same, asked.original_negated))
     values = {
         metric.name: metric.value(asked)
         for metric in CHANGES

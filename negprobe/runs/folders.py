@@ -14,7 +14,7 @@ from negprobe.errors import NegprobeError
 from negprobe.files import passing_lock, remove_abandoned_scratch, scratch_folder, user_path
 
 RUNS = Path("runs")
-_LOCK = ".negprobe-lock"
+LOCK = ".negprobe-lock"
 _INCOMING = ".negprobe-incoming"
 """A finished result whose files are being moved into the folder. Any process may finish that."""
 _KINDS = ("run", "check", "audit")
@@ -158,10 +158,14 @@ def _numbered(path: Path) -> Iterator[Path]:
 
 def _move_into(scratch: Path, folder: Path, destination: Destination) -> bool:
     """Replace what the folder holds, unless that is another result than was expected."""
-    with passing_lock(folder / _LOCK):
+    with passing_lock(folder / LOCK):
         _move_incoming(folder)
         if _has_newcomer(folder, destination):
             return False
+        # A figure that the new result lacks must not seem to be one of its own.
+        for name in destination.layout.views:
+            if not (scratch / name).exists():
+                (folder / name).unlink(missing_ok=True)
         # A kill before this rename leaves the old result, and a kill after it leaves the new one.
         scratch.rename(folder / _INCOMING)
         _move_incoming(folder)
@@ -183,6 +187,6 @@ def _move_incoming(folder: Path) -> None:
 
 def _finish_interrupted_save(folder: Path) -> None:
     with suppress(OSError):  # A folder that is read-only stays as it is.
-        if (folder / _INCOMING).exists() or (folder / _LOCK).exists():
-            with passing_lock(folder / _LOCK):
+        if (folder / _INCOMING).exists() or (folder / LOCK).exists():
+            with passing_lock(folder / LOCK):
                 _move_incoming(folder)

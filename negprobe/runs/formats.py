@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal, NotRequired, TypeVar, cast
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from negprobe.analysis.definitions import Definitions, Experiment
+from negprobe.analysis.definitions import Definitions, Experiment, fits
 from negprobe.analysis.metrics import CHANGES, SCOPE_CHANGED
 from negprobe.protocols import Metric
 from negprobe.runs.floor import Repeats
-from negprobe.runs.settings import RunCounts, RunSettings
+from negprobe.runs.settings import RunCounts, RunSettings, reading_of
 
 Shape = TypeVar("Shape")
 
@@ -88,7 +88,8 @@ def definitions_of(file: RunFile, columns: Container[str]) -> Definitions:
     experiments = {fields["name"]: Experiment(**fields) for fields in saved["experiments"]}
     metrics = {fields["name"]: Metric(**fields) for fields in saved["metrics"]}
     missing = set(names) - set(experiments)
-    missing |= {metric.name for metric in CHANGES} - set(metrics)
+    reading = reading_of(file["settings"])
+    missing |= {metric.name for metric in CHANGES if fits(metric, reading)} - set(metrics)
     if missing:
         raise ValueError(f"run.json lacks the definition of {min(missing)}")
     return Definitions(experiments, metrics)

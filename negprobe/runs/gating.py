@@ -2,31 +2,46 @@
 
 from collections.abc import Sequence
 
-from negprobe.analysis.gates import Threshold, unjudged_breaches, untouched_breaches
+from negprobe.analysis.gates import (
+    Threshold,
+    unjudged_breaches,
+    unsure_breaches,
+    untouched_breaches,
+)
 from negprobe.languages import Pair
 from negprobe.runs.comparison import ComparisonRecord
 from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.labels import run_labels
+from negprobe.runs.polarity import choose_detector, planned_reading
 from negprobe.runs.record import RunRecord
 
 _LEAST_PAIRED = 0.5
 
 
 def parse_thresholds(
-    texts: Sequence[str], perturb: Perturbations | None, pair: str, recipe: str | None, scoped: bool
+    texts: Sequence[str],
+    perturb: Perturbations | None,
+    pair: str,
+    recipe: str | None,
+    scoped: bool,
+    detector: str | None,
+    judge: str,
 ) -> list[Threshold]:
     """The thresholds of a run that is still to be made, so that a mistake in one costs no work."""
     if not texts:
         return []
-    design = make_design(perturb, Pair.parse(pair).source, recipe=recipe, scoped=scoped)
-    return [Threshold.parse(text, [design.definitions]) for text in texts]
+    languages = Pair.parse(pair)
+    design = make_design(perturb, languages.source, recipe=recipe, scoped=scoped)
+    chosen = choose_detector(design, languages, detector, judge)
+    definitions = design.definitions.limited_to(planned_reading(languages, chosen, judge))
+    return [Threshold.parse(text, [definitions]) for text in texts]
 
 
 def run_breaches(run: RunRecord, thresholds: Sequence[Threshold]) -> list[str]:
     """An unusable run fails even with no threshold."""
     if not (thresholds or run.is_unusable):
         return []
-    breaches = unjudged_breaches(run.measures, thresholds)
+    breaches = unjudged_breaches(run.measures, thresholds) + unsure_breaches(run.rates, thresholds)
     for threshold in thresholds:
         if not threshold.is_rise:
             breaches += threshold.breaches(run.rates, run.definitions)

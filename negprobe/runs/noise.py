@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from negprobe.errors import NegprobeError, warn
 from negprobe.languages import Pair
-from negprobe.protocols import Detector, Progress
+from negprobe.protocols import Progress
+from negprobe.runs.polarity import PolarityReader
 from negprobe.runs.settings import Noise
 from negprobe.runs.spool import RowStore
 from negprobe.translators.loading import open_translator
@@ -17,7 +18,7 @@ def measure_noise(
     rows: RowStore,
     pair: Pair,
     options: ModelOptions,
-    detector: Detector,
+    reader: PolarityReader,
     progress: Progress,
 ) -> Noise | None:
     """None if it can't be done, as when the model doesn't fit in float32."""
@@ -39,13 +40,13 @@ def measure_noise(
     except NegprobeError as error:
         warn(f"the noise of {options.dtype} could not be measured: {error}")
         return None
-    flipped = (
-        detector.detect(text).negated != detector.detect(made[source]).negated
-        for source, text in exact.items()
-    )
+    lines = sample.drop_duplicates("source").assign(is_of_variant=True)
+    lines = lines[lines.source.isin(exact)]
+    before = reader.read(lines).negated
+    after = reader.read(lines.assign(translation=[exact[text] for text in lines.source])).negated
     return {
         "sample": len(made),
         "differ_from_float32": len(exact),
-        "differ_in_polarity": sum(flipped),
+        "differ_in_polarity": None if reader.reading == "text" else int((before != after).sum()),
         "change_with_batching": len(rebatched),
     }

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from operator import attrgetter
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -15,11 +14,11 @@ from negprobe.analysis.measures import measures_of
 from negprobe.analysis.metrics import ORIGINAL_DROPPED, within_denominator
 from negprobe.errors import describe_counts, warn
 from negprobe.languages import Pair
-from negprobe.plugins import detect_all
-from negprobe.protocols import Detection, Detector, Progress, Span, Translation
+from negprobe.protocols import Progress, Span, Translation
 from negprobe.reading.text import cleaned_translations
 from negprobe.runs import sampling
 from negprobe.runs.floor import SAMPLE, Repeat, Repeats, draw_originals
+from negprobe.runs.polarity import PolarityReader
 from negprobe.runs.settings import RunCounts, SentenceCounts, UnusableExample
 from negprobe.runs.spool import RowStore, Spool
 from negprobe.screening import Screen, screened
@@ -32,52 +31,49 @@ _INSPECTED = 20_000
 def make_rows(
     variants: pd.DataFrame,
     translations: Mapping[str, Translation],
-    detector: Detector,
+    reader: PolarityReader,
     definitions: Definitions,
 ) -> pd.DataFrame:
     """What can't be judged is null: an empty translation is not an affirmative one."""
-    judged = list({result.text: None for result in translations.values() if result.status == "ok"})
-    detections = dict(zip(judged, detect_all(detector, judged), strict=True))
-    originals = [translations[text] for text in variants.original.tolist()]
-    sources = [translations[text] for text in variants.source.tolist()]
 
-    def column(values: list[Any], dtype: str = "str") -> "pd.Series[Any]":
-        return pd.Series(values, index=variants.index, dtype=dtype)
+    def lines(column: str) -> pd.DataFrame:
+        results = [translations[text] for text in variants[column].tolist()]
+        texts, statuses = [one.text for one in results], [one.status for one in results]
+        return variants[["original", "source"]].assign(
+            translation=pd.Series(texts, index=variants.index, dtype="str"),
+            status=pd.Series(statuses, index=variants.index, dtype="str"),
+            is_of_variant=column == "source",
+        )
 
-    def detected(results: list[Translation], read: Callable[[Detection], object]) -> list[object]:
-        return [
-            read(detections[result.text]) if result.status == "ok" else None for result in results
-        ]
-
-    before = column(detected(originals, attrgetter("count")), "Int64")
-    after = column(detected(sources, attrgetter("count")), "Int64")
-    statuses: list[str] = [
-        source.status if original.status == "ok" else original.status
-        for original, source in zip(originals, sources, strict=True)
-    ]
+    originals, sources = lines("original"), lines("source")
+    has_original, has_source = originals.status == "ok", sources.status == "ok"
+    # A translation that didn't change has not changed in polarity either.
+    is_same = has_original & has_source & (originals.translation == sources.translation)
+    read = reader.read(pd.concat([originals[has_original], sources[has_source & ~is_same]]))
+    count = int(has_original.sum())
+    before = read.iloc[:count].reindex(variants.index)
+    after = pd.concat([read.iloc[count:], before[is_same]]).reindex(variants.index)
     rows = variants.assign(
-        original_translation=column([result.text for result in originals]),
-        translation=column([result.text for result in sources]),
-        original_negated=before > 0,
-        negated=after > 0,
-        original_cue_count=before,
-        cue_count=after,
-        status=column(statuses),
+        original_translation=originals.translation,
+        translation=sources.translation,
+        original_negated=before.negated,
+        negated=after.negated,
+        original_cue_count=before.cue_count,
+        cue_count=after.cue_count,
+        status=sources.status.where(has_original, originals.status),
     )
+    if reader.reading != "cues":
+        # Only with a detector does a null polarity show which translation is the unusable one.
+        rows["original_status"] = originals.status
     return (
         _with_metrics(rows, definitions)
         .drop(columns=["original_has_cue", "as_written"])
         .assign(
-            original_cue_spans=column(detected(originals, _spans_as_text)),
-            cue_spans=column(detected(sources, _spans_as_text)),
+            original_cue_spans=before.cue_spans,
+            cue_spans=after.cue_spans,
             as_written=variants.as_written,
         )
     )
-
-
-def _spans_as_text(detection: Detection) -> str:
-    """Such as "1-2 7-9". Text, unlike a list, can be merged on, compared and written to CSV."""
-    return " ".join(f"{cue.start}-{cue.end}" for cue in detection.cues if cue.kind != "idiom")
 
 
 def parse_spans(text: str) -> list[Span]:
@@ -104,7 +100,7 @@ class RowMaker:
     """Translates variants and detects polarity, a part at a time."""
 
     translator: CachedTranslator
-    detector: Detector
+    reader: PolarityReader
     pair: Pair
     definitions: Definitions
     progress: Progress
@@ -137,15 +133,24 @@ class RowMaker:
         results = translate_again(self.translator, originals, self._screen, self.progress)
         if results is None:
             return {"sample": SAMPLE, "answers": []}
-        judged = list({result.text: None for result in results.values() if result.status == "ok"})
-        detections = dict(zip(judged, detect_all(self.detector, judged), strict=True))
-
-        def repeat(original: str) -> Repeat:
-            text, status = results[original].text, results[original].status
-            count = int(detections[text].count) if status == "ok" else None
-            return {"original": original, "translation": text, "status": status, "cue_count": count}
-
-        return {"sample": SAMPLE, "answers": list(map(repeat, originals))}
+        parts = rows.parts(["original", "source"])
+        lines = pd.concat(part[part.original.isin(originals)] for part in parts)
+        lines = lines.drop_duplicates("original").set_index("original", drop=False)
+        usable = {text: result.text for text, result in results.items() if result.status == "ok"}
+        lines = lines.assign(translation=pd.Series(usable, dtype="str"), is_of_variant=False)
+        read = self.reader.read(lines.dropna()).reindex(originals)
+        answers: list[Repeat] = []
+        for original, negated, count in zip(originals, read.negated, read.cue_count, strict=True):
+            answer: Repeat = {
+                "original": original,
+                "translation": results[original].text,
+                "status": results[original].status,
+                "cue_count": None if pd.isna(count) else int(count),
+            }
+            if pd.isna(count) and not pd.isna(negated):
+                answer["negated"] = bool(negated)
+            answers.append(answer)
+        return {"sample": SAMPLE, "answers": answers}
 
     def _parts(
         self, parts: Iterable[pd.DataFrame], total: int, task: str
@@ -158,7 +163,7 @@ class RowMaker:
             texts = [*part.original.unique().tolist(), *part.source.tolist()]
             translations = self.translator.translate_all(texts, partial(report, start, len(part)))
             translations = screened(cleaned_translations(translations), self._screen)
-            rows = make_rows(part, translations, self.detector, self.definitions)
+            rows = make_rows(part, translations, self.reader, self.definitions)
             yield self.extend(rows) if self.extend else rows
             start += len(part)
 
@@ -185,7 +190,7 @@ def count_rows(rows: RowStore, sentences: SentenceCounts) -> RunCounts:
         if len(judged) >= 10 and 3 * negated < len(judged):
             warn(
                 f"only {negated:,} of {len(judged):,} unperturbed sentences come out negated; "
-                "check that the model and the detector suit the pair"
+                "check that the model and the detector or judge suit the pair"
             )
     return counts
 
@@ -193,7 +198,8 @@ def count_rows(rows: RowStore, sentences: SentenceCounts) -> RunCounts:
 def _unusable_examples(sample: pd.DataFrame) -> list[UnusableExample]:
     """Three unusable translations of each status, with their sources."""
     rows = sample[sample.status != "ok"].drop_duplicates("sentence_id").groupby("status").head(3)
-    is_variant = rows.original_negated.notna()
+    has_status = "original_status" in rows
+    is_variant = rows.original_status == "ok" if has_status else rows.original_negated.notna()
     sources = rows.source.where(is_variant, rows.original).str[:200]
     translations = rows.translation.where(is_variant, rows.original_translation).str[:200]
     return [

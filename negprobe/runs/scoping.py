@@ -63,13 +63,19 @@ class Scoping:
 
 
 def load_scoping(
-    choices: Choice | Iterable[Choice], pair: Pair, detector: Detector, device: str
+    choices: Choice | Iterable[Choice], pair: Pair, detector: Detector | None, device: str
 ) -> Scoping:
-    """A model serves the side in its language, and the rule serves any side without one."""
+    """A model serves the side in its language, and the rule serves any side without one.
+
+    Without the target's `detector` there are no cues in the translations, and so no scopes.
+    """
     has_source, has_target = pair.source in LANGUAGES.entries, pair.target == SCOPED_TARGET
+    has_target = has_target and detector is not None
     sides = [(pair.source, has_source), (pair.target, has_target)]
     languages = [language for language, is_resolved in sides if is_resolved]
     if not languages:
+        if pair.target == SCOPED_TARGET:
+            raise NegprobeError(f"--scope needs the cues of {pair}'s translations; drop --judge")
         raise NegprobeError(f"--scope knows neither side of {pair}; it needs English or Chinese")
     models = _models_by_language(choices, pair, languages)
 
@@ -80,7 +86,7 @@ def load_scoping(
 
     return Scoping(
         source=side(pair.source, load_detector("default", pair.source)) if has_source else None,
-        target=side(pair.target, detector) if has_target else None,
+        target=side(pair.target, detector) if has_target and detector is not None else None,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NotRequired
 # pydantic reads only this TypedDict before Python 3.12.
 from typing_extensions import TypedDict
 
+from negprobe.analysis.definitions import Reading
 from negprobe.languages import Pair
 from negprobe.protocols import Detector
 from negprobe.runs.design import Design
@@ -23,7 +24,8 @@ class RunSettings(TypedDict):
     precision: str | None
     input: str
     perturbations: list[str]
-    detector: str
+    detector: str | None
+    """None if the judge read the polarity, or nothing did."""
     seed: int
     label: NotRequired[str | None]
     """The user's name for the run. It changes no number, and so is not in the signature."""
@@ -44,6 +46,9 @@ class RunSettings(TypedDict):
     """The requests that an endpoint answered, and their tokens. These are not in the signature."""
     recipe: NotRequired[str | None]
     detector_hash: NotRequired[str | None]
+    judge: NotRequired[str]
+    judge_weights: NotRequired[str]
+    judge_rules: NotRequired[str]
     perturbation_hashes: NotRequired[dict[str, str]]
     cues: NotRequired[str | None]
     npi: NotRequired[list[str]]
@@ -81,7 +86,7 @@ class Noise(TypedDict):
 
     sample: int
     differ_from_float32: int
-    differ_in_polarity: int
+    differ_in_polarity: int | None
     change_with_batching: int
 
 
@@ -101,7 +106,15 @@ class RunCounts(SentenceCounts):
     """Only in a run that has no rates."""
 
 
-def design_settings(design: Design, detector_name: str, detector: Detector) -> dict[str, object]:
+def reading_of(settings: RunSettings) -> Reading:
+    if settings["detector"] is not None:
+        return "cues"
+    return "polarity" if settings.get("judge") else "text"
+
+
+def design_settings(
+    design: Design, detector_name: str | None, detector: Detector | None
+) -> dict[str, object]:
     """Call this before the plugins are used, since what they note down changes their hashes."""
     return {
         "perturbations": list(design.perturbations),
@@ -110,7 +123,7 @@ def design_settings(design: Design, detector_name: str, detector: Detector) -> d
         },
         "recipe": design.recipe and design.recipe.name,
         "detector": detector_name,
-        "detector_hash": plugin_hash(detector),
+        "detector_hash": None if detector is None else plugin_hash(detector),
         "cues": design.options.cues,
         "npi": list(design.options.npis),
         "limit": design.limit,

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from negprobe.errors import NegprobeError, first_line
@@ -16,9 +16,9 @@ from negprobe.runs.variants import VARIANT_COLUMNS
 FORMAT_VERSION = 3
 FIGURE_METRICS = ("affected", "polarity_changed")
 FIGURE_FORMATS = ("png", "pdf")
+FIGURE_FILES = tuple(f"{metric}.{suffix}" for metric in FIGURE_METRICS for suffix in FIGURE_FORMATS)
 
-_FIGURES = (f"{metric}.{suffix}" for metric in FIGURE_METRICS for suffix in FIGURE_FORMATS)
-LAYOUT = Layout("run", ("rates.csv", *_FIGURES, "report.html"))
+LAYOUT = Layout("run", ("rates.csv", *FIGURE_FILES, "report.html"))
 RUN_FILES = LAYOUT.files
 _COLUMNS = [
     *VARIANT_COLUMNS,
@@ -29,6 +29,11 @@ _COLUMNS = [
     "status",
 ]
 _FILLED_COLUMNS = ["sentence_id", "perturbation", "original", "source", "status"]
+
+
+def figure_metrics(runs: Sequence[RunRecord]) -> list[str]:
+    """A run with no detector and no judge has no figure of polarity."""
+    return [name for name in FIGURE_METRICS if any(name in run.definitions.metrics for run in runs)]
 
 
 def check_destination(folder: str | os.PathLike[str] | None, overwrite: bool) -> Destination:

@@ -1,0 +1,78 @@
+"""Saving a comparison so that its folder keeps nothing of an earlier one, and all else."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from negprobe.errors import NegprobeError
+from negprobe.files import passing_lock, scratch_folder, user_path
+from negprobe.runs.folders import LOCK, kind_in, with_article
+from negprobe.runs.storage import FIGURE_FILES
+
+
+@dataclass(frozen=True)
+class ComparisonLayout:
+    """The table is written first and deleted last, so it vouches for whichever others are there."""
+
+    table: str
+    header: str
+    """How the table starts, which tells it from a user's file of that name."""
+    others: tuple[str, ...]
+
+    def is_in(self, folder: Path) -> bool:
+        if not (folder / self.table).is_file():
+            return False
+        with (folder / self.table).open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(len(self.header)) == self.header
+
+
+OF_RUNS = ComparisonLayout(
+    "disagreements.csv", "run,sentence_id,perturbation,", ("differences.csv", *FIGURE_FILES)
+)
+OF_CHECKS = ComparisonLayout(
+    "ranking.csv",
+    "rank,check,",
+    (
+        *("differences.csv", "phenomena.csv", "changes.csv", "summary.md", "junit.xml"),
+        *("phenomena.png", "phenomena.pdf"),
+    ),
+)
+
+
+def save_comparison(
+    folder: str | os.PathLike[str], layout: ComparisonLayout, write: Callable[[Path], object]
+) -> Path:
+    """Let `write` fill a scratch folder first, so that a failure leaves the earlier comparison."""
+    out = user_path(folder)
+    if kind := kind_in(out):
+        raise NegprobeError(
+            f"{out} holds {with_article(kind)}, whose files would be lost; give another --out"
+        )
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(out) as scratch:
+            write(scratch)
+            with passing_lock(out / LOCK):
+                _make_room(out, layout)
+                for file in sorted(scratch.iterdir(), key=lambda file: file.name != layout.table):
+                    file.replace(out / file.name)
+    except OSError as error:
+        raise NegprobeError(
+            f"can't write to {out}: {error.strerror}; give another --out"
+        ) from error
+    return out
+
+
+def _make_room(folder: Path, layout: ComparisonLayout) -> None:
+    """Delete the files of an earlier comparison of either kind."""
+    found = [kind for kind in (OF_RUNS, OF_CHECKS) if kind.is_in(folder)]
+    earlier = [name for kind in found for name in (*kind.others, kind.table)]
+    for name in (layout.table, *layout.others):
+        if name not in earlier and os.path.lexists(folder / name):
+            raise NegprobeError(
+                f"{folder / name} is no part of an earlier comparison, and would be lost; "
+                "move it, or give another --out"
+            )
+    for name in earlier:
+        (folder / name).unlink(missing_ok=True)
