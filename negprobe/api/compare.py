@@ -21,8 +21,6 @@ from negprobe.runs.comparison_folders import OF_CHECKS, OF_RUNS, save_comparison
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DEFAULT_METRIC = "polarity_changed"
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(ComparisonRecord):

@@ -38,8 +38,9 @@ def compare(
 ) -> None:
     """Rank checks or overlay runs, and test their differences on the sentences that they share."""
     from negprobe.analysis.gates import Threshold
-    from negprobe.api.compare import DEFAULT_METRIC, Ranking
+    from negprobe.api.compare import Ranking
     from negprobe.reporting.ranking_summary import plain_ranking
+    from negprobe.runs.comparison import default_metric
     from negprobe.runs.gating import comparison_breaches
 
     result = negprobe.compare(runs, metric=metric, fail_under=fail_under, labels=labels)
@@ -52,7 +53,7 @@ def compare(
         definitions = [run.definitions for run in result.runs]
         thresholds = [Threshold.parse(text, definitions) for text in fail_over or []]
         print(printable(repr(result)))
-        _print_disagreements(result, metric or DEFAULT_METRIC, show)
+        _print_disagreements(result, metric or default_metric(result.runs), show)
         breaches = comparison_breaches(result, thresholds)
     print(printable(f"\nFiles: {result.save(out)}"))
     fail_on(breaches)

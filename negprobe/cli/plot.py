@@ -37,13 +37,13 @@ def plot(
     from negprobe.drawing import save_figure
     from negprobe.reporting.figures import make_checks_figure, make_figure
     from negprobe.reporting.series import View
-    from negprobe.runs.storage import FIGURE_FORMATS, FIGURE_METRICS
+    from negprobe.runs.storage import FIGURE_FORMATS, figure_metrics
 
     if signed and by not in (None, "direction"):
         raise NegprobeError("--signed is --by direction; give only one of them")
     by = "direction" if signed else by
     loaded, checks = open_results(runs, labels)
-    metrics = metric or (["phenomena"] if checks else FIGURE_METRICS)
+    metrics = metric or (["phenomena"] if checks else figure_metrics(loaded))
     if out and out.suffix.lower() in {".png", ".pdf", ".svg", ".jpg", ".jpeg"}:
         if metric and len(metric) > 1:
             raise NegprobeError(f"{out} can hold one metric; give --out a folder")

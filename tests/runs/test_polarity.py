@@ -250,6 +250,8 @@ def test_a_run_without_polarity_is_saved_shown_and_compared(judge, cli):
     assert json.loads(Path("plain/run.json").read_bytes())["settings"]["detector"] is None
     assert negprobe.load("plain").noise_floor.metric.unique().tolist() == ["affected"]
     assert "Translations affected" in cli("report judged plain").out
+    assert cli("plot plain").out.split() == ["plain/affected.png", "plain/affected.pdf"]
+    assert cli("compare judged plain").status == 0
     comparison = negprobe.compare(["judged", "plain"])
     assert comparison.differences.metric.tolist() == ["affected"]
     assert any("judge (" in warning for warning in comparison.warnings)
