@@ -26,7 +26,7 @@ def holds_training(out: Path, recipe: Recipe) -> bool:
             if out.exists() and (not out.is_dir() or any(out.iterdir())):
                 raise NegprobeError(f"{out} is not empty and holds no training; give another --out")
             return False
-        old = json.loads((out / _RECIPE).read_bytes())
+    old = read_recipe(out)
     for key, value in recipe.items():
         if old.get(key) != value:
             raise NegprobeError(
@@ -62,6 +62,12 @@ def locked(out: Path) -> Iterator[None]:
             yield
     except Timeout as error:
         raise NegprobeError(f"another process is training in {out}; wait for it") from error
+
+
+def read_recipe(out: Path) -> Recipe:
+    """Give the recipe of the training in `out`, which is empty if there is none."""
+    with _using(out):
+        return dict(json.loads((out / _RECIPE).read_bytes())) if (out / _RECIPE).exists() else {}
 
 
 def write_recipe(folder: Path, recipe: Recipe) -> None:

@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from negprobe.errors import NegprobeError, unknown
+from negprobe.errors import NegprobeError, unknown, warn
 from negprobe.languages import UNSPACED, Pair
 from negprobe.reading.parallel import ParallelText
-from negprobe.translators.model_files import FACTS_FILE
+from negprobe.training.base import BaseModel
+from negprobe.translators.model_files import FACTS_FILE, training_facts
 from negprobe.translators.options import DEVICES, require_positive
-from negprobe.workfolder import Recipe, write_json
+from negprobe.workfolder import Recipe, read_recipe, write_json
 
 BACKENDS = ("marian", "sockeye", "sockeye2")
+FINE_TUNING = "fine-tuning"
+"""The preset that --init uses."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,17 @@ class TrainingSettings:
     preprocess: str | None = None
     sockeye_python: str | None = None
     timeout: float | None = None
+    base: BaseModel | None = None
+    updates: int | None = None
+    learning_rate: float | None = None
+    prefix: str | None = None
+    target_preprocess: str | None = None
 
     def __post_init__(self) -> None:
         require_positive("--minutes", self.minutes)
         require_positive("--epochs", self.epochs)
+        require_positive("--updates", self.updates)
+        require_positive("--learning-rate", self.learning_rate)
         require_positive("--timeout", self.timeout)
         if self.backend not in BACKENDS:
             raise unknown("training back end", self.backend, BACKENDS)
@@ -43,9 +53,21 @@ class TrainingSettings:
             raise unknown("device", self.device, DEVICES)
         if not 0 <= self.seed < 2**31:
             raise NegprobeError(f"--seed is {self.seed}; give a number from 0 to {2**31 - 1}")
-        if self.backend == "marian" and (self.preprocess or self.sockeye_python or self.timeout):
+        for_sockeye = [self.preprocess, self.target_preprocess, self.sockeye_python, self.timeout]
+        if self.backend == "marian" and any(for_sockeye):
             raise NegprobeError(
-                "--preprocess, --sockeye-python and --timeout are for Sockeye; check --backend"
+                "--preprocess, --target-preprocess, --sockeye-python and --timeout are for "
+                "Sockeye; check --backend or --init"
+            )
+        if self.base is None and (self.prefix or self.target_preprocess):
+            raise NegprobeError(
+                "--prefix and --target-preprocess describe the model of --init; give one"
+            )
+        if self.base is None and self.preset == FINE_TUNING:
+            raise NegprobeError(f"the preset {FINE_TUNING} needs a model; give --init instead")
+        if self.updates and (self.epochs or self.minutes):
+            raise NegprobeError(
+                "--updates sets the length of the training; drop it, or --epochs and --minutes"
             )
 
     @property
@@ -65,19 +87,47 @@ def read_preset(file: Path, name: str) -> dict[str, Any]:
     return dict(presets[name])
 
 
+def choose_preset(file: Path, settings: TrainingSettings) -> dict[str, Any]:
+    """Give the preset's values or, for a folder that was begun with other ones, those.
+
+    A preset may change between releases, and a training can only go on as it began.
+    """
+    current, recipe = read_preset(file, settings.preset), read_recipe(settings.out)
+    begun = recipe.get("preset", current)
+    if begun == current or recipe.get("backend") != settings.backend:
+        return current
+    # Where a recipe doesn't name its preset, the values may show that it is another one.
+    presets = tomllib.loads(file.read_text(encoding="utf-8"))
+    name = recipe.get("preset_name") or next((n for n in presets if presets[n] == begun), None)
+    if name not in {None, settings.preset} or (settings.base and "init" not in recipe):
+        return current
+    warn(f"{settings.out} goes on with the settings that it began with, not the preset's of today")
+    return dict(begun)
+
+
 def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
     return {
         "backend": settings.backend,
         "pair": str(settings.pair),
+        "init": settings.base and settings.base.identity,
         "seed": settings.seed,
         "preset": preset,
         "split": list(settings.sizes),
+        "learning-rate": settings.learning_rate,
     }
 
 
-def write_facts(folder: Path, pair: Pair, lengths: Counter[int], **more: str) -> None:
+def write_facts(
+    folder: Path, settings: TrainingSettings, lengths: Counter[int], **more: str | None
+) -> None:
     """Write negprobe.json. `lengths` counts the training sources by their number of words."""
     totals = itertools.accumulate(lengths[words] for words in range(max(lengths) + 1))
     usual = next(words for words, total in enumerate(totals) if total > 0.99 * lengths.total())
-    facts = {"pair": str(pair), "usual_words": None if pair.source in UNSPACED else usual}
-    write_json(folder / FACTS_FILE, {**facts, **more})
+    words: int | None = None if settings.pair.source in UNSPACED else usual
+    if base := settings.base:
+        # A model still knows the long sentences of its first training, if their length is known.
+        earlier = training_facts(base.folder, base.name).get("usual_words")
+        words = max(usual, earlier) if earlier else None
+    facts = {"pair": str(settings.pair), "usual_words": words}
+    given = {name: value for name, value in more.items() if value is not None}
+    write_json(folder / FACTS_FILE, facts | given)

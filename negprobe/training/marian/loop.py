@@ -8,29 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from transformers import MarianMTModel, MarianTokenizer
+from transformers import MarianMTModel
 
 from negprobe.checkpoints import State, load_checkpoint, save_checkpoint
-from negprobe.errors import warn
+from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
-from negprobe.training.marian.model import MAX_POSITIONS, Preset, export_network
-from negprobe.training.marian.optimizers import build_optimizers
+from negprobe.training.marian.model import Schedule, export_network
+from negprobe.training.marian.optimizers import build_adamw, build_optimizers
+from negprobe.translators.huggingface.families import Plain
 
 Encoded = tuple[list[int], list[int]]
 
+# Guessing among a million tokens has a loss of 14.
+_DIVERGED_LOSS = 100
 
-def encode(examples: Sequence[Example], tokenizer: MarianTokenizer) -> list[Encoded]:
+
+def encode(examples: Sequence[Example], codec: Plain, positions: int) -> list[Encoded]:
     """Turn into token ids the examples that fit the model's positions."""
-    end = [tokenizer.eos_token_id]
-    # The vocabulary's ids are SentencePiece's own, which is far faster than the tokenizer.
-    sources = tokenizer.spm_source.encode([example.source for example in examples])
-    targets = tokenizer.spm_target.encode([example.target for example in examples])
-    return [
-        (source + end, target + end)
-        for source, target in zip(sources, targets, strict=True)
-        if max(len(source), len(target)) < MAX_POSITIONS
-    ]
+    encoded = ((codec.source_ids(source), codec.target_ids(target)) for source, target in examples)
+    return [example for example in encoded if _longer_side(example) <= positions]
 
 
 @dataclass(frozen=True)
@@ -38,18 +35,25 @@ class Trainer:
     network: MarianMTModel
     train: Sequence[Encoded]
     validation: Sequence[Encoded]
-    preset: Preset
+    preset: Schedule
     minutes: float | None
     seed: int
+    updates: int | None = None
+    is_fine_tuning: bool = False
 
     def fit(self, checkpoint: Path, out: Path, progress: Progress) -> State:
-        """Train until the epochs or the minutes run out, keeping the best network in `out`."""
-        optimizers = build_optimizers(self.network, self.preset.weight_decay)
+        """Train until the epochs or the minutes run out, keeping the best network in `out`.
+
+        With `updates`, it trains for exactly so many and keeps the last network.
+        """
+        build = build_adamw if self.is_fine_tuning else build_optimizers
+        optimizers = build(self.network, self.preset.weight_decay)
         state = State()
         if checkpoint.exists():
             state = load_checkpoint(checkpoint, self.network, optimizers)
             if self._share_done(state) >= 1:
-                warn(f"the training in {out} is finished; raise --minutes or --epochs to go on")
+                limits = "--updates" if self.updates else "--minutes or --epochs"
+                warn(f"the training in {out} is finished; raise {limits} to go on")
             else:
                 warn(f"resuming at update {state.step:,}, after {state.seconds / 60:.1f} minutes")
         started = time.monotonic() - state.seconds
@@ -71,6 +75,8 @@ class Trainer:
         return state
 
     def _share_done(self, state: State) -> float:
+        if self.updates:
+            return state.step / self.updates
         by_time = state.seconds / (60 * self.minutes) if self.minutes else 0
         return max(state.epochs / self.preset.epochs, by_time)
 
@@ -85,9 +91,11 @@ class Trainer:
         self.network.train()
         device = self.network.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            logits, targets = _predict(self.network, examples)
+            logits, targets = _predict(self.network, examples, self.is_fine_tuning)
         gradient = loss_gradient(logits.detach(), targets, self.preset.label_smoothing)
         torch.autograd.backward(logits, gradient)
+        # Marian starts decoding from the zero vector of <pad>, and CTranslate2 relies on that.
+        self.network.lm_head.weight.grad[self.network.config.pad_token_id] = 0
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for optimizer in optimizers:
             for settings in optimizer.param_groups:
@@ -96,44 +104,63 @@ class Trainer:
             optimizer.zero_grad()
 
     @torch.no_grad()
-    def _validate(self, state: State, out: Path) -> None:
+    def validation_loss(self) -> float:
+        """Give the cross-entropy for each target token, without label smoothing."""
         self.network.eval()
         loss, tokens = 0.0, 0
         for examples in _group(self.validation, self.preset.batch_tokens, "validation"):
-            logits, targets = _predict(self.network, examples)
+            logits, targets = _predict(self.network, examples, self.is_fine_tuning)
             loss += torch.nn.functional.cross_entropy(logits, targets, reduction="sum").item()
             tokens += len(targets)
-        perplexity = math.exp(loss / tokens)
-        if perplexity < state.best_perplexity:
-            export_network(self.network, out)
+        return loss / tokens
+
+    def _validate(self, state: State, out: Path) -> None:
+        loss = self.validation_loss()
+        if not loss < _DIVERGED_LOSS:
+            raise NegprobeError(
+                f"the training diverged by update {state.step:,}; "
+                "give a lower --learning-rate and another --out"
+            )
+        perplexity = math.exp(loss)
+        if self.updates or perplexity < state.best_perplexity:
+            export_network(self.network, out, self.is_fine_tuning)
         state.validations.append(
             {"step": state.step, "seconds": state.seconds, "perplexity": perplexity}
         )
 
 
 def _predict(
-    network: MarianMTModel, examples: Sequence[Encoded]
+    network: MarianMTModel, examples: Sequence[Encoded], with_pad: bool
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Give the logits for each real target token, and those tokens.
 
-    <pad> is left out of the output layer, so it gets no gradient and its embedding stays at
-    zero: Marian starts decoding from a zero vector, and CTranslate2's converter relies on that.
+    With <pad> they are transformers' own logits. A new network, whose last token it is, is trained
+    without it, as Marian itself does.
     """
-    pad = network.config.pad_token_id
-    source, target = (_padded(side, pad, network.device) for side in zip(*examples, strict=True))
+    sources, targets = zip(*examples, strict=True)
+    source, source_mask = _padded(sources, network.device)
+    target, real = _padded(targets, network.device)
     states = network.model(
         input_ids=source,
-        attention_mask=source != pad,
+        attention_mask=source_mask,
         decoder_input_ids=network.prepare_decoder_input_ids_from_labels(target),
         use_cache=False,
-    ).last_hidden_state
-    real = target != pad
-    return torch.nn.functional.linear(states[real], network.lm_head.weight[:-1]), target[real]
+    ).last_hidden_state[real]
+    weight, bias = network.lm_head.weight, network.final_logits_bias[0]
+    if with_pad:
+        return torch.nn.functional.linear(states, weight, bias), target[real]
+    return torch.nn.functional.linear(states, weight[:-1]), target[real]
 
 
-def _padded(rows: Sequence[list[int]], pad: int, device: torch.device) -> torch.Tensor:
+def _padded(rows: Sequence[list[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """Give the rows at one width, and where their tokens are real.
+
+    The filling is 0 and not <pad>, which has two numbers in a model with two vocabularies.
+    """
+    lengths = torch.tensor(list(map(len, rows)), device=device)
     width = max(map(len, rows))
-    return torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=device)
+    ids = torch.tensor([row + [0] * (width - len(row)) for row in rows], device=device)
+    return ids, torch.arange(width, device=device) < lengths[:, None]
 
 
 def loss_gradient(logits: torch.Tensor, targets: torch.Tensor, smoothing: float) -> torch.Tensor:

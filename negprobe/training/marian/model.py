@@ -20,8 +20,21 @@ MAX_POSITIONS = 256
 
 
 @dataclass(frozen=True)
-class Preset:
-    """A table of presets.toml: the size of a model and the settings of its optimisers."""
+class Schedule:
+    """How a network is trained, whatever its size."""
+
+    label_smoothing: float
+    learning_rate: float
+    weight_decay: float
+    warmup_steps: int
+    batch_tokens: int
+    epochs: int
+    checkpoint_steps: int
+
+
+@dataclass(frozen=True)
+class Preset(Schedule):
+    """A table of presets.toml: the size of a new model, and how it is trained."""
 
     vocabulary: int
     character_coverage: float
@@ -31,13 +44,6 @@ class Preset:
     encoder_layers: int
     decoder_layers: int
     dropout: float
-    label_smoothing: float
-    learning_rate: float
-    weight_decay: float
-    warmup_steps: int
-    batch_tokens: int
-    epochs: int
-    checkpoint_steps: int
 
 
 def train_vocabulary(examples: Sequence[Example], pair: Pair, preset: Preset, out: Path) -> None:
@@ -96,11 +102,14 @@ def build_network(vocabulary: int, preset: Preset) -> MarianMTModel:
     return network
 
 
-def export_network(network: MarianMTModel, out: Path) -> None:
-    """Write weights and configuration into `out`, in float16 to halve their size."""
+def export_network(network: MarianMTModel, out: Path, is_fine_tuned: bool) -> None:
+    """Write a new network and its configuration into `out`, in float16 to halve the size.
+
+    A fine-tuned one keeps its base's configuration, and float32, since its changes are small.
+    """
     with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch, quiet_transformers():
-        copy.deepcopy(network).half().save_pretrained(scratch)
+        (network if is_fine_tuned else copy.deepcopy(network).half()).save_pretrained(scratch)
         # safetensors makes its files private to their owner.
         shutil.copymode(Path(scratch, "config.json"), Path(scratch, "model.safetensors"))
-        for file in Path(scratch).iterdir():
+        for file in Path(scratch).glob("model.safetensors" if is_fine_tuned else "*"):
             file.replace(out / file.name)

@@ -27,6 +27,12 @@ def build_optimizers(network: MarianMTModel, weight_decay: float) -> list[torch.
     ]
 
 
+def build_adamw(network: MarianMTModel, weight_decay: float) -> list[torch.optim.Optimizer]:
+    """Published checkpoints were trained with Adam, and their usual learning rates are for it."""
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    return [torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)]
+
+
 class Muon(torch.optim.Optimizer):
     """Nesterov momentum, orthogonalised (Jordan et al. 2024), at the step size of AdamW.
 

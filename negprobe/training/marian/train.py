@@ -2,155 +2,158 @@
 
 import hashlib
 import json
-import math
-import shlex
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
-from transformers import MarianTokenizer
+from transformers import MarianMTModel, MarianTokenizer
 
-from negprobe import defaults, workfolder
-from negprobe.api.evaluate import Evaluation, evaluate
-from negprobe.checkpoints import State
+from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import write_text
 from negprobe.protocols import Progress, silent
+from negprobe.training.card import write_card
+from negprobe.training.marian.finetuning import copy_setup, load_base
 from negprobe.training.marian.loop import Trainer, encode
-from negprobe.training.marian.model import MAX_POSITIONS, Preset, build_network, train_vocabulary
-from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
-from negprobe.training.splitting import Split, split_examples
+from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
+from negprobe.training.result import Training, evenly_spaced, score_model
+from negprobe.training.settings import TrainingSettings, choose_preset, make_recipe, write_facts
+from negprobe.training.splitting import PARTS, Split, split_examples
+from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
+from negprobe.translators.huggingface.families import Marian, Plain
 from negprobe.translators.model_files import weights_hash
+from negprobe.translators.options import ModelOptions
 
 MAX_TEST_PAIRS = 10_000
+# A fine-tuning is short, and its validation and two tests must not outlast it.
+MAX_FINE_TUNING_HELD_OUT = 1_000
 _PRESETS = Path(__file__).with_name("presets.toml")
 _CHECKPOINT = "training/checkpoint.safetensors"
 
 
-def train_marian(
-    settings: TrainingSettings, progress: Progress = silent
-) -> tuple[State, Evaluation]:
+def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Training:
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
-    preset = Preset(**read_preset(_PRESETS, settings.preset))
+    preset, base = choose_preset(_PRESETS, settings), settings.base
     device = choose_device(settings.device)
+    workfolder.holds_training(settings.out, make_recipe(settings, preset))
+    loaded = load_base(base, settings.pair, settings.prefix) if base else None
+    progress("Reading", 0, 1)
     split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
     if not split.test:
         raise NegprobeError("--split leaves no pair for the final test; make its parts smaller")
     progress("Preparing the vocabulary", 0, 1)
-    _prepare_folder(settings, preset, split)
+    if loaded:
+        trainer = make_trainer(loaded.network, loaded.codec, preset, split, settings)
+        # An empty prefix says that a model with language tokens is given none.
+        _prepare_folder(settings, preset, split, loaded.codec.prefix or settings.prefix)
+    else:
+        _prepare_folder(settings, preset, split, None)
+        trainer = make_trainer(*_new_model(settings, preset), preset, split, settings)
 
-    tokenizer = MarianTokenizer.from_pretrained(settings.out)
-    train, validation = encode(split.train, tokenizer), encode(split.validation, tokenizer)
-    if not train or not validation:
-        raise NegprobeError(
-            f"too few pairs are under {MAX_POSITIONS} tokens; give one sentence a line"
-        )
-    if left_out := len(split.train) - len(train):
-        warn(f"{left_out:,} training pairs of {MAX_POSITIONS} tokens or more are left out")
-    torch.manual_seed(settings.seed)
     remedy = "free some or add --device cpu, and the same command resumes at the last checkpoint"
     with workfolder.locked(settings.out), explaining_full_gpu("training", remedy):
-        state = Trainer(
-            build_network(len(tokenizer), preset).to(device),
-            train,
-            validation,
-            replace(preset, epochs=settings.epochs or preset.epochs),
-            settings.minutes,
-            settings.seed,
-        ).fit(settings.out / _CHECKPOINT, settings.out, progress)
-    # CTranslate2 can't use the GPU memory that torch keeps for reuse.
+        trainer.network.to(device)
+        state = trainer.fit(settings.out / _CHECKPOINT, settings.out, progress)
+    # CTranslate2 can't use the GPU memory that torch holds, or keeps for reuse.
+    trainer.network.cpu()
     torch.cuda.empty_cache()
 
-    # The exported files are scored, through the code that a run loads them with.
-    stride = math.ceil(len(split.test) / MAX_TEST_PAIRS)
-    sources, references = zip(*split.test[::stride], strict=True)
-    evaluation = evaluate(
-        sources,
-        references,
-        pair=str(settings.pair),
-        model=settings.out,
-        device=settings.device,
-        progress=progress,
+    test = evenly_spaced(split.test, MAX_FINE_TUNING_HELD_OUT if base else MAX_TEST_PAIRS)
+    prefix = settings.prefix
+    training = Training(
+        settings.out,
+        state.step,
+        state.epochs,
+        state.seconds / 60,
+        state.validations[-1]["perplexity"] if settings.updates else state.best_perplexity,
+        score_model(test, settings, progress, model=settings.out, prefix=prefix),
+        score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
     )
-    _write_card(settings, preset, split, state, evaluation)
-    return state, evaluation
+    pairs = {part: len(getattr(split, part)) for part in PARTS}
+    write_card(settings, training, _description(trainer, settings), pairs)
+    return training
 
 
-def _prepare_folder(settings: TrainingSettings, preset: Preset, split: Split) -> None:
+def make_trainer(
+    network: MarianMTModel,
+    codec: Plain,
+    preset: dict[str, Any],
+    split: Split,
+    settings: TrainingSettings,
+) -> Trainer:
+    is_fine_tuning, positions = settings.base is not None, network.config.max_position_embeddings
+    most = MAX_FINE_TUNING_HELD_OUT if is_fine_tuning else len(split.validation)
+    train = encode(split.train, codec, positions)
+    validation = encode(evenly_spaced(split.validation, most), codec, positions)
+    if not train or not validation:
+        raise NegprobeError(f"too few pairs are under {positions} tokens; give one sentence a line")
+    if left_out := len(split.train) - len(train):
+        warn(f"{left_out:,} training pairs of {positions} tokens or more are left out")
+    schedule = _fine_tuning(preset, network) if is_fine_tuning else Preset(**preset)
+    schedule = replace(
+        schedule,
+        epochs=settings.epochs or schedule.epochs,
+        learning_rate=settings.learning_rate or schedule.learning_rate,
+    )
+    return Trainer(
+        network,
+        train,
+        validation,
+        schedule,
+        settings.minutes,
+        settings.seed,
+        settings.updates,
+        is_fine_tuning,
+    )
+
+
+def _fine_tuning(preset: dict[str, Any], network: MarianMTModel) -> Schedule:
+    values = dict(preset)
+    values["learning_rate"] *= (
+        min(1, values.pop("learning_rate_width") / network.config.d_model) ** 2
+    )
+    return Schedule(**values)
+
+
+def _new_model(settings: TrainingSettings, preset: dict[str, Any]) -> tuple[MarianMTModel, Plain]:
+    tokenizer = MarianTokenizer.from_pretrained(settings.out)
+    torch.manual_seed(settings.seed)
+    network = build_network(len(tokenizer), Preset(**preset))
+    spec = make_spec(settings.out.name, settings.out, settings.pair, ModelOptions(prefix=""))
+    return network, Marian(spec, tokenizer, network)
+
+
+def _prepare_folder(
+    settings: TrainingSettings, preset: dict[str, Any], split: Split, prefix: str | None
+) -> None:
     """Give a new folder its vocabulary and held-out sets, or check that an old one matches."""
-    recipe = make_recipe(settings, asdict(preset))
+    recipe = make_recipe(settings, preset) | {"prefix": prefix}
     recipe["input"] = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
     if workfolder.holds_training(settings.out, recipe):
         return
     with workfolder.new_folder(settings.out) as scratch:
-        train_vocabulary(split.train, settings.pair, preset, scratch)
+        if settings.base:
+            copy_setup(settings.base, scratch)
+        else:
+            train_vocabulary(split.train, settings.pair, Preset(**preset), scratch)
         for name, part in [("validation", split.validation), ("test", split.test)]:
             lines = "".join(f"{source}\t{target}\n" for source, target in part)
             write_text(scratch / "training" / f"{name}.tsv", lines)
         lengths = Counter(len(example.source.split()) for example in split.train)
-        write_facts(scratch, settings.pair, lengths)
-        workfolder.write_recipe(scratch, recipe)
+        write_facts(scratch, settings, lengths, prefix=prefix)
+        workfolder.write_recipe(scratch, recipe | {"preset_name": settings.preset})
 
 
-def _write_card(
-    settings: TrainingSettings, preset: Preset, split: Split, state: State, quality: Evaluation
-) -> None:
-    write_text(
-        settings.out / "README.md",
-        f"""\
----
-language: ["{settings.pair.source}", "{settings.pair.target}"]
-pipeline_tag: translation
-library_name: transformers
----
-
-# Marian {settings.pair}
-
-{preset.encoder_layers} encoder and {preset.decoder_layers} decoder layers, width {preset.width}, \
-feed-forward {preset.feed_forward}, and a joint SentencePiece vocabulary.
-The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in float16; load them as float32.
-
-## Training
-
-    {_command(settings)}
-
-{len(split.train):,} pairs for training, {len(split.validation):,} for validation and \
-{len(split.test):,} for test.
-{state.step:,} updates ({state.epochs:.1f} epochs) in {state.seconds / 60:.1f} minutes; \
-best validation perplexity {state.best_perplexity:.2f}.
-
-## Held-out scores
-
-On {quality.lines:,} test pairs, in float32 with beam {defaults.BEAM}:
-
-| Measure | Score | sacreBLEU signature |
-|---|---|---|
-| chrF | {quality.chrf:.1f} | `{_cell(quality.chrf_signature)}` |
-| BLEU | {quality.bleu:.1f} | `{_cell(quality.bleu_signature)}` |
-""",
+def _description(trainer: Trainer, settings: TrainingSettings) -> str:
+    config = trainer.network.config
+    vocabulary = "its base's" if settings.base else "a joint SentencePiece"
+    stored = "float32" if settings.base else "float16; load them as float32"
+    return (
+        f"{config.encoder_layers} encoder and {config.decoder_layers} decoder layers, width "
+        f"{config.d_model}, feed-forward {config.encoder_ffn_dim}, and {vocabulary} vocabulary.\n"
+        f"The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in {stored}.\n"
+        f"The learning rate was {trainer.preset.learning_rate:.2g} at its peak."
     )
-
-
-def _command(settings: TrainingSettings) -> str:
-    """Spell the command out with bare file names, since a card is shared and paths are private."""
-    files = [file.name for file in settings.text.files]
-    flags = {
-        "pair": settings.pair,
-        "backend": "marian",
-        **dict(zip(["input"] if len(files) == 1 else ["source", "target"], files, strict=True)),
-        "columns": settings.text.columns,
-        "split": ",".join(map(str, settings.sizes)),
-        "out": settings.out.resolve().name,
-        "preset": settings.preset,
-        "minutes": settings.minutes and f"{settings.minutes:g}",
-        "epochs": settings.epochs,
-        "seed": settings.seed,
-    }
-    given = [f"--{flag} {shlex.quote(str(value))}" for flag, value in flags.items() if value]
-    return " ".join(["negprobe train", *given])
-
-
-def _cell(text: str) -> str:
-    return text.replace("|", r"\|")

@@ -83,7 +83,7 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
             name = f"preprocess.{preprocessing.kind}"
             (scratch / name).write_bytes(preprocessing.file(settings.out).read_bytes())
             preprocessing = replace(preprocessing, argument=name)
-        write_facts(scratch, settings.pair, lengths, preprocess=str(preprocessing))
+        write_facts(scratch, settings, lengths, preprocess=str(preprocessing))
         workfolder.write_recipe(scratch, recipe | {"input": digest.hexdigest()})
 
 

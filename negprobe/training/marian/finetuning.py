@@ -1,0 +1,46 @@
+"""Taking over a Marian checkpoint: its network, its tokenizer and its settings."""
+
+import json
+import shutil
+from pathlib import Path
+
+from negprobe.errors import NegprobeError
+from negprobe.files import write_text
+from negprobe.languages import Pair
+from negprobe.training.base import BaseModel
+from negprobe.translators.backends import make_spec
+from negprobe.translators.catalogue import catalogue
+from negprobe.translators.huggingface.transformers import TransformersTranslator
+from negprobe.translators.model_files import read_json, tokenizer_files
+from negprobe.translators.options import ModelOptions
+
+
+def load_base(base: BaseModel, pair: Pair, prefix: str | None) -> TransformersTranslator:
+    """Load the model as a run does, in float32, so that it is trained on a run's own tokens."""
+    _require_languages(base, pair)
+    options = ModelOptions(device="cpu", prefix=prefix)
+    return TransformersTranslator(make_spec(base.name, base.folder, pair, options), True)
+
+
+def copy_setup(base: BaseModel, out: Path) -> None:
+    """Give `out` the tokenizer, the configuration and the generation settings of the base."""
+    for file in [*tokenizer_files(base.folder), *base.folder.glob("generation_config.json")]:
+        shutil.copyfile(file, out / file.name)
+    config = read_json(base.folder / "config.json", base.name)
+    config.pop("_name_or_path", None)
+    config |= {key: "float32" for key in ["dtype", "torch_dtype"] if key in config}
+    write_text(out / "config.json", json.dumps(config, indent=2) + "\n")
+
+
+def _require_languages(base: BaseModel, pair: Pair) -> None:
+    """Compare the pair with the tokenizer's. That may name a group such as ROMANCE, or nothing."""
+    file = base.folder / "tokenizer_config.json"
+    config = read_json(file, base.name) if file.exists() else {}
+    two_letters = {code[:3]: language for language, code in catalogue().nllb_codes.items()}
+    named = [str(config.get(key)) for key in ["source_lang", "target_lang"]]
+    for name, wanted in zip(named, [pair.source, pair.target], strict=True):
+        language = two_letters.get(name, name)
+        if len(language) == len(wanted) == 2 and language != wanted:
+            raise NegprobeError(
+                f"the model {base.name!r} translates {'-'.join(named)}, not {pair}; check --pair"
+            )

@@ -1,0 +1,76 @@
+"""What a training gives: the model's folder, and how well the model in it translates."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Unpack
+
+from negprobe.api.evaluate import Evaluation, evaluate
+from negprobe.protocols import Progress
+from negprobe.reading.parallel import Example
+from negprobe.training.settings import TrainingSettings
+from negprobe.translators.options import ModelKeywords
+
+SEEN_BY_BASE = "The base model may have been trained on these pairs, which would favour it."
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """A finished training. It stands for its folder, so it can be given as `model` or `init`."""
+
+    folder: Path
+    updates: int
+    epochs: float
+    minutes: float
+    perplexity: float
+    """The validation perplexity of the weights that were kept."""
+    scores: Evaluation | None
+    """The scores on the test pairs. None if the split leaves none."""
+    base_scores: Evaluation | None = None
+    """The scores of the model of `init` on the same pairs."""
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.folder)
+
+    def __repr__(self) -> str:
+        lines = [f"Validation perplexity {self.perplexity:.2f}, after {self.updates:,} updates"]
+        if self.scores:
+            lines.append(f"On {self.scores.lines:,} test pairs:")
+            lines.extend(_score_lines(self.scores, self.base_scores))
+        return "\n".join([*lines, f"Model and card: {self.folder}"])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+def _score_lines(scores: Evaluation, base: Evaluation | None) -> list[str]:
+    if base is None:
+        return [
+            f"BLEU  {scores.bleu:6.1f}  {scores.bleu_signature}",
+            f"chrF  {scores.chrf:6.1f}  {scores.chrf_signature}",
+        ]
+    return [
+        "      before   after",
+        f"BLEU  {base.bleu:6.1f}  {scores.bleu:6.1f}  {scores.bleu_signature}",
+        f"chrF  {base.chrf:6.1f}  {scores.chrf:6.1f}  {scores.chrf_signature}",
+        SEEN_BY_BASE,
+    ]
+
+
+def evenly_spaced(examples: Sequence[Example], most: int) -> Sequence[Example]:
+    return examples[:: math.ceil(len(examples) / most) or 1]
+
+
+def score_model(
+    examples: Sequence[Example],
+    settings: TrainingSettings,
+    progress: Progress,
+    **model: Unpack[ModelKeywords],
+) -> Evaluation:
+    """Score a model's files, through the code that a run loads them with."""
+    sources, references = zip(*examples, strict=True)
+    model["device"] = settings.device
+    return evaluate(sources, references, pair=str(settings.pair), progress=progress, **model)
