@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from negprobe.api.run import perturb, run
     from negprobe.api.table import table
     from negprobe.api.translate import translate
+    from negprobe.training.train import train
 
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
 # It is in the module of its own name under `api`, unless it is listed here.
@@ -52,6 +53,7 @@ __all__ = [
     "run",
     "scope",
     "table",
+    "train",
     "translate",
 ]
 
@@ -59,6 +61,8 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name == "scope":
         return importlib.import_module("negprobe.scope")
+    if name == "train":
+        return importlib.import_module("negprobe.training.train").train
     if name not in __all__:
         raise AttributeError(f"module 'negprobe' has no attribute {name!r}")
     return getattr(importlib.import_module(f"negprobe.api.{_MODULES.get(name, name)}"), name)
