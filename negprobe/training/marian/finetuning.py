@@ -19,7 +19,12 @@ def load_base(base: BaseModel, pair: Pair, prefix: str | None) -> TransformersTr
     """Load the model as a run does, in float32, so that it is trained on a run's own tokens."""
     _require_languages(base, pair)
     options = ModelOptions(device="cpu", prefix=prefix)
-    return TransformersTranslator(make_spec(base.name, base.folder, pair, options), True)
+    spec = make_spec(base.name, base.folder, pair, options)
+    loaded = TransformersTranslator(spec, is_reference=True)
+    # The position signal is never saved, so it must not be trained.
+    for stack in [loaded.network.get_encoder(), loaded.network.get_decoder()]:
+        stack.embed_positions.requires_grad_(False)
+    return loaded
 
 
 def copy_setup(base: BaseModel, out: Path) -> None:
