@@ -137,7 +137,8 @@ def finds_model(options: ModelOptions) -> bool:
 
 def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> Translator:
     """Load a folder with the back end that the user chose, or else with the one that suits it."""
-    trained_for = training_facts(folder, name).get("pair", str(pair))
+    facts = training_facts(folder, name)
+    trained_for = facts.get("pair", str(pair))
     if trained_for != str(pair):
         raise NegprobeError(
             f"the model {name!r} was trained for {trained_for}, not {pair}; check --pair"
@@ -154,6 +155,9 @@ def load_folder(name: str, folder: Path, pair: Pair, options: ModelOptions) -> T
             raise NegprobeError(f"the model {name!r} is no {backend} model; drop --backend")
         options.refuse_unused(SOCKEYE if backend == "sockeye" else HUGGING_FACE)
     spec = make_spec(name, folder, pair, options)
+    if spec.prefix is None:
+        # A fine-tuned model goes on being told its task as it was in training.
+        spec = replace(spec, prefix=facts.get("prefix"))
     if backend != "auto":
         return load_backend(backend)(spec)
     # Loading transformers takes seconds, so that is left until it is needed.

@@ -244,6 +244,10 @@ class ModelOptions(_Fields):  # type: ignore[misc]
     """
 
     def __init__(self, *, encoding: str | None = None, **keywords: Unpack[ModelKeywords]) -> None:
+        model = keywords.get("model")
+        if isinstance(model, os.PathLike):
+            # The result of a training stands for its folder, but `str` would give its scores.
+            keywords["model"] = Path(model)
         super().__init__(encoding=encoding, **keywords)
         for name, option in OPTIONS.items():
             value = getattr(self, name)

@@ -49,11 +49,9 @@ class SockeyeTranslator:
                 f"the model {spec.name!r} is from Sockeye {model.version}, which Sockeye "
                 f"{VERSIONS[model.generation]} can't read; give --sockeye-python its environment"
             )
-        self._prefix = (spec.prefix or "").split()
-        if not model.source_vocabulary.issuperset(self._prefix):
-            raise NegprobeError(f"the model {spec.name!r} has no token {spec.prefix}; see --prefix")
+        self._prefix = prefix_tokens(spec, model)
         pair = Pair.parse(spec.pair)
-        source, target = _preprocessing(spec, model)
+        source, target = choose_preprocessing(spec, model)
         self._source = load_segmenter(source, pair.source, spec.folder, model.source_vocabulary)
         self._target = load_segmenter(target, pair.target, spec.folder, model.target_vocabulary)
         signed = dict.fromkeys(side.signature(spec.folder) for side in [source, target])
@@ -202,15 +200,30 @@ def _answer(child: Child) -> tuple[str, float]:
     return record["translation"], record["score"]
 
 
-def _preprocessing(spec: ModelSpec, model: SockeyeFolder) -> tuple[Preprocessing, Preprocessing]:
+def prefix_tokens(spec: ModelSpec, model: SockeyeFolder) -> list[str]:
+    tokens = (spec.prefix or "").split()
+    if not model.source_vocabulary.issuperset(tokens):
+        raise NegprobeError(f"the model {spec.name!r} has no token {spec.prefix}; see --prefix")
+    return tokens
+
+
+def _recorded(spec: ModelSpec, key: str) -> Preprocessing | None:
+    if not (value := training_facts(spec.folder, spec.name).get(key)):
+        return None
+    recorded = Preprocessing.parse(value)
+    path = str(spec.folder.absolute() / recorded.argument)
+    return replace(recorded, argument=path) if recorded.has_file else recorded
+
+
+def choose_preprocessing(
+    spec: ModelSpec, model: SockeyeFolder
+) -> tuple[Preprocessing, Preprocessing]:
     """Give each side's preprocessing, as the user names it or as `negprobe train` recorded it."""
     apparent = apparent_kind(model.source_vocabulary)
     if spec.preprocess:
         source = Preprocessing.parse(spec.preprocess)
-    elif recorded := training_facts(spec.folder, spec.name).get("preprocess"):
-        source = Preprocessing.parse(recorded)
-        if source.has_file:
-            source = replace(source, argument=str(spec.folder.absolute() / source.argument))
+    elif recorded := _recorded(spec, "preprocess"):
+        source = recorded
     elif apparent == "words":
         source = Preprocessing("words")
         warn(f"{spec.name} is given plain words; if its training text was not, name --preprocess")
@@ -219,7 +232,10 @@ def _preprocessing(spec: ModelSpec, model: SockeyeFolder) -> tuple[Preprocessing
             f"the Sockeye model {spec.name!r} doesn't record how its text was split into tokens; "
             f"name that with --preprocess (the vocabulary looks like {FORMS[apparent]})"
         )
-    target = Preprocessing.parse(spec.target_preprocess) if spec.target_preprocess else source
+    if spec.target_preprocess:
+        target = Preprocessing.parse(spec.target_preprocess)
+    else:
+        target = _recorded(spec, "target_preprocess") or source
     for flag, named, kind in [
         ("--preprocess", source, apparent),
         ("--target-preprocess", target, apparent_kind(model.target_vocabulary)),
