@@ -1,4 +1,4 @@
-"""python -m benchmarks.streaming --input PAIRS.tsv --pair PAIR [PAIRS ...]
+"""python -m benchmarks.streaming --input PAIRS.tsv --pair PAIR [--preset NAME] [PAIRS ...]
 
 The peak memory and time that negprobe takes to split and segment a corpus for Sockeye. The input
 is repeated, with numbered sources, to each size.
@@ -15,13 +15,16 @@ from negprobe.languages import Pair
 from negprobe.protocols import silent
 from negprobe.reading.parallel import ParallelText
 from negprobe.training.settings import TrainingSettings
-from negprobe.training.sockeye.data import load_preset, prepare_folder
+from negprobe.training.sockeye.data import choose_sides, prepare_folder
+from negprobe.training.sockeye.flags import load_preset
 
 
-def prepare(corpus: Path, pair: Pair, size: int) -> None:
+def prepare(corpus: Path, pair: Pair, preset_name: str, size: int) -> None:
     start = time.perf_counter()
-    settings = TrainingSettings(ParallelText((corpus,), pair), corpus.with_name("model"), "sockeye")
-    prepare_folder(settings, load_preset("trinh2021"), silent)
+    text = ParallelText((corpus,), pair)
+    settings = TrainingSettings(text, corpus.with_name("model"), "sockeye", preset_name)
+    preset = load_preset(settings)
+    prepare_folder(settings, preset, choose_sides(settings, preset), silent)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{size:,} pairs: {peak:.0f} MB at the peak, {time.perf_counter() - start:.0f} s")
 
@@ -30,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--input", type=Path, required=True)
     parser.add_argument("--pair", type=Pair.parse, required=True)
+    parser.add_argument("--preset", default="trinh2021")
     parser.add_argument("sizes", type=int, nargs="*", default=[16_000, 1_600_000])
     arguments = parser.parse_args()
     for size in arguments.sizes:
@@ -43,7 +47,7 @@ def main() -> None:
                     out.write(b"%d %s\n" % (number, line.rstrip()))
             # A process of its own for each size, so that the peak is that size's.
             process = multiprocessing.get_context("spawn").Process(
-                target=prepare, args=[corpus, arguments.pair, size]
+                target=prepare, args=[corpus, arguments.pair, arguments.preset, size]
             )
             process.start()
             process.join()

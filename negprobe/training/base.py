@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from negprobe.errors import NegprobeError
+from negprobe.errors import NegprobeError, warn
 from negprobe.files import remembered_hash, user_path
 from negprobe.languages import Pair
 from negprobe.translators.backends import locate
@@ -21,6 +21,8 @@ from negprobe.translators.model_files import (
 )
 from negprobe.translators.other_toolkits import refuse_argos, refuse_marian
 from negprobe.translators.sockeye.model import WEIGHTS, SockeyeFolder
+
+_USUAL_UNKNOWN = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,20 @@ def find_base(model: str | os.PathLike[str], pair: Pair, out: Path) -> BaseModel
         _require_marian(folder, name)
         backend, weights = "marian", weights_hash(folder)
     public_name = given.resolve().name if is_local else os.fspath(model)
-    return BaseModel(public_name, folder, backend, weights, _licence(given))
+    card = given / "README.md" if is_local or model == "builtin" else _card_on_hub(name)
+    return BaseModel(public_name, folder, backend, weights, card and _licence(card))
+
+
+def require_known(unknown_share: float, most: float, side: str, flags: str) -> None:
+    """Refuse a text that the base can't spell, since it would learn to read or write <unk>."""
+    message = (
+        f"{unknown_share:.0%} of the {side}'s tokens are unknown to the model of --init, "
+        f"whose vocabulary stays as it is; check {flags}"
+    )
+    if unknown_share > most:
+        raise NegprobeError(message)
+    if unknown_share > _USUAL_UNKNOWN:
+        warn(message)
 
 
 def _require_marian(folder: Path, name: str) -> None:
@@ -77,10 +92,19 @@ def _require_marian(folder: Path, name: str) -> None:
         )
 
 
-def _licence(folder: Path) -> str | None:
-    """Read the licence from the header of the folder's model card."""
+def _card_on_hub(name: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
+
+    repository, _, revision = name.partition("@")
+    with suppress(Exception):  # the hub client passes on its HTTP library's exceptions
+        return Path(hf_hub_download(repository, "README.md", revision=revision or None))
+    return None
+
+
+def _licence(card: Path) -> str | None:
+    """Read the licence from the header of a model card."""
     with suppress(OSError, ValueError, TypeError, LookupError, yaml.YAMLError):
-        before, header, _ = (folder / "README.md").read_text("utf-8-sig").split("---", 2)
+        before, header, _ = card.read_text("utf-8-sig").split("---", 2)
         licence = None if before.strip() else yaml.load(header, yaml.BaseLoader)["license"]
         return ", ".join(licence) if isinstance(licence, list) else str(licence or "") or None
     return None

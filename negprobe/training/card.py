@@ -36,9 +36,9 @@ def write_card(
         *([] if settings.text.files else ["The pairs were given in Python, and not in a file."]),
         f"{pairs['train']:,} pairs for training, {pairs['validation']:,} for validation and "
         f"{pairs['test']:,} for test.\n"
-        f"{training.updates:,} updates ({training.epochs:.1f} epochs) in {training.minutes:.1f} "
-        f"minutes. The weights are those of {kept} checkpoint, with validation perplexity "
-        f"{training.perplexity:.2f}.",
+        f"{training.updates:,} updates ({round(training.epochs, 1):g} epochs) in "
+        f"{training.minutes:.1f} minutes. The weights are those of {kept} checkpoint, with "
+        f"validation perplexity {training.perplexity:.2f}.",
         *_scores(training),
     ]
     write_text(settings.out / "README.md", "\n\n".join(sections) + "\n")

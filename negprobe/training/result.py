@@ -40,6 +40,7 @@ class Training:
         if self.scores:
             lines.append(f"On {self.scores.lines:,} test pairs:")
             lines.extend(_score_lines(self.scores, self.base_scores))
+            lines.append(f"Signature: {self.scores.signature}")
         return "\n".join([*lines, f"Model and card: {self.folder}"])
 
     def _repr_html_(self) -> str:

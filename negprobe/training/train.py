@@ -13,7 +13,7 @@ from negprobe.training.result import Training
 from negprobe.training.settings import FINE_TUNING, TrainingSettings
 from negprobe.training.splitting import RANDOM, parse_split
 from negprobe.translators.model_files import training_facts
-from negprobe.translators.options import is_for_tokens
+from negprobe.translators.options import ModelOptions, is_for_tokens
 
 _Path = str | os.PathLike[str]
 
@@ -104,18 +104,16 @@ def make_settings(
     if init is not None and preset is not None:
         raise NegprobeError("--preset sizes a new model, and --init keeps its own size; drop one")
     base = None if init is None else find_base(init, languages, folder)
-    preprocess = fields["preprocess"]
+    takes_tokens = is_for_tokens(fields["preprocess"])
     if base:
         if backend not in {None, base.backend}:
             raise NegprobeError(f"the model of --init is a {base.backend} model; drop --backend")
         backend, preset = base.backend, FINE_TUNING
-        facts = training_facts(base.folder, base.name)
-        preprocess = preprocess or facts.get("preprocess")
+        takes_tokens = ModelOptions(model=base.folder, preprocess=fields["preprocess"]).takes_tokens
         if fields["prefix"] is None:
-            fields["prefix"] = facts.get("prefix")
-    detokenise = not is_for_tokens(preprocess)
+            fields["prefix"] = training_facts(base.folder, base.name).get("prefix")
     return TrainingSettings(
-        training_text(pairs, [source, target], languages, columns, encoding, detokenise),
+        training_text(pairs, [source, target], languages, columns, encoding, not takes_tokens),
         folder,
         backend=backend or "marian",
         preset=preset or "small",

@@ -6,12 +6,23 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sentencepiece import SentencePieceProcessor
 
 import negprobe
+from negprobe.languages import Pair
+from negprobe.protocols import silent
+from negprobe.reading.parallel import ParallelText
+from negprobe.training.base import find_base
+from negprobe.training.settings import TrainingSettings
+from negprobe.training.sockeye.data import choose_sides, prepare_folder
+from negprobe.training.sockeye.flags import load_preset
+from negprobe.translators.backends import load_folder
 from negprobe.translators.catalogue import builtin_models
+from negprobe.translators.options import ModelOptions
 from negprobe.translators.processes import output_of
 from negprobe.translators.sockeye.environment import choose_environment
 
+PAIR = Pair("en", "zh")
 TRAIN = "train --pair en-zh --input pairs.tsv --device cpu"
 PARSE = """
 import json, sys
@@ -39,6 +50,12 @@ TABLE_1 = {
     "learning_rate_reduce_num_not_improved": 8,
     "optimized_metric": "perplexity",
 }
+
+
+def prepare(pairs, out, **more):
+    settings = TrainingSettings(ParallelText((pairs,), PAIR), Path(out), "sockeye", **more)
+    preset = load_preset(settings)
+    prepare_folder(settings, preset, choose_sides(settings, preset), silent)
 
 
 def backend_of(model):
@@ -112,3 +129,100 @@ def test_a_mistake_leaves_no_folder(cli, pairs, flags, cause):
     assert outcome.status == 2
     assert cause in outcome.err
     assert list(Path().iterdir()) == [Path("pairs.tsv")]
+
+
+def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pairs, sockeye_model):
+    base = shutil.copytree(sockeye_model, "base", symlinks=True)
+    for name in ["args.yaml", "README.md"]:
+        Path(base, name).unlink()
+    before = {file: file.read_bytes() for file in Path(base).iterdir() if file.is_file()}
+    pairs.write_text("".join(pairs.read_text("utf-8").splitlines(True)[:100]), "utf-8")
+    keywords = {"pair": "en-zh", "init": base, "out": "tuned", "device": "cpu"}
+    # Testing starts Sockeye four times, so only one generation is left any test pairs.
+    is_tested = backend_of(sockeye_model) == "sockeye"
+    keywords["split"] = "random" if is_tested else "90,10"
+    training = negprobe.train(pairs, updates=12, **keywords)
+    assert training.updates == 12
+    assert training.perplexity < 3
+    if is_tested:
+        assert training.scores.chrf > training.base_scores.chrf - 10 > 50
+        assert training.scores.signature != training.base_scores.signature
+    assert {file: file.read_bytes() for file in before} == before
+    for name in ["config", "vocab.src.0.json", "vocab.trg.0.json"]:
+        assert Path("tuned", name).read_bytes() == before[Path(base, name)]
+    assert Path("tuned/params.best").read_bytes() != before[Path(base, "params.best")]
+    assert "learning-rate=0.0\t" in Path("tuned/metrics").read_text()
+    card = Path("tuned/README.md").read_text("utf-8")
+    assert "fine-tuned from `base`" in card
+    assert ("| Before | After |" in card) == is_tested
+    with pytest.raises(negprobe.NegprobeError, match="another --updates"):
+        negprobe.train(pairs, updates=13, **keywords)
+    Path(base, "params.best").write_bytes(b"other weights")
+    with pytest.raises(negprobe.NegprobeError, match="another --init"):
+        negprobe.train(pairs, updates=12, **keywords)
+
+
+def test_another_architecture_and_each_sides_preprocessing_are_kept(cli, pairs, sockeye_copy):
+    (sockeye_copy / "negprobe.json").unlink()
+    config = (sockeye_copy / "config").read_text()
+    config = config.replace("src_trg_softmax", "trg_softmax").replace("glu: false", "glu: true")
+    (sockeye_copy / "config").write_text(config)
+    assert "name that with --preprocess" in cli(f"{TRAIN} --init copy --out model").err
+    sides = {"preprocess": "chars", "target_preprocess": "chars:none"}
+    flags = "--preprocess chars --target-preprocess chars:none"
+    train = cli(f"{TRAIN} --init copy --out model {flags} --dry-run").out.splitlines()[-1]
+    assert "--transformer-feed-forward-use-glu --decoder" in train
+    assert "--weight-tying-type trg_softmax" in train
+    assert "--shared-vocab" not in train
+
+    base = find_base(sockeye_copy, PAIR, Path("model"))
+    prepare(pairs, "model", preset="fine-tuning", base=base, prefix="I", **sides)
+    assert Path("model/training/train.source").read_text("utf-8").startswith("I I ▁ d o")
+    for name in ["version", "config", "params.best", "vocab.src.0.json", "vocab.trg.0.json"]:
+        shutil.copy(sockeye_copy / name, "model")
+    info = load_folder("model", Path("model"), PAIR, ModelOptions()).info
+    assert (info.preprocess, info.prefix) == ("chars,chars:none", "I")
+
+
+def test_the_small_preset_learns_subwords_and_sockeye_2_takes_its_flags(
+    cli, pairs, trained_sockeye
+):
+    train = f"{TRAIN} --backend sockeye2 --out other --dry-run"
+    assert "subwords" not in cli(f"{train} --preprocess chars").out
+    note, *_, command = cli(train).out.splitlines()
+    assert "up to 7,000 subwords" in note
+    flags = shlex.split(command.partition("-m sockeye.train")[2])
+    folder = trained_sockeye(2)
+    program = choose_environment(2, None).program(["-c", PARSE, *flags], folder=folder)
+    assert json.loads(output_of(program, timeout=120)[-1])["bucket_width"] == 2
+
+    prepare(pairs, "model")
+    assert (
+        json.loads(Path("model/negprobe.json").read_bytes())["preprocess"] == "spm:preprocess.spm"
+    )
+    pieces = SentencePieceProcessor(model_file="model/preprocess.spm")
+    rows = [
+        row.split() for row in Path("model/training/train.target").read_text("utf-8").splitlines()
+    ]
+    assert max(len(token) for row in rows for token in row) > 2
+    assert all(f"\t{pieces.decode_pieces(row)}\n" in pairs.read_text("utf-8") for row in rows)
+    with pytest.raises(negprobe.NegprobeError, match="another --preprocess"):
+        prepare(pairs, "model", preprocess="chars")
+
+
+def test_a_folder_goes_on_with_the_preset_that_it_began_with(cli, pairs):
+    prepare(pairs, "model", preset="tiny")
+    file = Path("model/training/recipe.json")
+    # The first release recorded only these, and its `small` was narrower and had no subwords.
+    keys = ["format_version", "backend", "pair", "seed", "preset", "split", "preprocess", "input"]
+    recipe = {key: json.loads(file.read_bytes())[key] for key in keys}
+    file.write_text(json.dumps(recipe))
+    train = f"{TRAIN} --backend sockeye --out model --dry-run"
+    assert "another --preset" in cli(train).err
+    recipe["preset"]["train"] |= {"num-embed": 128, "transformer-model-size": 128}
+    file.write_text(json.dumps(recipe))
+    with pytest.warns(negprobe.NegprobeWarning, match="the settings that it began with"):
+        prepare(pairs, "model", preset="small")
+    assert "--num-embed 128" in cli(train).out
+    file.write_text(json.dumps(recipe | {"preset_name": "tiny"}))
+    assert "another --preset" in cli(train).err

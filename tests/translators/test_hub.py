@@ -19,6 +19,7 @@ from transformers import AutoModelForCausalLM, MarianMTModel
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
+from negprobe.training.base import find_base
 from negprobe.translators.backends import locate
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.model_files import weights_hash
@@ -188,3 +189,9 @@ def test_shards_of_any_name_are_hashed(tmp_path):
     before = weights_hash(tmp_path)
     (tmp_path / "part-1.safetensors").write_text("after")
     assert weights_hash(tmp_path) != before
+
+
+def test_the_base_of_a_fine_tuning_has_the_licence_of_its_card(hub, model_copy, tmp_path):
+    hub.models["someone/en-ja"] = {"v1": model_copy}
+    base = find_base("someone/en-ja@v1", Pair("en", "ja"), tmp_path / "out")
+    assert (base.name, base.licence) == ("someone/en-ja@v1", "cc-by-sa-4.0")

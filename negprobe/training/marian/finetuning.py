@@ -2,17 +2,24 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from negprobe.errors import NegprobeError
 from negprobe.files import write_text
 from negprobe.languages import Pair
-from negprobe.training.base import BaseModel
+from negprobe.training.base import BaseModel, require_known
+from negprobe.training.marian.loop import Encoded
 from negprobe.translators.backends import make_spec
 from negprobe.translators.catalogue import catalogue
 from negprobe.translators.huggingface.transformers import TransformersTranslator
 from negprobe.translators.model_files import read_json, tokenizer_files
 from negprobe.translators.options import ModelOptions
+
+# A run of unknown characters is one token, so even a foreign script gives only about a quarter.
+_MOST_UNKNOWN = 0.2
+# These settings tell where a model's files once were.
+_PATH_KEYS = ("name_or_path", "_file", "_spm")
 
 
 def load_base(base: BaseModel, pair: Pair, prefix: str | None) -> TransformersTranslator:
@@ -27,14 +34,26 @@ def load_base(base: BaseModel, pair: Pair, prefix: str | None) -> TransformersTr
     return loaded
 
 
+def require_vocabulary(loaded: TransformersTranslator, examples: Sequence[Encoded]) -> None:
+    tokenizer = loaded.tokenizer
+    of_target = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
+    for place, (side, numbers) in enumerate([("source", tokenizer.encoder), ("target", of_target)]):
+        rows, unknown = [example[place] for example in examples], numbers[str(tokenizer.unk_token)]
+        share = sum(row.count(unknown) for row in rows) / sum(map(len, rows))
+        require_known(share, _MOST_UNKNOWN, side, "--pair and --init")
+
+
 def copy_setup(base: BaseModel, out: Path) -> None:
     """Give `out` the tokenizer, the configuration and the generation settings of the base."""
-    for file in [*tokenizer_files(base.folder), *base.folder.glob("generation_config.json")]:
+    configs = [base.folder / "config.json", *base.folder.glob("generation_config.json")]
+    for file in [*tokenizer_files(base.folder), *configs]:
         shutil.copyfile(file, out / file.name)
-    config = read_json(base.folder / "config.json", base.name)
-    config.pop("_name_or_path", None)
-    config |= {key: "float32" for key in ["dtype", "torch_dtype"] if key in config}
-    write_text(out / "config.json", json.dumps(config, indent=2) + "\n")
+    for file in out.glob("*config.json"):
+        config = read_json(file, base.name)
+        kept = {key: value for key, value in config.items() if not key.endswith(_PATH_KEYS)}
+        kept |= {key: "float32" for key in ["dtype", "torch_dtype"] if key in config}
+        if kept != config:
+            write_text(file, json.dumps(kept, indent=2) + "\n")
 
 
 def _require_languages(base: BaseModel, pair: Pair) -> None:

@@ -122,7 +122,10 @@ class Trainer:
                 "give a lower --learning-rate and another --out"
             )
         perplexity = math.exp(loss)
-        if self.updates or perplexity < state.best_perplexity:
+        if self.updates:
+            # The earlier checkpoints don't compete with this one.
+            state.validations.clear()
+        if perplexity < state.best_perplexity:
             export_network(self.network, out, self.is_fine_tuning)
         state.validations.append(
             {"step": state.step, "seconds": state.seconds, "perplexity": perplexity}

@@ -15,11 +15,17 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.files import write_text
 from negprobe.protocols import Progress, silent
 from negprobe.training.card import write_card
-from negprobe.training.marian.finetuning import copy_setup, load_base
+from negprobe.training.marian.finetuning import copy_setup, load_base, require_vocabulary
 from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
 from negprobe.training.result import Training, evenly_spaced, score_model
-from negprobe.training.settings import TrainingSettings, choose_preset, make_recipe, write_facts
+from negprobe.training.settings import (
+    TrainingSettings,
+    choose_preset,
+    make_recipe,
+    suit_rate,
+    write_facts,
+)
 from negprobe.training.splitting import PARTS, Split, split_examples
 from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
@@ -38,7 +44,6 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
     preset, base = choose_preset(_PRESETS, settings), settings.base
     device = choose_device(settings.device)
-    workfolder.holds_training(settings.out, make_recipe(settings, preset))
     loaded = load_base(base, settings.pair, settings.prefix) if base else None
     progress("Reading", 0, 1)
     split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
@@ -47,6 +52,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     progress("Preparing the vocabulary", 0, 1)
     if loaded:
         trainer = make_trainer(loaded.network, loaded.codec, preset, split, settings)
+        require_vocabulary(loaded, trainer.train)
         # An empty prefix says that a model with language tokens is given none.
         _prepare_folder(settings, preset, split, loaded.codec.prefix or settings.prefix)
     else:
@@ -68,7 +74,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         state.step,
         state.epochs,
         state.seconds / 60,
-        state.validations[-1]["perplexity"] if settings.updates else state.best_perplexity,
+        state.best_perplexity,
         score_model(test, settings, progress, model=settings.out, prefix=prefix),
         score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
     )
@@ -112,8 +118,9 @@ def make_trainer(
 
 def _fine_tuning(preset: dict[str, Any], network: MarianMTModel) -> Schedule:
     values = dict(preset)
-    values["learning_rate"] *= (
-        min(1, values.pop("learning_rate_width") / network.config.d_model) ** 2
+    usual_width = values.pop("learning_rate_width")
+    values["learning_rate"] = suit_rate(
+        values["learning_rate"], usual_width, network.config.d_model
     )
     return Schedule(**values)
 

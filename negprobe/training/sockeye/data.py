@@ -6,43 +6,87 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
-from negprobe.training.settings import TrainingSettings, make_recipe, read_preset, write_facts
+from negprobe.training.base import require_known
+from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
+from negprobe.training.sockeye.finetuning import copy_base
+from negprobe.training.sockeye.flags import Flags, Preset, tokens_file
 from negprobe.training.splitting import PARTS, Part, assign
 from negprobe.training.subwords import learn_subwords
+from negprobe.translators.backends import make_spec
+from negprobe.translators.options import ModelOptions
+from negprobe.translators.sockeye.model import SockeyeFolder
 from negprobe.translators.sockeye.segmentation import Preprocessing, Segmenter, load_segmenter
+from negprobe.translators.sockeye.translator import choose_preprocessing, prefix_tokens
 
 # Sockeye keeps the validation set in memory and scores all of it at each checkpoint.
 RANDOM_VALIDATION_PAIRS = 2_000
 _PAIRS_IN_MEMORY = 10_000
-
-Flags = dict[str, Any]
-Preset = dict[str, Flags]
-"""The flags for sockeye.prepare_data, for sockeye.train and for both, as in presets.toml."""
+_MOST_UNKNOWN = 0.5
+_SIDES = ("source", "target")
 
 
-def load_preset(name: str) -> Preset:
-    return read_preset(Path(__file__).with_name("presets.toml"), name)
+@dataclass(frozen=True)
+class Side:
+    """How the text of one language becomes the tokens that Sockeye trains on."""
+
+    preprocessing: Preprocessing
+    segmenter: Segmenter
+    limit: int
+    vocabulary: frozenset[str] = frozenset()
+    """The tokens that the base model knows. A new model has none yet."""
+    prefix: tuple[str, ...] = ()
 
 
-def tokens_file(part: str, side: str) -> str:
-    return f"training/{part}.{side}"
+def subwords_to_learn(settings: TrainingSettings, preset: Preset) -> Flags | None:
+    return None if settings.preprocess else preset.get("subwords")
 
 
-def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progress) -> None:
+def choose_sides(settings: TrainingSettings, preset: Preset) -> list[Side]:
+    """Give the source's and the target's side, as the base model or --preprocess has them."""
+    base, pair = settings.base, settings.pair
+    if base is None:
+        return _new_sides(Preprocessing.parse(settings.preprocess or "chars"), settings, preset)
+    options = ModelOptions(
+        prefix=settings.prefix,
+        preprocess=settings.preprocess,
+        target_preprocess=settings.target_preprocess,
+    )
+    spec = make_spec(base.name, base.folder, pair, options)
+    model = SockeyeFolder.read(base.folder, base.name)
+
+    def side(chosen: Preprocessing, language: str, limit: int, known: frozenset[str]) -> Side:
+        return Side(chosen, load_segmenter(chosen, language, base.folder, known), limit, known)
+
+    source, target = choose_preprocessing(spec, model)
+    first = side(source, pair.source, model.max_source, model.source_vocabulary)
+    return [
+        replace(first, prefix=tuple(prefix_tokens(spec, model))),
+        side(target, pair.target, model.max_target, model.target_vocabulary),
+    ]
+
+
+def prepare_folder(
+    settings: TrainingSettings, preset: Preset, sides: list[Side], progress: Progress
+) -> None:
     """Give a new folder its split and segmented text, or check that an old one matches."""
-    learnt = None if settings.preprocess else preset.get("subwords")
-    preprocessing = Preprocessing.parse(settings.preprocess or "chars")
-    segmenters = _segmenters(preprocessing, settings)
-    recipe = make_recipe(settings, preset)
-    recipe["preprocess"] = "subwords" if learnt else preprocessing.signature(settings.out)
+    learnt = subwords_to_learn(settings, preset)
+    home = settings.base.folder if settings.base else settings.out
+    source, target = (side.preprocessing.signature(home) for side in sides)
+    recipe = make_recipe(settings, preset) | {
+        "preprocess": "subwords" if learnt else source,
+        "target-preprocess": None if target == source else target,
+        "prefix": settings.prefix,
+        # Sockeye saves the end of its schedule with a checkpoint, so that can't be moved.
+        "updates": settings.updates,
+    }
     digest = hashlib.sha256()
 
     def parts() -> Iterator[tuple[Part, Example]]:
@@ -64,32 +108,57 @@ def prepare_folder(settings: TrainingSettings, preset: Preset, progress: Progres
         pairs = _write_tables(parts(), scratch)
         if learnt:
             progress("Learning subwords", 0, 1)
-            model = learn_subwords(
-                _read_table(scratch, "train"),
-                pairs["train"],
-                learnt["vocabulary"],
-                learnt["character-coverage"],
-            )
-            (scratch / "preprocess.spm").write_bytes(model)
-            preprocessing = Preprocessing("spm", str(scratch / "preprocess.spm"))
-            segmenters = _segmenters(preprocessing, settings)
+            size, coverage = learnt["vocabulary"], learnt["character-coverage"]
+            file = scratch.absolute() / "preprocess.spm"
+            examples = read_table(scratch, "train")
+            file.write_bytes(learn_subwords(examples, pairs["train"], size, coverage))
+            sides = _new_sides(Preprocessing("spm", str(file)), settings, preset)
         progress("Segmenting", 0, 1)
-        limit = preset["both"]["max-seq-len"]
-        lengths = _write_tokens("train", 1, segmenters, limit, scratch)
+        lengths = _write_tokens("train", 1, sides, scratch)
         _table(scratch, "train").unlink()
         stride = 1 if settings.sizes else math.ceil(pairs["validation"] / RANDOM_VALIDATION_PAIRS)
-        _write_tokens("validation", stride, segmenters, limit, scratch)
-        if preprocessing.has_file:
-            name = f"preprocess.{preprocessing.kind}"
-            (scratch / name).write_bytes(preprocessing.file(settings.out).read_bytes())
-            preprocessing = replace(preprocessing, argument=name)
-        write_facts(scratch, settings, lengths, preprocess=str(preprocessing))
-        workfolder.write_recipe(scratch, recipe | {"input": digest.hexdigest()})
+        _write_tokens("validation", stride, sides, scratch)
+        facts = {"preprocess": _keep(sides[0].preprocessing, "preprocess", home, scratch)}
+        if target != source:
+            kept = _keep(sides[1].preprocessing, "target-preprocess", home, scratch)
+            facts["target_preprocess"] = kept
+        if settings.base:
+            copy_base(settings.base, scratch)
+        write_facts(scratch, settings, lengths, prefix=settings.prefix, **facts)
+        more = {"input": digest.hexdigest(), "preset_name": settings.preset}
+        workfolder.write_recipe(scratch, recipe | more)
 
 
-def _segmenters(preprocessing: Preprocessing, settings: TrainingSettings) -> list[Segmenter]:
-    languages = [settings.pair.source, settings.pair.target]
-    return [load_segmenter(preprocessing, code, settings.out) for code in languages]
+def count_pairs(out: Path) -> dict[Part, int]:
+    """Count the pairs of each part in a folder that is prepared."""
+    counts = {}
+    for part in PARTS:
+        file = out / tokens_file(part, "source") if part == "train" else _table(out, part)
+        with file.open("rb") as lines:
+            counts[part] = sum(1 for _ in lines)
+    return counts
+
+
+def read_table(out: Path, part: Part) -> Iterator[Example]:
+    with _table(out, part).open(encoding="utf-8", newline="\n") as rows:
+        for row in rows:
+            yield Example(*row.removesuffix("\n").split("\t"))
+
+
+def _new_sides(chosen: Preprocessing, settings: TrainingSettings, preset: Preset) -> list[Side]:
+    return [
+        Side(chosen, load_segmenter(chosen, language, settings.out), preset["both"]["max-seq-len"])
+        for language in [settings.pair.source, settings.pair.target]
+    ]
+
+
+def _keep(preprocessing: Preprocessing, stem: str, home: Path, out: Path) -> str:
+    """Copy a preprocessing's file, if it has one, into `out`, and give the value that names it."""
+    if not preprocessing.has_file:
+        return str(preprocessing)
+    name = f"{stem}.{preprocessing.kind}"
+    (out / name).write_bytes(preprocessing.file(home).read_bytes())
+    return str(replace(preprocessing, argument=name))
 
 
 def _write_tables(parts: Iterator[tuple[Part, Example]], out: Path) -> Counter[Part]:
@@ -103,26 +172,34 @@ def _write_tables(parts: Iterator[tuple[Part, Example]], out: Path) -> Counter[P
     return pairs
 
 
-def _write_tokens(
-    part: Part, stride: int, segmenters: list[Segmenter], limit: int, out: Path
-) -> Counter[int]:
+def _write_tokens(part: Part, stride: int, sides: list[Side], out: Path) -> Counter[int]:
     """Segment every `stride`th pair of a part, and count the sources by their number of words.
 
     The long pairs that Sockeye would silently drop are left out with a warning.
     """
     lengths: Counter[int] = Counter()
+    is_known: dict[str, Counter[bool]] = {name: Counter() for name in _SIDES}
     long = 0
     with ExitStack() as stack:
-        files = [_open(stack, out / tokens_file(part, side)) for side in ["source", "target"]]
-        for example in itertools.islice(_read_table(out, part), 0, None, stride):
-            sides = list(map(Segmenter.split, segmenters, example))
-            if not all(0 < len(tokens) <= limit for tokens in sides):
+        files = [_open(stack, out / tokens_file(part, name)) for name in _SIDES]
+        for example in itertools.islice(read_table(out, part), 0, None, stride):
+            rows = [
+                [*side.prefix, *side.segmenter.split(text)]
+                for side, text in zip(sides, example, strict=True)
+            ]
+            if not all(0 < len(row) <= side.limit for side, row in zip(sides, rows, strict=True)):
                 long += 1
                 continue
-            for file, tokens in zip(files, sides, strict=True):
-                file.write(" ".join(tokens) + "\n")
+            for name, side, file, row in zip(_SIDES, sides, files, rows, strict=True):
+                file.write(" ".join(row) + "\n")
+                if side.vocabulary and part == "train":
+                    is_known[name].update(token in side.vocabulary for token in row)
             lengths[len(example.source.split())] += 1
+    for name, counts in is_known.items():
+        share = counts[False] / max(1, counts.total())
+        require_known(share, _MOST_UNKNOWN, name, "--pair and --preprocess")
     name = "training" if part == "train" else part
+    limit = " or ".join(dict.fromkeys(str(side.limit) for side in sides))
     if not lengths:
         raise NegprobeError(f"no {name} pair is within {limit} tokens; give one sentence a line")
     if long:
@@ -133,12 +210,6 @@ def _write_tokens(
 
 def _table(out: Path, part: Part) -> Path:
     return out / "training" / f"{part}.tsv"
-
-
-def _read_table(out: Path, part: Part) -> Iterator[Example]:
-    with _table(out, part).open(encoding="utf-8", newline="\n") as rows:
-        for row in rows:
-            yield Example(*row.removesuffix("\n").split("\t"))
 
 
 def _row(example: Example) -> str:

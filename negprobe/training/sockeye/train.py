@@ -1,5 +1,6 @@
 """Running, resuming and following a Sockeye training. Its commands run in the model's folder."""
 
+import itertools
 import math
 import re
 import shlex
@@ -9,23 +10,43 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe import workfolder
+from negprobe.api.evaluate import Evaluation
 from negprobe.errors import NegprobeError, warn
+from negprobe.files import remembered_hash
 from negprobe.protocols import Progress, silent
-from negprobe.training.settings import TrainingSettings, make_recipe
-from negprobe.training.sockeye.data import Flags, Preset, load_preset, prepare_folder, tokens_file
+from negprobe.training.card import write_card
+from negprobe.training.result import Training, score_model
+from negprobe.training.settings import TrainingSettings
+from negprobe.training.sockeye.data import (
+    choose_sides,
+    count_pairs,
+    prepare_folder,
+    read_table,
+    subwords_to_learn,
+)
+from negprobe.training.sockeye.finetuning import restore_config
+from negprobe.training.sockeye.flags import (
+    PREPARED,
+    Flags,
+    arguments,
+    load_preset,
+    prepare_flags,
+    train_flags,
+)
+from negprobe.translators.model_files import training_facts
+from negprobe.translators.options import ModelKeywords
 from negprobe.translators.processes import Child, output_of
 from negprobe.translators.sockeye.environment import Environment, choose_environment
-from negprobe.translators.sockeye.segmentation import Preprocessing
+from negprobe.translators.sockeye.model import WEIGHTS
 
+MAX_TEST_PAIRS = 1_000
 TIMEOUT = 7200
 # Sockeye logs nothing while it scores the validation set, which may be millions of pairs.
 _SECONDS_A_VALIDATION_PAIR = 0.1
 
 _ON_TIME = Path(__file__).with_name("on_time.py")
 _UPDATE = re.compile(r"\bE=(\d+) B=(\d+)")
-_PREPARED = "training/prepared"
-# Sockeye holds one shard in memory at a time.
-_SHARD_PAIRS = 200_000
+_CHECKPOINT = re.compile(r"Checkpoint \[\d+\]\tUpdates=(\d+)")
 
 
 @dataclass(frozen=True)
@@ -40,59 +61,121 @@ class Checkpoint:
     diverged: bool
 
 
-def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Checkpoint:
-    """Train in `settings.out`, or carry on there. The result is the best checkpoint."""
+def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Training:
+    """Train in `settings.out`, or carry on with the training that was stopped there."""
     out, validation = settings.out, settings.sizes[1] if settings.sizes else 0
     timeout = settings.timeout or TIMEOUT + _SECONDS_A_VALIDATION_PAIR * validation
-    preset = load_preset(settings.preset)
-    environment = _environment(settings)
     # Mistakes that are quick to find come before the installation and the long read.
-    workfolder.holds_training(out, make_recipe(settings, preset))
-    if all(map(_can_be_read_twice, settings.text.files)):
+    preset, environment = load_preset(settings), _environment(settings)
+    flags, sides = train_flags(settings, preset), choose_sides(settings, preset)
+    if settings.text.files and all(map(_can_be_read_twice, settings.text.files)):
         next(iter(settings.text))
     environment.prepare()
     device = environment.device_flags(settings.device)
-    prepare_folder(settings, preset, progress)
+    prepare_folder(settings, preset, sides, progress)
     with workfolder.locked(out):
         # Sockeye writes this file last.
-        if not (out / _PREPARED / "data.version").exists():
+        if not (out / PREPARED / "data.version").exists():
             progress("Preparing Sockeye's data", 0, 1)
-            shutil.rmtree(out / _PREPARED, ignore_errors=True)
-            arguments = ["-m", "sockeye.prepare_data", *_prepare_arguments(settings, preset)]
-            output_of(environment.program(arguments, out), timeout, logs=True)
-        flags, earlier = _train_flags(settings, preset), _checkpoints(out)
+            shutil.rmtree(out / PREPARED, ignore_errors=True)
+            words = ["-m", "sockeye.prepare_data", *arguments(prepare_flags(settings, preset))]
+            output_of(environment.program(words, out), timeout, logs=True)
+        earlier = _checkpoints(out)
         if earlier and _is_finished(earlier[-1], flags):
-            warn(f"the training in {out} is finished; " + _advice(earlier[-1]))
+            warn(f"the training in {out} is finished" + _advice(earlier[-1], settings))
         else:
             if earlier:
                 warn(f"resuming at checkpoint {earlier[-1].number}")
             start = [str(_ON_TIME)] if settings.minutes else ["-m", "sockeye.train"]
-            arguments = [*start, *_arguments(flags), *device]
-            with Child(environment.program(arguments, out), timeout, logs=True) as child:
+            words = [*start, *arguments(flags), *device]
+            with Child(environment.program(words, out), timeout, logs=True) as child:
                 _follow(child, flags, out, progress)
-    checkpoints = _checkpoints(out)
-    if not (out / "params.best").exists():
-        raise NegprobeError(f"the training diverged; see {out / 'log'}, and try another --seed")
-    if checkpoints[-1].diverged:
-        warn(f"the training diverged and stopped early; see {out / 'log'}")
-    return min(checkpoints, key=lambda checkpoint: checkpoint.perplexity)
+        kept = _settle(settings)
+    return _report(settings, flags, kept, progress)
 
 
 def dry_run(settings: TrainingSettings) -> list[str]:
     """Give the commands as a shell takes them. Nothing is written or installed."""
-    preset = load_preset(settings.preset)
-    environment = _environment(settings)
-    Preprocessing.parse(settings.preprocess or "chars")
+    preset, environment = load_preset(settings), _environment(settings)
+    choose_sides(settings, preset)
     next(iter(settings.text))
     variables = [f"{name}={shlex.quote(value)}" for name, value in environment.variables.items()]
     python = " ".join([*variables, shlex.quote(environment.python)])
-    prepare = _prepare_arguments(settings, preset)
-    train = _arguments(_train_flags(settings, preset)) + environment.device_flags(settings.device)
-    return [
+    prepare = arguments(prepare_flags(settings, preset))
+    train = arguments(train_flags(settings, preset)) + environment.device_flags(settings.device)
+    commands = [
         f"cd {shlex.quote(str(settings.out))}",
         f"{python} -m sockeye.prepare_data {shlex.join(prepare)}",
         f"{python} -m sockeye.train {shlex.join(train)}",
     ]
+    if learnt := subwords_to_learn(settings, preset):
+        size = learnt["vocabulary"]
+        return [
+            f"# The tokens are up to {size:,} subwords, which negprobe learns first.",
+            *commands,
+        ]
+    return commands
+
+
+def _settle(settings: TrainingSettings) -> Checkpoint:
+    """Make the folder ready to translate with, and give the checkpoint that it then uses."""
+    out, checkpoints = settings.out, _checkpoints(settings.out)
+    if not (out / WEIGHTS).exists():
+        raise NegprobeError(f"the training diverged; see {out / 'log'}, and try another --seed")
+    if settings.base:
+        restore_config(out)
+    if checkpoints[-1].diverged:
+        warn(f"the training diverged and stopped early; see {out / 'log'}")
+    elif settings.updates:
+        (out / WEIGHTS).unlink()
+        (out / WEIGHTS).symlink_to(f"params.{checkpoints[-1].number:05d}")
+        return checkpoints[-1]
+    return min(checkpoints, key=lambda checkpoint: checkpoint.perplexity)
+
+
+def _report(
+    settings: TrainingSettings, flags: Flags, kept: Checkpoint, progress: Progress
+) -> Training:
+    """Score the model on the test pairs, and write its card."""
+    out, last, pairs = settings.out, _checkpoints(settings.out)[-1], count_pairs(settings.out)
+    logged = _CHECKPOINT.findall((out / "log").read_text("utf-8", errors="replace"))
+    updates = int(logged[-1]) if logged else last.number * flags["checkpoint-interval"]
+    scores = _scores(settings, pairs["test"], progress)
+    training = Training(out, updates, last.epochs, last.seconds / 60, kept.perplexity, *scores)
+    facts = training_facts(out, out.name)
+    tokens = " and ".join(f"`{facts[key]}`" for key in facts if key.endswith("preprocess"))
+    description = (
+        f"A model for Sockeye {_environment(settings).generation}, with the preprocessing "
+        f"{tokens}. Its architecture is in `config`.\n"
+        f"The weights (SHA-256 `{remembered_hash([out / WEIGHTS])}`…) are `{WEIGHTS}`."
+    )
+    write_card(settings, training, description, pairs)
+    return training
+
+
+def _scores(
+    settings: TrainingSettings, test_pairs: int, progress: Progress
+) -> tuple[Evaluation | None, Evaluation | None]:
+    """Score the model and its base. A test that can't be made doesn't fail the training."""
+    if not test_pairs:
+        return None, None
+    stride = math.ceil(test_pairs / MAX_TEST_PAIRS)
+    test = list(itertools.islice(read_table(settings.out, "test"), 0, None, stride))
+    shared: ModelKeywords = {"sockeye_python": settings.sockeye_python, "timeout": settings.timeout}
+    try:
+        after = score_model(test, settings, progress, **(shared | {"model": settings.out}))
+        if settings.base is None:
+            return after, None
+        as_given: ModelKeywords = {
+            "model": settings.base.folder,
+            "prefix": settings.prefix,
+            "preprocess": settings.preprocess,
+            "target_preprocess": settings.target_preprocess,
+        }
+        return after, score_model(test, settings, progress, **(shared | as_given))
+    except NegprobeError as error:
+        warn(f"the model card has no test scores, since {error}")
+        return None, None
 
 
 def _can_be_read_twice(file: Path) -> bool:
@@ -128,8 +211,10 @@ def _is_finished(last: Checkpoint, flags: Flags) -> bool:
     return last.converged or _share_done(flags, last.epochs, updates, last.seconds) >= 1
 
 
-def _advice(last: Checkpoint) -> str:
-    return "it has converged" if last.converged else "raise --minutes or --epochs to go on"
+def _advice(last: Checkpoint, settings: TrainingSettings) -> str:
+    if settings.updates:
+        return ""
+    return "; it has converged" if last.converged else "; raise --minutes or --epochs to go on"
 
 
 def _share_done(flags: Flags, epochs: int, updates: int, seconds: float) -> float:
@@ -149,33 +234,3 @@ def _follow(child: Child, flags: Flags, out: Path, progress: Progress) -> None:
         if checkpoints := _checkpoints(out):
             text += f", validation perplexity {checkpoints[-1].perplexity:.2f}"
         progress(text, min(1, _share_done(flags, epochs, updates, time.monotonic() - started)), 1)
-
-
-def _prepare_arguments(settings: TrainingSettings, preset: Preset) -> list[str]:
-    files = {side: tokens_file("train", side) for side in ["source", "target"]}
-    shards = {"output": _PREPARED, "num-samples-per-shard": _SHARD_PAIRS, "seed": settings.seed}
-    return _arguments(files | shards | preset["both"] | preset["prepare"])
-
-
-def _train_flags(settings: TrainingSettings, preset: Preset) -> Flags:
-    flags = {"prepared-data": _PREPARED, "output": "."}
-    flags |= {
-        f"validation-{side}": tokens_file("validation", side) for side in ["source", "target"]
-    }
-    limits: Flags = {"seed": settings.seed, "keep-last-params": 2, "decode-and-evaluate": 0}
-    chosen = flags | preset["both"] | preset["train"] | limits
-    if settings.epochs or settings.minutes:
-        # The user's limit takes the place of the preset's, so that raising it trains further.
-        chosen.pop("max-updates", None)
-        chosen.pop("max-num-epochs", None)
-    if settings.epochs:
-        chosen["max-num-epochs"] = settings.epochs
-    if settings.minutes:
-        chosen["max-seconds"] = math.ceil(60 * settings.minutes)
-    return chosen
-
-
-def _arguments(flags: Flags) -> list[str]:
-    # Sockeye's default weight tying needs one vocabulary for both languages.
-    words = [word for flag, value in flags.items() for word in [f"--{flag}", str(value)]]
-    return [*words, "--shared-vocab"]

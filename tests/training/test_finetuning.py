@@ -1,0 +1,281 @@
+"""Fine-tuning small Marian checkpoints that are laid out as published ones are."""
+
+import json
+import math
+import random
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+from safetensors.torch import load_file
+from sentencepiece import SentencePieceProcessor
+from transformers import GenerationConfig, MarianConfig, MarianMTModel, MarianTokenizer
+
+import negprobe
+from negprobe import NegprobeError, NegprobeWarning
+from negprobe.languages import Pair
+from negprobe.reading.parallel import Example, ParallelText
+from negprobe.training import marian
+from negprobe.training.base import find_base
+from negprobe.training.marian.finetuning import load_base
+from negprobe.training.marian.loop import Trainer, encode
+from negprobe.training.marian.model import Schedule
+from negprobe.training.settings import suit_rate
+from negprobe.training.subwords import learn_subwords
+from negprobe.translators.catalogue import builtin_models
+
+pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+
+PAIR = Pair("en", "zh")
+HANS, HANT = ">>cmn_Hans<<", ">>cmn_Hant<<"
+LAYOUTS = ["opus", "fugumt", "untied", "separate"]
+SCHEDULE = Schedule(0.1, 1.0, 0, warmup_steps=5, batch_tokens=400, epochs=1, checkpoint_steps=9)
+
+
+@pytest.fixture
+def examples(pairs):
+    return list(ParallelText((pairs,), PAIR))
+
+
+@pytest.fixture
+def checkpoint(examples, tmp_path):
+    """Build a random model. Its token ids are shuffled, so they are not SentencePiece's own."""
+
+    def build(layout, seed=0):
+        folder = tmp_path / "private" / f"{layout}-{seed}"
+        folder.mkdir(parents=True)
+        tokenizer = write_tokenizer(folder, examples, layout)
+        is_separate = layout == "separate"
+        targets = tokenizer.target_encoder if is_separate else tokenizer.encoder
+        pad = targets["<pad>"]
+        ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+        sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
+        torch.manual_seed(seed)
+        config = MarianConfig(
+            vocab_size=len(tokenizer.encoder),
+            decoder_vocab_size=len(targets),
+            d_model=16,
+            max_position_embeddings=512,
+            share_encoder_decoder_embeddings=not is_separate,
+            tie_word_embeddings=layout != "untied",
+            init_std=0.2,
+            dropout=0.1,
+            **{f"{side}_{key}": n for side in ["encoder", "decoder"] for key, n in sizes.items()},
+            **ids,
+        )
+        network = MarianMTModel(config)
+        network.final_logits_bias.normal_()
+        network.lm_head.weight.data[pad] = 0 if layout == "opus" else 0.3
+        network.generation_config = GenerationConfig(num_beams=12, max_length=512, **ids)
+        network.save_pretrained(folder)
+        if layout == "fugumt":
+            torch.save(network.half().state_dict(), folder / "pytorch_model.bin")
+            (folder / "model.safetensors").unlink()
+            older = {"dtype": "float16", "num_beams": 12, "_name_or_path": str(folder)}
+            edit_json(folder / "config.json", older)
+        (folder / "README.md").write_text("---\nlicense: apache-2.0\n---\n")
+        return folder
+
+    return build
+
+
+def write_tokenizer(folder, examples, layout):
+    pieces = []
+    for place, side in enumerate(["source", "target"]):
+        model = learn_subwords([[example[place]] for example in examples], 1, 60, 1.0)
+        (folder / f"{side}.spm").write_bytes(model)
+        splitter = SentencePieceProcessor(model_proto=model)
+        pieces.append([splitter.id_to_piece(number) for number in range(2, len(splitter))])
+    is_separate = layout == "separate"
+    joint = [*pieces[0], *pieces[1], *([HANS, HANT] if layout == "opus" else [])]
+    for name, tokens in zip(
+        ["vocab", "target_vocab"], pieces if is_separate else [joint], strict=False
+    ):
+        order = random.Random(0).sample(sorted(set(tokens)), len(set(tokens)))
+        order.insert(len(order) if layout == "opus" else 0, "<pad>")
+        numbers = {token: number for number, token in enumerate(["</s>", "<unk>", *order])}
+        (folder / f"{name}.json").write_text(json.dumps(numbers))
+    languages = {"source_lang": "eng", "target_lang": "zho", "separate_vocabs": is_separate}
+    (folder / "tokenizer_config.json").write_text(json.dumps(languages))
+    return MarianTokenizer.from_pretrained(folder)
+
+
+def edit_json(file, changes):
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | changes))
+
+
+def transformers_loss(folder, examples, prefix):
+    tokenizer = MarianTokenizer.from_pretrained(folder)
+    network = MarianMTModel.from_pretrained(folder, dtype=torch.float32)
+    total = tokens = 0
+    for source, target in examples:
+        text = f"{prefix} {source}" if prefix else source
+        batch = tokenizer(text, text_target=target, return_tensors="pt")
+        total += network(**batch).loss.item() * batch.labels.numel()
+        tokens += batch.labels.numel()
+    return total / tokens
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_loss_is_transformers_own_before_and_after(checkpoint, examples, layout, tmp_path):
+    base, prefix = checkpoint(layout), HANS if layout == "opus" else None
+    before = contents(base)
+    loaded = load_base(find_base(base, PAIR, tmp_path / "out"), PAIR, None)
+    encoded = encode(examples[::23], loaded.codec, 512)
+    trainer = Trainer(loaded.network, [], encoded, SCHEDULE, None, 0, is_fine_tuning=True)
+    untouched = transformers_loss(base, examples[::23], prefix)
+    assert trainer.validation_loss() == pytest.approx(untouched, rel=1e-5)
+
+    out = tmp_path / "out"
+    training = negprobe.train(
+        examples, pair="en-zh", init=base, out=out, updates=10, learning_rate=0.02, split="230,8"
+    )
+    tuned = transformers_loss(out, examples[230:238], prefix)
+    assert math.log(training.perplexity) == pytest.approx(tuned, rel=1e-5)
+    assert tuned < transformers_loss(base, examples[230:238], prefix) - 0.5
+    assert contents(base) == before
+    assert contents(out)["generation_config.json"] == before["generation_config.json"]
+    assert not [name for name, data in contents(out).items() if bytes(tmp_path) in data]
+    if layout == "opus":
+        assert not load_file(out / "model.safetensors")["model.shared.weight"][-1].any()
+
+
+def test_pairs_are_kept_up_to_the_models_own_positions(checkpoint, tmp_path):
+    loaded = load_base(find_base(checkpoint("opus"), PAIR, tmp_path / "out"), PAIR, None)
+    each = len(loaded.codec.source_ids("I I")) - len(loaded.codec.source_ids("I"))
+    long = [Example("I " * (tokens // each), "我。") for tokens in [500, 520]]
+    assert len(encode(long, loaded.codec, loaded.positions)) == 1
+
+
+def test_a_fine_tuned_model_keeps_its_prefix_and_resumes_exactly(
+    checkpoint, examples, tmp_path, monkeypatch
+):
+    base = checkpoint("opus")
+    presets = Path(marian.__file__).with_name("presets.toml")
+    often = presets.read_text().replace("checkpoint_steps = 500", "checkpoint_steps = 2")
+    (tmp_path / "presets.toml").write_text(often)
+    monkeypatch.setattr("negprobe.training.marian.train._PRESETS", tmp_path / "presets.toml")
+
+    def train(out, **more):
+        keywords = {"init": base, "prefix": HANT, "updates": 5, "split": "230,9"} | more
+        return negprobe.train(examples, pair="en-zh", out=tmp_path / out, **keywords)
+
+    def interrupt(task, done, total):
+        if task.startswith("Training") and done > 0.5:
+            raise KeyboardInterrupt
+
+    whole = train("whole")
+    with pytest.raises(KeyboardInterrupt):
+        train("stopped", progress=interrupt)
+    # The folder goes on as it began, although the preset is now another.
+    (tmp_path / "presets.toml").write_text(often.replace("1e-4", "1e-2"))
+    for flag, change in [
+        ("init", {"init": checkpoint("opus", seed=1)}),
+        ("prefix", {"prefix": HANS}),
+        ("learning-rate", {"learning_rate": 0.1}),
+    ]:
+        with pytest.raises(NegprobeError, match=f"another --{flag}"):
+            train("stopped", **change)
+    with pytest.warns(NegprobeWarning, match="resuming at update 2"):
+        resumed = train("stopped")
+    weights = [contents(one.folder)["model.safetensors"] for one in [whole, resumed]]
+    assert weights[0] == weights[1]
+    assert HANT in negprobe.evaluate(pair="en-zh", model=whole, limit=1).signature
+
+
+def test_the_built_in_model_learns_and_is_not_served_its_bases_translations(cli, pairs, examples):
+    pairs.write_text("".join(f"{s}\t{t[:-1]}吧。\n" for s, t in examples[:80]), "utf-8")
+    sentences = [example.source for example in examples[:3]]
+    before = negprobe.translate(sentences, pair="en-zh", model="builtin")
+    command = "train --pair en-zh --init builtin --updates 4 --learning-rate 0.001 --split 70,5"
+    outcome = cli(command, "--input", pairs, "--out", pairs.with_name("tuned"))
+    assert outcome.status == 0, outcome.err
+    after = negprobe.translate(sentences, pair="en-zh", model="tuned")
+    assert [one.text.endswith("吧。") for one in [*before, *after]] == [False] * 3 + [True] * 3
+
+    card = Path("tuned/README.md").read_text("utf-8")
+    base = find_base("builtin", PAIR, Path("tuned"))
+    assert (
+        f"`builtin` (weights' SHA-256 `{base.weights}`…). Its licence is `{base.licence}`" in card
+    )
+    assert base.licence.startswith("cc-by")
+    assert "| Before | After |" in card
+    assert "may have been trained on these pairs" in card
+    assert "after 4 updates" in outcome.out
+    assert str(pairs.parent) not in card
+
+
+def test_a_table_in_memory_trains_a_new_model_that_shows_itself(examples, tmp_path):
+    frame = pd.DataFrame(examples, columns=["en", "zh"])[["zh", "en"]]
+    out = tmp_path / "<b>"
+    training = negprobe.train(
+        frame, pair="en-zh", out=out, preset="tiny", updates=88, split="230,9"
+    )
+    assert (training.updates, training.base_scores, Path(training)) == (88, None, out)
+    assert training.epochs > 10  # which is the preset's limit
+    assert f"chrF  {training.scores.chrf:6.1f}" in repr(training)
+    assert "&lt;b&gt;" in training._repr_html_()
+
+
+def test_the_rate_falls_to_zero_by_the_last_update_and_suits_the_width():
+    trainer = Trainer(None, [], [], SCHEDULE, None, 0, updates=100)
+    rates = [trainer._rate(step, step / 100) for step in range(101)]
+    assert (rates[0], max(rates), rates[-1]) == (0.2, 1, 0)
+    rates = [suit_rate(1e-4, 192, width) for width in [64, 192, 512]]
+    assert rates == pytest.approx([1e-4, 1e-4, 3.75e-5])
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--init ja", "trained for en-ja, not en-zh"),
+        ("--init marian", "translates en-ja, not en-zh"),
+        ("--init t5", "give --init a Marian or Sockeye model"),
+        ("--init converted", "converted for CTranslate2"),
+        ("--init ./missing", "is not a folder"),
+        ("--init marian --out marian", "would write into the model"),
+        ("--init marian --out marian/more", "would write into the model"),
+        ("--init builtin --preset tiny", "drop one"),
+        ("--init builtin --backend sockeye", "drop --backend"),
+        ("--init builtin --preprocess chars", "are for Sockeye"),
+        ("--init builtin --prefix >>fra<<", "has no language prefix"),
+        ("--init builtin --dry-run", "Sockeye's commands"),
+        ("--init builtin --updates 5 --epochs 2", "--updates sets the length"),
+        ("--init builtin --updates 0", "above 0"),
+        ("--init builtin --learning-rate nan", "above 0"),
+        ("--preset fine-tuning", "give --init"),
+        ("--prefix >>fra<<", "the model of --init"),
+    ],
+)
+def test_a_mistake_is_refused_and_leaves_no_folder(cli, pairs, model_copy, flags, cause):
+    shutil.copytree(builtin_models()["en-ja"], "ja", ignore=shutil.ignore_patterns("*.safetensors"))
+    for name, file in [("t5", "config.json"), ("converted", "model.bin")]:
+        Path(name).mkdir()
+        Path(name, file).write_text('{"model_type": "t5"}')
+    files = sorted(Path().rglob("*"))
+    outcome = cli(f"train --pair en-zh --input pairs.tsv --out model {flags}")
+    assert outcome.status == 2
+    assert cause in outcome.err
+    assert sorted(Path().rglob("*")) == files
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["No."], "pair 1 is not two texts"),
+        ([("No.", "不。"), ("No.", None)], "pair 2 is not two texts"),
+        ([("我不吃鱼。", "I do not eat fish.")], "are not en-zh"),
+        ([], "is empty"),
+        ([(f"I eat {'fish ' * n}", "鲸鲨鳄。") for n in range(12)], "target's tokens are unknown"),
+    ],
+)
+def test_bad_pairs_in_memory_are_refused(checkpoint, tmp_path, rows, cause):
+    with pytest.raises(NegprobeError, match=cause):
+        negprobe.train(rows, pair="en-zh", init=checkpoint("opus"), out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
