@@ -62,7 +62,7 @@ def find_base(model: str | os.PathLike[str], pair: Pair, out: Path) -> BaseModel
         backend, weights = "marian", weights_hash(folder)
     public_name = given.resolve().name if is_local else os.fspath(model)
     card = given / "README.md" if is_local or model == "builtin" else _card_on_hub(name)
-    return BaseModel(public_name, folder, backend, weights, card and _licence(card))
+    return BaseModel(public_name, folder, backend, weights, _licence(card) if card else None)
 
 
 def require_known(unknown_share: float, most: float, side: str, flags: str) -> None:

@@ -143,6 +143,7 @@ def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pai
     keywords["split"] = "random" if is_tested else "90,10"
     training = negprobe.train(pairs, updates=12, **keywords)
     assert training.updates == 12
+    assert training.minutes > 0
     assert training.perplexity < 3
     if is_tested:
         assert training.scores.chrf > training.base_scores.chrf - 10 > 50

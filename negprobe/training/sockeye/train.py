@@ -46,7 +46,7 @@ _SECONDS_A_VALIDATION_PAIR = 0.1
 
 _ON_TIME = Path(__file__).with_name("on_time.py")
 _UPDATE = re.compile(r"\bE=(\d+) B=(\d+)")
-_CHECKPOINT = re.compile(r"Checkpoint \[\d+\]\tUpdates=(\d+)")
+_CHECKPOINT = re.compile(r"Checkpoint \[\d+\]\tUpdates=(\d+) .*Time-cost=([\d.]+)")
 
 
 @dataclass(frozen=True)
@@ -139,9 +139,11 @@ def _report(
     """Score the model on the test pairs, and write its card."""
     out, last, pairs = settings.out, _checkpoints(settings.out)[-1], count_pairs(settings.out)
     logged = _CHECKPOINT.findall((out / "log").read_text("utf-8", errors="replace"))
-    updates = int(logged[-1]) if logged else last.number * flags["checkpoint-interval"]
+    updates = int(logged[-1][0]) if logged else last.number * flags["checkpoint-interval"]
+    # The time in `metrics` may lag behind by a checkpoint.
+    seconds = max(last.seconds, sum(float(cost) for _, cost in logged))
     scores = _scores(settings, pairs["test"], progress)
-    training = Training(out, updates, last.epochs, last.seconds / 60, kept.perplexity, *scores)
+    training = Training(out, updates, last.epochs, seconds / 60, kept.perplexity, *scores)
     facts = training_facts(out, out.name)
     tokens = " and ".join(f"`{facts[key]}`" for key in facts if key.endswith("preprocess"))
     description = (
