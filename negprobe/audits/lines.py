@@ -10,13 +10,13 @@ import pandas as pd
 
 from negprobe.audits.texts import TextLine
 from negprobe.judging import Line, LineJudge
+from negprobe.judging.lines import ERRORS
 from negprobe.languages import Pair, has_words
 from negprobe.plugins import detect_all
 from negprobe.protocols import Detection, Detector, Judgement, Progress, Span, Status, Verdict
 from negprobe.reading.limits import held
 from negprobe.screening import Screen
 
-ERRORS = ("dropped", "added", "reversed")
 FAILURES = (*ERRORS, "unusable")
 """These verdicts count against a system."""
 VERDICTS = (*get_args(Verdict), "unusable")

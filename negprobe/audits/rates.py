@@ -11,13 +11,11 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from negprobe.analysis.bootstrap import Totals, bootstrap_difference
 from negprobe.analysis.intervals import clustered_interval
+from negprobe.analysis.paired import paired_difference, with_verdicts
 from negprobe.audits.lines import FAILURES, VERDICTS
 from negprobe.checks.gates import GateResult
-from negprobe.checks.ranking import with_verdicts
 from negprobe.checks.record import Rate
 from negprobe.errors import NegprobeError
 
@@ -55,13 +53,14 @@ def rate_table(counted: Counted, differences: pd.DataFrame) -> pd.DataFrame:
 def difference_table(counted: Counted) -> pd.DataFrame:
     """Test every system against each one before it, as checks are tested when they are ranked."""
     failed = {system: _failed(lines) for system, lines in counted.items() if len(lines)}
-    records: list[dict[str, object]] = [
-        {"system": system, "against": against, **_difference(failed[system], failed[against])}
-        for against, system in combinations(failed, 2)
-    ]
+    records: list[dict[str, object]] = []
+    for against, system in combinations(failed, 2):
+        lines = np.arange(len(failed[system]))
+        gap = paired_difference(failed[system], failed[against], lines, _unit_size(len(lines)))
+        records.append({"system": system, "against": against, **gap._asdict()})
     if not records:
         return pd.DataFrame(columns=list(_DIFFERENCE_COLUMNS)).astype({"is_real": bool})
-    return with_verdicts(records)
+    return with_verdicts(records)[list(_DIFFERENCE_COLUMNS)]
 
 
 def parse_bound(bound: str | float) -> float:
@@ -91,9 +90,13 @@ def _failed(lines: pd.DataFrame) -> np.ndarray:
     return lines.verdict.isin(FAILURES).to_numpy()
 
 
+def _unit_size(lines: int) -> int:
+    return math.ceil(lines / _MOST_UNITS)
+
+
 def _units(failed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the number of errors and the number of lines in each unit."""
-    starts = np.arange(0, len(failed), math.ceil(len(failed) / _MOST_UNITS))
+    starts = np.arange(0, len(failed), _unit_size(len(failed)))
     return np.add.reduceat(failed, starts, dtype=float), np.diff(starts, append=float(len(failed)))
 
 
@@ -101,21 +104,3 @@ def _rate(failed: np.ndarray) -> Rate:
     if not len(failed):
         return Rate(math.nan, math.nan, math.nan, 0)
     return Rate(float(failed.mean()), *clustered_interval(*_units(failed)), len(failed))
-
-
-def _difference(failed: np.ndarray, failed_against: np.ndarray) -> dict[str, float]:
-    """The p-value is McNemar's exact one, from the lines that only one of the two gets wrong."""
-    totals = Totals(*_units(failed), *_units(failed_against))
-    difference, low, high, _ = bootstrap_difference(totals)
-    worse, better = int((failed & ~failed_against).sum()), int((failed_against & ~failed).sum())
-    return {
-        "n": len(failed),
-        "rate": float(failed.mean()),
-        "rate_against": float(failed_against.mean()),
-        "only_system": worse,
-        "only_against": better,
-        "difference": difference,
-        "low": low,
-        "high": high,
-        "p": float(stats.binomtest(worse, worse + better).pvalue) if worse + better else 1.0,
-    }

@@ -6,9 +6,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from negprobe.analysis.bootstrap import Totals, bootstrap_difference
+from negprobe.analysis.paired import paired_difference, with_verdicts
 from negprobe.checks.gates import Gate, GateResult
 from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
@@ -16,9 +15,14 @@ from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.runs.labels import run_labels
 from negprobe.signature import differing_settings
 
-_LEVEL = 0.05
 _LEAST_SHARED = 0.5
 _RESULTS = ["outcome", "faulty_side", *(f"{side}_translation" for side in SIDES)]
+_RENAMED = {
+    "rate": "score",
+    "rate_against": "score_against",
+    "only_against": "broke",
+    "only_system": "mended",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +58,7 @@ def rank_checks(checks: tuple[CheckRecord, ...], fail_under: Sequence[str]) -> R
             warn(f"the checks share {len(shared[first]):,} items; the ranking is of those alone")
     differences = with_verdicts(
         [
-            {"check": label, "against": against, **_difference(shared[label], shared[against])}
+            {"check": label, "against": against, **_compared(shared[label], shared[against])}
             for against, label in combinations(labels, 2)
         ]
     )
@@ -93,40 +97,17 @@ def _shared_rows(checks: Sequence[CheckRecord]) -> list[pd.DataFrame]:
     ]
 
 
-def _difference(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
-    """The p-value is the exact sign test's on lines, which with one item a line is McNemar's."""
-    passed, passed_before = rows.outcome == "passed", base.outcome == "passed"
-    lines, lines_before = (side.groupby(base.sentence_id) for side in [passed, passed_before])
-    parts = [lines.sum(), lines.size(), lines_before.sum(), lines.size()]
-    totals = Totals(*np.array(parts, dtype=float))
-    difference, low, high, _ = bootstrap_difference(totals)
-    better, worse = int((totals.gaps > 0).sum()), int((totals.gaps < 0).sum())
-    return {
-        "n": len(rows),
-        "score": float(passed.mean()),
-        "score_against": float(passed_before.mean()),
-        "broke": int((passed_before & ~passed).sum()),
-        "mended": int((passed & ~passed_before).sum()),
-        "difference": difference,
-        "low": low,
-        "high": high,
-        "p": min(1.0, 2 * float(special.bdtr(min(better, worse), better + worse, 0.5))),
-    }
-
-
-def with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
-    """Add Holm's adjusted p-values, so that many tests don't make chance differences look real."""
-    table = pd.DataFrame(records)
-    rising = table.p.sort_values(kind="stable")
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
-    return table.assign(p_adjusted=adjusted, is_real=adjusted < _LEVEL)
+def _compared(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
+    passed, passed_before = ((side.outcome == "passed").to_numpy() for side in [rows, base])
+    gap = paired_difference(passed, passed_before, pd.factorize(base.sentence_id)[0])
+    return {_RENAMED.get(name, name): value for name, value in gap._asdict().items()}
 
 
 def _by_phenomenon(rows: pd.DataFrame, base: pd.DataFrame, label: str, first: str) -> pd.DataFrame:
     names = {"check": label, "against": first}
     return with_verdicts(
         [
-            {**names, "phenomenon": name, **_difference(rows.loc[part.index], part)}
+            {**names, "phenomenon": name, **_compared(rows.loc[part.index], part)}
             for name, part in by_phenomenon(base).items()
         ]
     )

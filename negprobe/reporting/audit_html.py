@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from negprobe.audits.lines import ERRORS, FAILURES, SIDES, Row
+from negprobe.audits.lines import FAILURES, SIDES, Row
 from negprobe.audits.record import AuditRecord
+from negprobe.judging.lines import ERRORS
 from negprobe.protocols import Span
 from negprobe.reporting import audit_summary
 from negprobe.reporting.audit_summary import VERDICT_MEANINGS

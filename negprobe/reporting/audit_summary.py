@@ -1,7 +1,8 @@
 """An audit in words and tables: its verdict, its rates, their differences and its worst lines."""
 
-from negprobe.audits.lines import ERRORS, FAILURES, SIDES, VERDICTS, Row
+from negprobe.audits.lines import FAILURES, SIDES, VERDICTS, Row
 from negprobe.audits.record import AuditRecord
+from negprobe.judging.lines import ERRORS
 from negprobe.reporting.tables import Record, Table, points
 
 RATE_MEANING = (
