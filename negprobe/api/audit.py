@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from negprobe.audits.cues import CueTally
+from negprobe.audits.filtering import copy_corpus, prepare_filtered
 from negprobe.audits.lines import Auditor, LineStore, Row
 from negprobe.audits.quality import QualityTally
 from negprobe.audits.rates import parse_bound
 from negprobe.audits.record import AuditRecord
-from negprobe.audits.texts import Texts, Translations, read_texts
+from negprobe.audits.texts import Texts, Translations, input_files, read_texts
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import text_hash
 from negprobe.judging import open_judge
@@ -25,6 +27,10 @@ from negprobe.signature import answers_hash
 from negprobe.version import __version__
 
 _TASK = "Judging"
+_MODEL_LINES_A_MINUTE = 1_800
+"""This is the default judge's speed on news, on two cores, as docs/judge.md gives it."""
+_ALL_LINES_COST = 7
+_LONG_MINUTES = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +65,9 @@ def audit(
     all_lines: bool = False,
     detector: DetectorChoice = "default",
     fail_over: str | float | None = None,
+    training: bool = False,
+    filtered: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     device: str = "auto",
     no_cache: bool = False,
     encoding: str | None = None,
@@ -70,8 +79,9 @@ def audit(
     name a sacreBLEU test set. For several systems, `translation` is a dict from names to texts.
     `table` is a table or a bilingual file that holds both the source and the translations, in the
     `columns` named. `judge` is "auto", "rules", a model's name or a `Judge`. `detector` reads the
-    side that is not English, or the translation if neither is. The other arguments are the flags
-    of `negprobe audit`. Texts that are swapped or out of step are refused.
+    side that is not English, or the translation if neither is. `filtered` names a file for the
+    corpus without its doubtful pairs. The other arguments are the flags of `negprobe audit`. Texts
+    that are swapped or out of step are refused.
     """
     languages = Pair.parse(pair)
     most = None if fail_over is None else parse_bound(fail_over)
@@ -82,6 +92,10 @@ def audit(
             "negation would pass --fail-over; give --all-lines"
         )
     detector_hash = text_hash(" ".join(plugin_hash(one) for one in detectors if one is not None))
+    out = None
+    if filtered is not None:
+        inputs = input_files(languages, table, source, translation, reference)
+        out = prepare_filtered(filtered, inputs, overwrite)
     with recording_warnings() as warnings:
         texts = read_texts(
             source,
@@ -92,14 +106,19 @@ def audit(
             reference=reference,
             label=label,
             encoding=encoding,
+            is_training=training or out is not None,
         )
+        copy = copy_corpus(texts, out, columns, encoding) if out else None
         systems = tuple(texts.systems)
         tally = QualityTally(systems, languages.target) if texts.reference else None
+        cues = CueTally(systems, languages)
         with open_judge(
             judge, languages, all_lines=all_lines, device=device, no_cache=no_cache
         ) as opened:
+            if opened.settings.get("judge_weights"):
+                _tell_of_cost(len(texts) * len(systems), all_lines)
             auditor = Auditor(languages, systems, detectors, opened)
-            store = LineStore.of(_judged_blocks(texts, auditor, tally, progress))
+            store = LineStore.of(_judged_blocks(texts, auditor, cues, tally, progress))
             judge_settings, flag_precision = opened.settings, opened.flag_precision
         _warn_of_unusable(store, systems)
 
@@ -123,6 +142,8 @@ def audit(
         flag_precision,
         most,
         tuple(warnings),
+        cues.table().drop(columns=[] if is_named else ["system"]),
+        copy.write(store.measures) if copy else None,
     )
 
 
@@ -140,7 +161,7 @@ def _detectors(choice: DetectorChoice, pair: Pair, are_needed: bool) -> list[Det
 
 
 def _judged_blocks(
-    texts: Texts, auditor: Auditor, tally: QualityTally | None, progress: Progress
+    texts: Texts, auditor: Auditor, cues: CueTally, tally: QualityTally | None, progress: Progress
 ) -> Iterator[list[Row]]:
     done, total = 0, len(texts)
 
@@ -151,10 +172,25 @@ def _judged_blocks(
     progress(_TASK, 0, total)
     for block in texts.blocks():
         rows = auditor.rows(block, partial(within_block, done, len(block)))
+        cues.add(rows)
         if tally:
             tally.add(rows, [str(line.reference) for line in block])
         yield rows
         progress(_TASK, done := done + len(block), total)
+
+
+def _tell_of_cost(lines: int, all_lines: bool) -> None:
+    minutes = lines / _MODEL_LINES_A_MINUTE * (_ALL_LINES_COST if all_lines else 1)
+    if minutes < _LONG_MINUTES:
+        return
+    time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
+    # This is no caveat of the result, so the audit doesn't keep it.
+    with recording_warnings():
+        warn(
+            f"the model judge may take about {time} for {lines:,} lines on two cores, and less on "
+            "a GPU or with its answers in the cache; --judge rules is much faster, and flags more "
+            "right pairs"
+        )
 
 
 def _warn_of_unusable(store: LineStore, systems: Sequence[str]) -> None:

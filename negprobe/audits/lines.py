@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from negprobe.analysis.cues import cue_names
 from negprobe.audits.texts import TextLine
 from negprobe.judging import Line, LineJudge
 from negprobe.judging.lines import ERRORS
@@ -27,7 +28,8 @@ COLUMNS = (
 )
 
 Row = dict[str, Any]
-"""A row is one system's translation of one line. It has `COLUMNS`, `system` and the cues' spans."""
+"""A row is one system's translation of one line. It has `COLUMNS`, `system`, and the cues'
+spans and names."""
 
 
 class Auditor:
@@ -42,7 +44,7 @@ class Auditor:
     ) -> None:
         self._screens = {system: Screen(pair) for system in systems}
         self._source_detector, self._target_detector = detectors
-        self._judge = judge
+        self._pair, self._judge = pair, judge
 
     def rows(self, block: Sequence[TextLine], progress: Progress) -> list[Row]:
         """Give the rows in the order of the lines, and within a line in that of the systems."""
@@ -70,7 +72,7 @@ class Auditor:
         judgements = dict(zip(asked, answers, strict=True))
         return [
             {"system": system, "line": number}
-            | _row(line, status, judgements.get((line.source, line.translation)))
+            | _row(line, status, judgements.get((line.source, line.translation)), self._pair)
             for number, system, line, status in found
         ]
 
@@ -82,7 +84,7 @@ def _detections(detector: Detector | None, texts: Iterable[str]) -> dict[str, De
     return dict(zip(distinct, detect_all(detector, distinct), strict=True))
 
 
-def _row(line: Line, status: Status, judgement: Judgement | None) -> Row:
+def _row(line: Line, status: Status, judgement: Judgement | None, pair: Pair) -> Row:
     clauses: Sequence[Span | None] = [None, None]
     if status == "empty" and line.in_source and line.in_source.negated:
         verdict, score = "dropped", 1.0
@@ -97,11 +99,13 @@ def _row(line: Line, status: Status, judgement: Judgement | None) -> Row:
     row: Row = {"verdict": verdict, "score": score, "status": status}
     row |= {"source": line.source, "translation": line.translation}
     detections = [line.in_source, line.in_translation]
-    for side, detection, clause in zip(SIDES, detections, clauses, strict=True):
+    sides = zip(SIDES, [pair.source, pair.target], detections, clauses, strict=True)
+    for side, language, detection, clause in sides:
         cues = [cue for cue in detection.cues if cue.kind != "idiom"] if detection else []
         row[f"{side}_count"] = detection and int(detection.count)
         row[f"{side}_cues"] = detection and [cue.text for cue in cues]
         row[f"{side}_cue_spans"] = [[int(cue.start), int(cue.end)] for cue in cues]
+        row[f"{side}_cue_names"] = cue_names(detection, language) if detection else []
         row[f"{side}_clause"] = clause and list(map(int, clause))
     return row
 

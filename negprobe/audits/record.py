@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from negprobe.audits.filtering import Filtered
 from negprobe.audits.lines import COLUMNS, LineStore, Row
 from negprobe.audits.rates import Counted, difference_table, gate_results, rate_table
 from negprobe.checks.gates import GateResult
@@ -28,6 +29,10 @@ class AuditRecord:
     """A sentence on the measured share of this judge's flags that are real errors."""
     fail_over: float | None
     warnings: tuple[str, ...]
+    cues: pd.DataFrame
+    """For each cue of each side, how often the other side has no negation."""
+    filtered: Filtered | None
+    """The corpus without its doubtful pairs, if that was written."""
 
     @property
     def pair(self) -> Pair:

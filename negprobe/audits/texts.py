@@ -1,17 +1,19 @@
 """The source, each system's translation and the reference are read here, a block at a time."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 from negprobe.errors import NegprobeError
-from negprobe.languages import Pair
+from negprobe.files import user_path
+from negprobe.languages import Pair, are_swapped
+from negprobe.reading.alignment import aligned_stream
 from negprobe.reading.formats import warn_of_untranslated
-from negprobe.reading.inputs import Corpus, Sentences, read_parallel
+from negprobe.reading.inputs import Corpus, Sentences, read_aligned, read_parallel
 from negprobe.reading.limits import take_block
 from negprobe.reading.parallel import parallel_text
 from negprobe.reading.segments import Role
@@ -39,6 +41,8 @@ class Texts:
     reference: Corpus | None
     is_translated: bytes | None
     """For a bilingual file, this says which units have a translation. The rest are left out."""
+    table: Path | None
+    """This is the file that holds both sides, if one does."""
 
     def __len__(self) -> int:
         return sum(self.is_translated) if self.is_translated else len(self.source.sentences)
@@ -65,6 +69,7 @@ def read_texts(
     reference: Sentences | None,
     label: str | Iterable[str] | None,
     encoding: str | None,
+    is_training: bool = False,
 ) -> Texts:
     """Read every text to its end, so that its faults show before any line is judged."""
     if sum(text is not None for text in [source, translation]) != (2 if table is None else 0):
@@ -80,10 +85,13 @@ def read_texts(
         first, outputs, is_translated = source, _named(translation), None
     names = _labels(list(outputs), label)
     others = [*outputs.values(), *([] if reference is None else [reference])]
-    roles: list[Role] = ["translation" for _ in names]
-    sources, *sides = read_parallel(
-        first, others, pair, encoding, roles=[*roles, "reference"], names=names
-    )
+    if is_training:
+        sources, *sides = _read_training_corpus(first, others, pair, encoding)
+    else:
+        roles: list[Role] = ["translation" for _ in names]
+        sources, *sides = read_parallel(
+            first, others, pair, encoding, roles=[*roles, "reference"], names=names
+        )
     references = None if reference is None else sides.pop()
     if references and not any(map(str.strip, references.sentences)):
         raise empty(references.name)
@@ -92,7 +100,18 @@ def read_texts(
         raise NegprobeError(
             f"most of the source is not in {pair.source!r}; check the files and --pair"
         )
-    return Texts(pair, sources, dict(zip(names, sides, strict=True)), references, is_translated)
+    systems = dict(zip(names, sides, strict=True))
+    file = user_path(table) if table is not None and isinstance(first, Corpus) else None
+    return Texts(pair, sources, systems, references, is_translated, file)
+
+
+def input_files(
+    pair: Pair, table: str | os.PathLike[str] | None, *texts: Translations | None
+) -> list[Path]:
+    """List the files that these arguments of an audit name."""
+    named = [one for text in texts if text is not None for one in _named(text).values()]
+    files = [user_path(text) for text in named if isinstance(text, os.PathLike)]
+    return files if table is None else [*files, *parallel_text(Path(table), [], pair).files]
 
 
 def named_files(files: Sequence[Path]) -> dict[str, Path]:
@@ -154,6 +173,30 @@ def _read_table(
             for name, output in zip(names, outputs, strict=True)
         }
     return Corpus(f"the source in {text.name}", sources), systems, is_translated
+
+
+def _read_training_corpus(
+    first: Sentences | Corpus,
+    others: Sequence[Sentences | Corpus],
+    pair: Pair,
+    encoding: str | None,
+) -> list[Corpus]:
+    """Read both sides as `train` does, which lets a few stretches be out of step."""
+    second, *more = others
+    if more:
+        raise NegprobeError(
+            "--training and --filtered are for a corpus; give one translation, and no --reference"
+        )
+    if not isinstance(first, Corpus):
+        first = read_aligned(first, pair.source, encoding, pair=pair)
+    if not isinstance(second, Corpus):
+        second = read_aligned(second, pair.target, encoding, first, pair=pair)
+    name = f"{first.name} and {second.name}"
+    if are_swapped(first.sentences, second.sentences, pair):
+        raise NegprobeError(f"{name} seem to be swapped; exchange them, or check --pair")
+    lines = zip(count(1), first.sentences, second.sentences)
+    deque(aligned_stream(lines, name, noisy=True), maxlen=0)
+    return [first, second]
 
 
 def _cleaned(text: Corpus, language: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ import negprobe
 from negprobe.cli import options
 from negprobe.cli.terminal import console, fail_on, print_json_lines, printable, progress_bar
 from negprobe.errors import NegprobeError
+from negprobe.files import user_path
 
 _INPUT = "Sources with their translations: a table, TMX, XLIFF, PO or WMT XML."
 _TRANSLATION = "The translation of --source, line for line. Repeat it to compare systems."
@@ -18,6 +19,9 @@ _JUDGE = (
 )
 _ALL_LINES = "Let the model read lines with no cue too, which finds antonyms and is slower."
 _FAIL_OVER = "Exit 1 if a system's error rate is higher, as in 0.02 or 2%."
+_TRAINING = "The input is a training corpus, so a few stretches may be out of step, as in train."
+_FILTERED = "Write the corpus without its doubtful pairs, for train. It implies --training."
+_OVERWRITE = "Replace an audit in --out, or the file of --filtered."
 _OUT = "Also write the lines, a summary and report.html in this folder."
 
 
@@ -35,6 +39,8 @@ def audit(
     all_lines: Annotated[bool, Option("--all-lines", help=_ALL_LINES)] = False,
     detector: options.Detector = "default",
     fail_over: Annotated[str | None, Option(metavar="RATE", help=_FAIL_OVER)] = None,
+    training: Annotated[bool, Option("--training", help=_TRAINING)] = False,
+    filtered: Annotated[Path | None, Option(metavar="FILE", help=_FILTERED)] = None,
     device: options.Device = "auto",
     no_cache: Annotated[
         bool, Option("--no-cache", help="Neither read nor keep the judge's answers.")
@@ -42,7 +48,7 @@ def audit(
     encoding: options.Encoding = None,
     worst: Annotated[int, Option(min=0, help="How many lines the summary shows.")] = 10,
     out: Annotated[Path | None, Option(metavar="DIR", help=_OUT)] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an audit in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help=_OVERWRITE)] = False,
 ) -> None:
     """Find the lines of any system's output that drop, add or reverse a negation."""
     from negprobe.audits.texts import Translations, named_files
@@ -50,9 +56,11 @@ def audit(
     from negprobe.reporting.audit_summary import plain_summary
     from negprobe.runs.folders import prepare
 
-    if overwrite and not out:
+    if overwrite and not (out or filtered):
         raise NegprobeError("--overwrite replaces the audit in --out; give one, or drop it")
     destination = prepare(audit_files.LAYOUT, out, overwrite) if out else None
+    if out and filtered and user_path(filtered).resolve() in audit_files.paths_in(out):
+        raise NegprobeError(f"{filtered} is needed for the audit itself; give another --filtered")
     systems: Translations | None = None
     if translation:
         systems = named_files(translation) if len(translation) > 1 else translation[0]
@@ -69,6 +77,9 @@ def audit(
             all_lines=all_lines,
             detector=detector,
             fail_over=fail_over,
+            training=training,
+            filtered=filtered,
+            overwrite=overwrite,
             device=device,
             no_cache=no_cache,
             encoding=encoding,

@@ -12,6 +12,7 @@ from negprobe.audits.record import AuditRecord
 from negprobe.judging.lines import ERRORS
 from negprobe.protocols import Span
 from negprobe.reporting import audit_summary
+from negprobe.reporting.audit_cues import cue_grids, cue_tables
 from negprobe.reporting.audit_summary import VERDICT_MEANINGS
 from negprobe.reporting.browser import Filter, Option, browser_data, kinds_of, plain_options
 from negprobe.reporting.pages import (
@@ -90,7 +91,7 @@ def audit_summary_html(audit: AuditRecord) -> str:
         "summary.html",
         **_summary(audit) | {"counts": [f"{line}." for line in audit_summary.count_lines(audit)]},
         findings=[audit_summary.RATE_MEANING],
-        tables=audit_summary.tables(audit),
+        tables=[*audit_summary.tables(audit), *cue_tables(audit)],
     )
     return _HALF_CHARACTERS.sub("\ufffd", page)
 
@@ -98,6 +99,7 @@ def audit_summary_html(audit: AuditRecord) -> str:
 def _summary(audit: AuditRecord) -> dict[str, Any]:
     read = counted(len(audit.store.measures) // len(audit.systems), "line")
     told = [f"The source has {read}", *audit_summary.blank_lines(audit)]
+    told += audit_summary.filtered_lines(audit)
     return {
         "title": audit_summary.title(audit),
         "pair": audit.pair,
@@ -156,6 +158,8 @@ def _sections(audit: AuditRecord) -> dict[str, list[Grid]]:
         )
         sections["Systems"] = [_grid(ranking, by=1), _grid(differences, note)]
     sections["Verdicts"] = [_verdict_grid(audit)]
+    if cues := cue_grids(audit):
+        sections["Cues"] = cues
     if tables:
         sections["Quality"] = [_grid(tables[0], " ".join(audit_summary.quality_signatures(audit)))]
     return sections

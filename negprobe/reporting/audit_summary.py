@@ -3,6 +3,7 @@
 from negprobe.audits.lines import FAILURES, SIDES, VERDICTS, Row
 from negprobe.audits.record import AuditRecord
 from negprobe.judging.lines import ERRORS
+from negprobe.reporting.audit_cues import UNMATCHED_MEANING, cue_tables
 from negprobe.reporting.tables import Record, Table, points
 
 RATE_MEANING = (
@@ -138,7 +139,14 @@ def count_lines(audit: AuditRecord) -> list[str]:
         names = dict.fromkeys([*_ALWAYS_COUNTED, *(name for name in VERDICTS if counts[name])])
         told = ", ".join(f"{counts[name]:,} {name}" for name in names)
         found.append(f"{f'{system}: ' if step > 1 else ''}{total:,} lines: {told}")
-    return [*found, *blank_lines(audit)]
+    return [*found, *blank_lines(audit), *filtered_lines(audit)]
+
+
+def filtered_lines(audit: AuditRecord) -> list[str]:
+    if not audit.filtered:
+        return []
+    path, kept, removed = audit.filtered
+    return [f"Filtered corpus: {path} has {kept:,} pairs, and lacks {removed:,} doubtful ones"]
 
 
 def blank_lines(audit: AuditRecord) -> list[str]:
@@ -180,6 +188,7 @@ def plain_summary(audit: AuditRecord, worst: int = 3) -> str:
         [verdict(audit), *negated_lines(audit), *gate_lines(audit)],
         [RATE_MEANING, audit.flag_precision],
         *([table.as_text()] for table in tables(audit)),
+        *([table.as_text(), UNMATCHED_MEANING] for table in cue_tables(audit)),
         *(row_lines(audit, row) for row in worst_rows(audit, worst)),
         [*count_lines(audit), *quality_signatures(audit), f"Signature: {audit.signature}"],
     ]
