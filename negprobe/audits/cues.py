@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import stats
 
 from negprobe.audits.lines import SIDES, Row
+from negprobe.checks.causes import ANY_CUE
 from negprobe.judging.lines import ERRORS
 from negprobe.languages import Pair
 
-ANY_CUE = "any cue"
 _COLUMNS = (
     *("system", "side", "language", "cue", "n", "unmatched", "rate", "low", "high"),
     *("flagged", "basis", "example_line", "example_source", "example_translation"),

@@ -5,6 +5,7 @@ import gzip
 import lzma
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -136,7 +137,9 @@ def _tabbed(pair: tuple[str, str]) -> str:
 
 
 def _is_same(path: Path, source: Path) -> bool:
-    source = Path("/dev/stdin") if str(source) == "-" else source
+    # A shell may have opened the file as standard input.
+    if str(source) == "-":
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
     return source.exists() and path.samefile(source)
 
 

@@ -1,6 +1,8 @@
 """The record of a check: a row for each item, and how it was made. Every rate comes from it."""
 
-from dataclasses import dataclass
+import math
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, Self
 
@@ -8,13 +10,19 @@ import pandas as pd
 from typing_extensions import TypedDict
 
 from negprobe.analysis.intervals import clustered_interval
+from negprobe.checks.advice import Advice, advise
+from negprobe.checks.causes import CAUSES, UNEXPLAINED, Explanation, corpus_cues
 from negprobe.checks.floor import Flips
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.suite import phenomenon_meanings
+from negprobe.errors import NegprobeError
 from negprobe.languages import Pair
 from negprobe.runs.labels import relabelled
 
 _WEAKEST = 3
+_COUNTED = (*ERRORS, *CAUSES, UNEXPLAINED)
+_OF_CORPUS = {"n": 0, "rate": math.nan, "low": math.nan, "high": math.nan, "flagged": 0}
+"""A cue that the corpus lacks has these values."""
 
 
 class CheckSettings(TypedDict):
@@ -80,6 +88,8 @@ class CheckRecord:
     counts: CheckCounts
     signature: str
     warnings: tuple[str, ...]
+    explanation: Explanation | None = field(default=None, kw_only=True)
+    """How the causes in the rows were found. It is None for a check without --explain."""
 
     @property
     def pair(self) -> Pair:
@@ -157,6 +167,46 @@ class CheckRecord:
         ]
         return pd.DataFrame(records)[["phenomenon", "metric", "n", "rate", "low", "high"]]
 
+    @cached_property
+    def causes(self) -> dict[str, Rate]:
+        """Each cause's share of the failed items. It is empty without --explain or failures."""
+        if not self.explanation or self.failures.empty:
+            return {}
+        names = [*CAUSES, *([UNEXPLAINED] if self.explanation["method"] == "scores" else [])]
+        failed = self.failures.assign(outcome=self.failures.cause)
+        return {name: Rate.of(failed, name) for name in names}
+
+    @cached_property
+    def cues(self) -> pd.DataFrame:
+        """The failures and their causes for each cue of the source, the most failures first.
+
+        Given a corpus, the columns that begin with `corpus_` are that cue's in its audit.
+        """
+        if not self.explanation:
+            raise NegprobeError("this check has no causes; make it again with --explain")
+        records = []
+        for cue, rows in self.rows[self.rows.source_cue != ""].groupby("source_cue"):
+            counts = Counter([*rows.outcome, *rows.cause])
+            failing = rows.assign(outcome=rows.outcome.where(rows.outcome == "passed", "failed"))
+            records.append(
+                {"cue": cue, "failed": len(rows) - counts["passed"]}
+                | Rate.of(failing, "failed")._asdict()
+                | {name: counts[name] for name in _COUNTED}
+            )
+        columns = ["cue", "n", "failed", "rate", "low", "high", *_COUNTED]
+        table = pd.DataFrame(records, columns=columns)
+        if "corpus" in self.explanation:
+            known = corpus_cues(self.explanation, self.pair.source)
+            for name, missing in _OF_CORPUS.items():
+                values = [known[cue].get(name) if cue in known else missing for cue in table.cue]
+                table[f"corpus_{name}"] = values
+        return table.sort_values("failed", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def advice(self) -> list[Advice]:
+        """What to try, with the evidence for it. It is empty without --explain."""
+        return advise(self.rows, self.cues, self.explanation, self.pair) if self.explanation else []
+
     def as_dict(self) -> dict[str, Any]:
         """What `negprobe check --json` prints."""
         floor = self.noise_floor if self.is_noisy else None
@@ -166,5 +216,14 @@ class CheckRecord:
             "phenomena": {name: rate._asdict() for name, rate in self.phenomena.items()},
             "weakest": self.weakest,
             **({"noise_floor": floor._asdict()} if floor else {}),
+            **(self._explained() if self.explanation else {}),
             "signature": self.signature,
+        }
+
+    def _explained(self) -> dict[str, Any]:
+        return {
+            "causes": {cause: rate._asdict() for cause, rate in self.causes.items()},
+            "cues": self.cues.astype(object).where(self.cues.notna(), None).to_dict("records"),
+            "advice": [advice._asdict() for advice in self.advice],
+            "explanation": self.explanation,
         }

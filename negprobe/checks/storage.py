@@ -4,9 +4,11 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from negprobe.checks import causes
 from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
 from negprobe.errors import NegprobeError, first_line
@@ -32,6 +34,7 @@ class _CheckFile(TypedDict):
     settings: CheckSettings
     counts: CheckCounts
     warnings: list[str]
+    explanation: NotRequired[causes.Explanation]
 
 
 def save(check: CheckRecord, destination: Destination, write_views: Callable[[Path], None]) -> Path:
@@ -40,7 +43,8 @@ def save(check: CheckRecord, destination: Destination, write_views: Callable[[Pa
         RowStore(check.rows).save(folder / "rows.parquet")
         content = {"signature": check.signature, "settings": check.settings}
         rest = {"counts": check.counts, "warnings": check.warnings}
-        write_manifest(folder / LAYOUT.manifest, FORMAT_VERSION, {**content, **rest})
+        explained = {"explanation": check.explanation} if check.explanation else {}
+        write_manifest(folder / LAYOUT.manifest, FORMAT_VERSION, {**content, **rest, **explained})
 
     return fill(destination, f"{check.settings['pair']}-check", write)
 
@@ -54,9 +58,16 @@ def load(folder: str | os.PathLike[str]) -> CheckRecord:
         file = json.loads((path / LAYOUT.manifest).read_bytes())
         if (version := format_of(file, LAYOUT.manifest)) <= FORMAT_VERSION:
             validated(_CheckFile, file, LAYOUT.manifest)
-            rows = open_rows(path / "rows.parquet", file["rows_sha256"], _COLUMNS).read()
-            warnings = tuple(file["warnings"])
-            return CheckRecord(rows, file["settings"], file["counts"], file["signature"], warnings)
+            explanation = file.get("explanation")
+            columns = [*_COLUMNS, *(causes.COLUMNS if explanation else [])]
+            return CheckRecord(
+                open_rows(path / "rows.parquet", file["rows_sha256"], columns).read(),
+                file["settings"],
+                file["counts"],
+                file["signature"],
+                tuple(file["warnings"]),
+                explanation=explanation,
+            )
     # Arrow and pandas answer a damaged file with nearly every kind of exception.
     except Exception as error:
         raise NegprobeError(

@@ -41,7 +41,12 @@ def _write(audit: AuditRecord, folder: Path) -> None:
     write_text(folder / "cues.csv", spreadsheet_csv(audit.cues))
     write_text(folder / "summary.md", _markdown(audit))
     write_text(folder / "report.html", audit_report_html(audit))
-    manifest = {
+    write_text(folder / LAYOUT.manifest, _json(manifest(audit), indent=2))
+
+
+def manifest(audit: AuditRecord) -> dict[str, Any]:
+    """Give the content of audit.json."""
+    return {
         "format_version": FORMAT_VERSION,
         "signature": audit.signature,
         "settings": audit.settings,
@@ -56,7 +61,6 @@ def _write(audit: AuditRecord, folder: Path) -> None:
         "flag_precision": audit.flag_precision,
         "warnings": audit.warnings,
     }
-    write_text(folder / LAYOUT.manifest, _json(manifest, indent=2))
 
 
 def _json(record: Mapping[str, object], indent: int | None = None) -> str:

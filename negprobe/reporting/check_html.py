@@ -12,7 +12,7 @@ from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.ranking import RankingRecord
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
 from negprobe.checks.suite import phenomenon_meanings
-from negprobe.reporting import check_summary, floor, ranking_summary
+from negprobe.reporting import check_causes, check_summary, floor, ranking_summary
 from negprobe.reporting.browser import Filter, Option, browser_data, draw, kinds_of, plain_options
 from negprobe.reporting.pages import (
     WITH_INTERVAL,
@@ -52,6 +52,9 @@ def check_report_html(check: CheckRecord, figure: bytes, most_rows: int | None =
         meaning=check_summary.SCORE_MEANING,
         figures=[Figure("The score of each phenomenon", _CAPTION, figure)],
         sections=_sections(check),
+        causes=check_causes.cause_grids(check),
+        advice=check.advice,
+        advice_notes=check_causes.advice_notes(check),
         browser=_browser_data(check, most_rows or _EXAMPLES),
     )
 
@@ -60,8 +63,16 @@ def check_summary_html(check: CheckRecord) -> str:
     return render(
         "summary.html",
         **_summary(check),
-        findings=[check_summary.SCORE_MEANING],
-        tables=[check_summary.error_table(check), check_summary.phenomenon_table(check)],
+        findings=[
+            check_summary.SCORE_MEANING,
+            *check_causes.findings(check),
+            *(f"{advice.remedy} {advice.evidence}" for advice in check.advice),
+        ],
+        tables=[
+            check_summary.error_table(check),
+            check_summary.phenomenon_table(check),
+            *check_causes.cause_tables(check),
+        ],
     )
 
 
@@ -115,7 +126,7 @@ def _cards(check: CheckRecord) -> list[Card]:
         statement = f"{subject}: {score.rate:.1%} of {counted(score.n, 'item')} pass."
         basis = f"The 95% interval is {interval(score.low, score.high)}, and higher is better."
         filters = {"phenomenon": name, "outcome": "failed"}
-        cards.append(Card(heading, statement, basis, example.lines, filters))
+        cards.append(Card(heading, statement, basis, example.lines[: len(SIDES)], filters))
     return cards
 
 
@@ -202,7 +213,8 @@ def _browser_data(check: CheckRecord, most: int) -> dict[str, Any]:
     rows = pd.concat([check.examples(), check.rows[check.rows.outcome == "passed"]])
     facets = pd.DataFrame(
         {"outcome": rows.outcome, "phenomenon": rows.phenomena, "domain": rows.domain.fillna("")}
-    ).reset_index(drop=True)
+    )
+    facets = facets.assign(cause=rows.get("cause", "")).reset_index(drop=True)
     kinds = kinds_of(facets)
     places = np.sort(draw(kinds, (facets.outcome != "passed").to_numpy(), most))
     lists = facets.phenomenon.unique()
@@ -213,6 +225,7 @@ def _browser_data(check: CheckRecord, most: int) -> dict[str, Any]:
     outcomes = [Option("failed", "any failure", ERRORS), *plain_options([*ERRORS, "passed"])]
     filters = [
         Filter("outcome", "Outcome", outcomes),
+        Filter("cause", "Cause", plain_options(check.causes)),
         Filter("phenomenon", "Phenomenon", phenomena),
         Filter("domain", "Domain", plain_options(sorted(facets.domain.unique()))),
     ]
@@ -243,6 +256,13 @@ def _examples(check: CheckRecord, rows: pd.DataFrame) -> list[Example]:
             outcome += f", as {describe_reason(row[row['faulty_side'] + '_status'])}"
         facts = [f"Line {row['sentence_id']}", *row["phenomena"].split(","), row["domain"]]
         lines = [line(row, side) for side in SIDES]
+        if row.get("cause"):
+            outcome += f"; {row['cause']}"
+        if row.get("candidate"):
+            place = check_causes.candidate_place(row)
+            reading = ", ".join(filter(None, ["would pass", place]))
+            source = mark_source(row[row["faulty_side"]])
+            lines.append(Line(source, Marked(row["candidate"]), reading, False))
         return Example(", ".join(filter(None, facts)), outcome, outcome != "passed", lines)
 
     return list(map(example, rows.to_dict("records")))

@@ -12,7 +12,7 @@ from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord, Rate
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.errors import unknown
-from negprobe.reporting import floor
+from negprobe.reporting import check_causes, floor
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
 from negprobe.runs.labels import run_labels
@@ -33,7 +33,7 @@ _FAULTS = {
     "invented": "an invented negation",
     "unusable": "an unusable translation",
 }
-_TABLES = ("rates", "failures", "rows")
+_TABLES = ("rates", "failures", "rows", "cues")
 
 
 def title(check: CheckRecord) -> str:
@@ -121,7 +121,7 @@ def named(check: CheckRecord, name: str) -> Table:
         raise unknown("table of a check", name, _TABLES)
     if name == "rates":
         return phenomenon_table(check)
-    rows = check.rows if name == "rows" else check.failures
+    rows = getattr(check, name)
 
     def cells(row: Row) -> tuple[str, ...]:
         return tuple("" if pd.isna(value) else str(value) for value in row.values())
@@ -154,8 +154,12 @@ def plain_summary(check: CheckRecord) -> str:
     parts = ["\n".join(head), error_table(check).as_text()]
     weakest = ["Weakest phenomena"]
     for name in check.weakest:
-        example = example_lines(check.examples(name).iloc[0].to_dict())
+        row = check.examples(name).iloc[0].to_dict()
+        example = [*example_lines(row), *check_causes.cause_lines(row)]
         weakest += [weakness(check, name), *(f"  {line}" for line in example)]
     if check.weakest:
         parts.append("\n".join(weakest))
+    parts += (table.as_text() for table in check_causes.cause_tables(check))
+    findings = textwrap.fill(" ".join(check_causes.findings(check)), 100)
+    parts += filter(None, [findings, "\n".join(check_causes.advice_lines(check))])
     return "\n\n".join([*parts, "\n".join([*count_lines(check), f"Signature: {check.signature}"])])

@@ -8,7 +8,7 @@ from negprobe.checks.gates import GateResult, gate_results
 from negprobe.checks.ranking import RankingRecord
 from negprobe.checks.record import CheckRecord
 from negprobe.errors import escape_controls
-from negprobe.reporting import check_summary, floor, ranking_summary
+from negprobe.reporting import check_causes, check_summary, floor, ranking_summary
 from negprobe.reporting.tables import Table, markdown
 
 _EXAMPLES = 5
@@ -28,6 +28,9 @@ def check_markdown(check: CheckRecord) -> str:
     for name in check.weakest:
         parts += [md_text(check_summary.weakness(check, name)), md_block(_examples(check, name, 1))]
     parts.append(md_table(check_summary.phenomenon_table(check)))
+    parts += map(md_table, check_causes.cause_tables(check))
+    if advice := check_causes.advice_lines(check):
+        parts += [f"### {advice[0]}", md_block(advice[1:])]
     parts.append(md_block([*check_summary.count_lines(check), f"Signature: {check.signature}"]))
     return "\n\n".join(parts) + "\n"
 

@@ -63,7 +63,7 @@ def score_sets(
 ) -> list[Scores]:
     """Return each set's log-probabilities, which are per token if `by_length`."""
     pairs = [(each.source, target) for each in sets for target in each.targets]
-    likelihoods = _likelihoods(sorted(dict.fromkeys(pairs), key=_size), translator, progress)
+    likelihoods = likelihoods_of(sorted(dict.fromkeys(pairs), key=_size), translator, progress)
     by_pair = {
         pair: likelihood.log_probability / (likelihood.tokens if by_length else 1)
         for pair, likelihood in likelihoods.items()
@@ -89,7 +89,7 @@ def _join_for(preprocess: str | None, options: ModelOptions) -> Join | None:
     return str if is_for_tokens(preprocess) else None
 
 
-def _likelihoods(
+def likelihoods_of(
     pairs: Sequence[_SentencePair], translator: Translator, progress: Progress
 ) -> dict[_SentencePair, Likelihood | None]:
     name = translator.info.name

@@ -172,9 +172,10 @@ def test_both_engines_give_the_same_n_best_list_with_the_translation_first():
             assert best[:1] == engine.translate(sentences[:1])
             assert len(set(best)) == 3
             assert [result.status for result in too_long] == ["too_long"]
-            with pytest.raises(NegprobeError, match="raise --beam"):
-                engine.n_best(sentences, 5)
-            lists.append(best)
+            wider, _ = engine.n_best(sentences, 12)
+            assert len(wider) == 12 > engine.info.beam
+            assert best[:1] == engine.translate(sentences[:1])
+            lists.append([best, wider[:6]])
     assert lists[0] == lists[1]
 
 

@@ -6,10 +6,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from negprobe.errors import ChildError, NegprobeError, recording_warnings, warn
-from negprobe.protocols import Likelihood, ModelInfo, Scoring, Translation, Translator
+from negprobe.protocols import Likelihood, ModelInfo, NBest, Scoring, Translation, Translator
 from negprobe.translators.batching import CHUNK, Reviewing, finished_batches, in_order
 from negprobe.translators.cluster.connection import connected
 from negprobe.translators.options import ModelOptions
@@ -30,6 +30,12 @@ class Answer:
     error: NegprobeError | None = None
 
 
+class Loaded(NamedTuple):
+    info: ModelInfo
+    has_scores: bool
+    has_n_best: bool
+
+
 class Worker:
     """Runs in each of Ray's workers, and holds one loaded model."""
 
@@ -42,12 +48,12 @@ class Worker:
                 kind = ChildError if isinstance(error, ChildError) else NegprobeError
                 return Answer(None, warnings, kind(str(error)))
 
-    def load(
-        self, build: Callable[[], Translator], variables: Mapping[str, str]
-    ) -> tuple[ModelInfo, bool]:
+    def load(self, build: Callable[[], Translator], variables: Mapping[str, str]) -> Loaded:
         os.environ.update(variables)
-        self._translator = build()
-        return self._translator.info, isinstance(self._translator, Scoring)
+        self._translator = translator = build()
+        return Loaded(
+            translator.info, isinstance(translator, Scoring), isinstance(translator, NBest)
+        )
 
     def review(self, sentences: Sequence[str]) -> None:
         if isinstance(self._translator, Reviewing):
@@ -61,6 +67,10 @@ class Worker:
         assert isinstance(self._translator, Scoring)
         return self._translator.score(sources, targets)
 
+    def n_best(self, sentences: Sequence[str], count: int) -> Sequence[Sequence[Translation]]:
+        assert isinstance(self._translator, NBest)
+        return self._translator.n_best(sentences, count)
+
 
 @contextmanager
 def open_pool(build: Callable[[], Translator], options: ModelOptions) -> Iterator[Translator]:
@@ -70,8 +80,8 @@ def open_pool(build: Callable[[], Translator], options: ModelOptions) -> Iterato
         variables["OMP_NUM_THREADS"] = str(cpus)
         actor = ray.remote(num_cpus=cpus, num_gpus=gpus)(Worker)
         with closing(_Workers(ray, actor, ("load", build, variables))) as workers:
-            info, can_score = workers.start(count)
-            kind = _ScoringPool if can_score else _Pool
+            info, has_scores, has_n_best = workers.start(count)
+            kind = _POOLS[has_scores, has_n_best]
             yield kind(workers, info, count, _GPU_CHUNK if gpus else CHUNK)
 
 
@@ -103,9 +113,9 @@ class _Workers:
         self._idle: list[Any] = []
         self._busy: dict[Any, tuple[Any, int]] = {}
         self._deaths: Counter[int] = Counter()
-        self._loaded: tuple[ModelInfo, bool] | None = None
+        self._loaded: Loaded | None = None
 
-    def start(self, count: int) -> tuple[ModelInfo, bool]:
+    def start(self, count: int) -> Loaded:
         self._count = count
         for _ in range(count):
             self._add()
@@ -168,9 +178,9 @@ class _Workers:
             ) from error
         self._add()
 
-    def _require_alike(self, loaded: tuple[ModelInfo, bool]) -> None:
+    def _require_alike(self, loaded: Loaded) -> None:
         self._loaded = self._loaded or loaded
-        first, latest = vars(self._loaded[0]), vars(loaded[0])
+        first, latest = vars(self._loaded.info), vars(loaded.info)
         for name in first:
             if first[name] != latest[name]:
                 raise NegprobeError(
@@ -205,3 +215,23 @@ class _ScoringPool(_Pool):
         calls = [("score", sources[part], targets[part]) for part in self._parts(len(sources))]
         results = dict(self._workers.do(calls))
         return [score for number in range(len(calls)) for score in results[number]]
+
+
+class _NBestPool(_Pool):
+    def n_best(self, sentences: Sequence[str], count: int) -> list[Sequence[Translation]]:
+        calls = [("n_best", sentences[part], count) for part in self._parts(len(sentences))]
+        results = dict(self._workers.do(calls))
+        return [found for number in range(len(calls)) for found in results[number]]
+
+
+class _FullPool(_ScoringPool, _NBestPool):
+    """This pool's model has both scores and n-best lists."""
+
+
+# A pool has just the methods of its model, since callers go by the methods that they find.
+_POOLS: dict[tuple[bool, bool], type[_Pool]] = {
+    (False, False): _Pool,
+    (True, False): _ScoringPool,
+    (False, True): _NBestPool,
+    (True, True): _FullPool,
+}

@@ -83,16 +83,14 @@ class BatchedTranslator(ABC):
             yield from pool.map(translate, batches)
 
     def n_best(self, sentences: Sequence[str], count: int) -> list[list[Translation]]:
-        beam = self._spec.beam
-        if not 1 <= count <= beam:
-            raise NegprobeError(
-                f"a beam of {beam} gives no {count}-best list; ask for 1 to {beam}, or raise --beam"
-            )
+        """A list that is longer than the beam comes from a search as wide as the list."""
+        if count < 1:
+            raise NegprobeError(f"there is no {count}-best list; ask for 1 or more translations")
 
         def search(source: Ids) -> list[Translation]:
             if len(source) > self.positions:
                 return [Translation("", "too_long")]
-            with self._holding(self._to_translate(len(source))):
+            with self._holding(self._to_translate(len(source), count)):
                 outputs = self._generate([source], self._output_limit(len(source)), count)
             return self._decoded(outputs)
 
@@ -158,8 +156,11 @@ class BatchedTranslator(ABC):
         """The limit depends on the sentence alone, so that no result depends on its batch."""
         return min(2 * _rounded(source_tokens) + 16, self.positions - 1)
 
-    def _to_translate(self, tokens: int) -> int:
-        return self._footprint.to_translate(tokens, self._output_limit(tokens), self._spec.beam)
+    def _to_translate(self, tokens: int, count: int = 1) -> int:
+        return self._footprint.to_translate(tokens, self._output_limit(tokens), self._beam(count))
+
+    def _beam(self, count: int) -> int:
+        return max(self._spec.beam, count)
 
     def _within_memory(
         self, batch: list[int], each: int, work: Callable[[list[int]], list[Result]]

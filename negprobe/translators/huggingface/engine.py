@@ -106,7 +106,7 @@ class Engine(BatchedTranslator):
         results = self._loaded().translate_batch(
             self._named_sources(sources),
             target_prefix=[forced] * len(sources) if forced else None,
-            beam_size=self._spec.beam,
+            beam_size=self._beam(count),
             num_hypotheses=count,
             max_input_length=0,
             min_decoding_length=0,

@@ -78,7 +78,11 @@ class TransformersTranslator(BatchedTranslator):
     @torch.inference_mode()
     def _generate(self, sources: list[Ids], limit: int, count: int = 1) -> list[Ids]:
         sequences = self.network.generate(
-            **self._padded(sources), max_new_tokens=limit, num_return_sequences=count
+            **self._padded(sources),
+            max_new_tokens=limit,
+            num_beams=self._beam(count),
+            early_stopping=self._beam(count) > 1,
+            num_return_sequences=count,
         )
         return list(sequences[:, len(self.codec.lead) :].tolist())
 

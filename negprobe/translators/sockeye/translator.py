@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from negprobe import defaults
 from negprobe.errors import NegprobeError, warn
@@ -36,6 +37,12 @@ _SCORE = re.compile(r"(-?\d+\.\d+|-inf|nan)\s*$")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’」』）)]*$")
 
 
+class _Search(NamedTuple):
+    beam: int
+    n_best: int
+    batch_size: int
+
+
 class SockeyeTranslator:
     def __init__(self, spec: ModelSpec) -> None:
         self._spec = spec
@@ -44,6 +51,7 @@ class SockeyeTranslator:
         self._timeout = spec.timeout or defaults.TIMEOUT
         self._environment = choose_environment(model.generation, spec.sockeye_python)
         self._child: Child | None = None
+        self._search: _Search | None = None
         if spec.sockeye_python is None and not model.version.startswith(("2.3.", "3.0.", "3.1.")):
             raise NegprobeError(
                 f"the model {spec.name!r} is from Sockeye {model.version}, which Sockeye "
@@ -76,20 +84,27 @@ class SockeyeTranslator:
         self._require_known(tokens, self._model.source_vocabulary, "input", "--preprocess")
 
     def translate(self, sentences: Sequence[str]) -> list[Translation]:
+        return [best for best, *_ in self.n_best(sentences, 1)]
+
+    def n_best(self, sentences: Sequence[str], count: int) -> list[list[Translation]]:
+        """A list that is longer than the beam comes from a search as wide as the list."""
         sources = [self._tokens(sentence) for sentence in sentences]
-        results = [Translation("", "too_long")] * len(sources)
+        results = [[Translation("", "too_long")] for _ in sources]
         fitting = [i for i, tokens in enumerate(sources) if len(tokens) <= self._model.max_source]
         if not fitting:
             return results
         fitting.sort(key=lambda i: -len(sources[i]))
+        # A wider search takes fewer sentences at once, and so no more memory.
+        beam = max(self._spec.beam, count)
+        search = _Search(beam, count, max(1, self._batch_size * self._spec.beam // beam))
         # Sockeye translates nothing until it has read a whole chunk.
-        padding = -len(fitting) % self._batch_size
-        child = self._running()
+        padding = -len(fitting) % search.batch_size
+        child = self._running(search)
         child.send([*(" ".join(sources[i]) for i in fitting), *[""] * padding])
         for i in fitting:
-            results[i] = self._translation(_answer(child), len(sources[i]))
+            results[i] = [self._translation(one, len(sources[i])) for one in _answers(child)]
         for _ in range(padding):
-            _answer(child)
+            _answers(child)
         return results
 
     def stream(self, sentences: Sequence[str]) -> Iterator[dict[str, Translation]]:
@@ -138,12 +153,14 @@ class SockeyeTranslator:
             status = "empty"
         return Translation(text, status, score if math.isfinite(score) else None)
 
-    def _running(self) -> Child:
-        if self._child is None:
-            flags = ["--models", str(self._spec.folder), "--beam-size", str(self._spec.beam)]
-            flags += ["--batch-size", str(self._batch_size), "--chunk-size", str(self._batch_size)]
+    def _running(self, search: _Search) -> Child:
+        if self._child is None or search != self._search:
+            self.close()
+            beam, count, batch = map(str, search)
+            flags = ["--models", str(self._spec.folder), "--beam-size", beam, "--nbest-size", count]
+            flags += ["--batch-size", batch, "--chunk-size", batch]
             program = self._tool("sockeye.translate", [*flags, "--output-type", "json"])
-            self._child = Child(program, self._timeout)
+            self._child, self._search = Child(program, self._timeout), search
         return self._child
 
     def _score(self, sides: Sequence[Sequence[Sequence[str]]]) -> list[float]:
@@ -197,9 +214,13 @@ def _receive(child: Child, form: re.Pattern[str]) -> str:
     return line
 
 
-def _answer(child: Child) -> tuple[str, float]:
+def _answers(child: Child) -> list[tuple[str, float]]:
     record = json.loads(_receive(child, _RECORD))
-    return record["translation"], record["score"]
+    if "translations" not in record:
+        return [(record["translation"], record["score"])]
+    # Sockeye 3 has a score for each target factor, and Sockeye 2 has one.
+    scores = (score[0] if isinstance(score, list) else score for score in record["scores"])
+    return list(zip(record["translations"], scores, strict=True))
 
 
 def _preprocessing(spec: ModelSpec, model: SockeyeFolder) -> tuple[Preprocessing, Preprocessing]:
