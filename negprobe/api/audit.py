@@ -13,11 +13,17 @@ from negprobe.audits.quality import QualityTally
 from negprobe.audits.rates import parse_bound
 from negprobe.audits.record import AuditRecord
 from negprobe.audits.texts import Texts, Translations, input_files, read_texts
-from negprobe.errors import NegprobeError, recording_warnings, warn
+from negprobe.errors import recording_warnings, warn
 from negprobe.files import text_hash
 from negprobe.judging import open_judge
 from negprobe.languages import Pair
-from negprobe.plugins import DetectorChoice, detectors_by_language, load_detector, plugin_name
+from negprobe.plugins import (
+    DetectorChoice,
+    detectors_by_language,
+    load_detector,
+    optional_detector,
+    plugin_name,
+)
 from negprobe.protocols import Detector, Judge, Progress, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reporting import audit_files, audit_summary
@@ -86,11 +92,6 @@ def audit(
     languages = Pair.parse(pair)
     most = None if fail_over is None else parse_bound(fail_over)
     detectors = _detectors(detector, languages, are_needed=judge == "rules")
-    if most is not None and detectors[0] is None and not all_lines:
-        raise NegprobeError(
-            f"there is no detector for {languages.source!r}, so a system that dropped every "
-            "negation would pass --fail-over; give --all-lines"
-        )
     detector_hash = text_hash(" ".join(plugin_hash(one) for one in detectors if one is not None))
     out = None
     if filtered is not None:
@@ -116,7 +117,7 @@ def audit(
             judge, languages, all_lines=all_lines, device=device, no_cache=no_cache
         ) as opened:
             if opened.settings.get("judge_weights"):
-                _tell_of_cost(len(texts) * len(systems), all_lines)
+                _tell_of_cost(len(texts) * len(systems), all_lines or None in detectors)
             auditor = Auditor(languages, systems, detectors, opened)
             store = LineStore.of(_judged_blocks(texts, auditor, cues, tally, progress))
             judge_settings, flag_precision = opened.settings, opened.flag_precision
@@ -152,12 +153,8 @@ def _detectors(choice: DetectorChoice, pair: Pair, are_needed: bool) -> list[Det
     known = detectors_by_language()
     is_for_source = pair.target == "en" or (pair.target in known and pair.source not in known)
     choices = [choice, "default"] if is_for_source else ["default", choice]
-    return [
-        load_detector(chosen, language)
-        if are_needed or chosen != "default" or language in known
-        else None
-        for chosen, language in zip(choices, [pair.source, pair.target], strict=True)
-    ]
+    load = load_detector if are_needed else optional_detector
+    return list(map(load, choices, [pair.source, pair.target]))
 
 
 def _judged_blocks(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 import pandas as pd
 
 from negprobe.checks import storage
+from negprobe.checks.explaining import Explainer
 from negprobe.checks.floor import NOT_MEASURED, Flips, count_flips, draw_items
 from negprobe.checks.gates import Bounds, Gate, GateResult, as_texts, gate_results
 from negprobe.checks.items import SIDES, CheckItem, ItemSet
@@ -17,6 +18,7 @@ from negprobe.checks.outcomes import LEXICAL_NEGATIVES, make_rows
 from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
 from negprobe.checks.rereading import reread
 from negprobe.checks.suite import built_in_suite
+from negprobe.checks.trials import TrialJudge
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import files_hash, text_hash
 from negprobe.judging import InferenceModel, open_model
@@ -42,6 +44,8 @@ from negprobe.translators.repeating import may_vary, translate_again
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from negprobe.api.corpus import TrainingCorpus
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check(CheckRecord):
@@ -58,7 +62,7 @@ class Check(CheckRecord):
         return all(gate.passed for gate in self.gates)
 
     def export(self, table: str = "rates", format: str = "markdown") -> str:
-        """Give the table `rates`, `failures` or `rows` as markdown, latex or csv."""
+        """Give the table `rates`, `failures`, `rows` or `cues` as markdown, latex or csv."""
         return tables.export(check_summary.named(self, table), format)
 
     def plot(self, metric: str = "phenomena", *, ax: "Axes | None" = None) -> "Axes":
@@ -92,6 +96,8 @@ def check(
     judge: str | os.PathLike[str] = "auto",
     detector: DetectorChoice = "default",
     fail_under: Bounds = None,
+    explain: bool = False,
+    corpus: "TrainingCorpus | None" = None,
     label: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
@@ -103,7 +109,8 @@ def check(
 
     `sentences` is a list, a DataFrame or the `Path` of a file. With the columns `negative` and
     `affirmative` it is a table of items. The other arguments are the flags of `negprobe check`.
-    `model` may also be a function or a `Translator`.
+    `model` may also be a function or a `Translator`. `explain` finds the cause of each failure.
+    `corpus` implies it, and is the training corpus's file, or its `Audit` or that one's folder.
     """
     languages = Pair.parse(pair)
     options = ModelOptions(**model, encoding=encoding)
@@ -127,6 +134,9 @@ def check(
             ) as reader,
             open_translator(languages, options, list(sources.values())) as translator,
         ):
+            explainer = None
+            if explain or corpus is not None:
+                explainer = _explainer(translator, languages, corpus, encoding, progress)
             checker = _Checker(translator, polarity, reader, languages, Screen(languages), progress)
             answers = checker.translate(sources.values())
             rows = checker.rows(drawn.items, answers)
@@ -140,6 +150,9 @@ def check(
                 counts["flips"] = flips = checker.flips(drawn.items, rows, seed)
                 if flips["broke"] or flips["mended"]:
                     warn(check_warning(flips))
+            if explainer:
+                trials = TrialJudge(polarity, reader, languages, progress)
+                rows = explainer.explained(drawn.items, rows, trials, progress)
 
     texts = (answers[source].text for source in sources.values())
     settings = translator_settings(translator, languages, options, texts) | {
@@ -155,8 +168,30 @@ def check(
         "fail_under": as_texts(fail_under),
         "label": label,
     }
-    signature = make_signature(settings)
-    return Check(rows, cast(CheckSettings, settings), counts, signature, tuple(warnings))
+    return Check(
+        rows,
+        cast(CheckSettings, settings),
+        counts,
+        make_signature(settings),
+        tuple(warnings),
+        explanation=explainer.explanation if explainer else None,
+    )
+
+
+def _explainer(
+    translator: CachedTranslator,
+    pair: Pair,
+    corpus: "TrainingCorpus | None",
+    encoding: str | None,
+    progress: Progress,
+) -> Explainer:
+    explainer = Explainer(translator.backend, pair)
+    if corpus is not None:
+        # An audit loads SciPy's statistics, which is slow.
+        from negprobe.api.corpus import read_corpus_cues
+
+        explainer.explanation["corpus"] = read_corpus_cues(corpus, pair, encoding, progress)
+    return explainer
 
 
 @dataclass(frozen=True)

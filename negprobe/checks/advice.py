@@ -13,8 +13,8 @@ _NAMED = 3
 _FEWEST_FAILURES = 5
 _RARE_SHARE = 0.02
 """A cue is rare if it is in a smaller share of the corpus's negated lines."""
-_NOISY_SHARE = 0.05
-"""A side is noisy if the judge doubts a larger share of its negated lines."""
+_NOISY_SHARE = 0.1
+"""A cue is noisy if the whole interval of its unmatched pairs lies above this."""
 
 
 class Advice(NamedTuple):
@@ -122,7 +122,7 @@ def _filter(
             "Read the corpus's doubtful pairs and, if they are wrong, train without them.",
             " ".join(facts),
             items,
-            (audit, _train(pair, "CLEAN.tsv")),
+            (f"{audit} > /dev/null", _train(pair, "CLEAN.tsv")),
         )
 
 
@@ -144,7 +144,7 @@ def _weak(cues: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_noisy(cue: CorpusCue | None) -> bool:
-    return cue is not None and cue["flagged"] >= max(_FEWEST_FAILURES, _NOISY_SHARE * cue["n"])
+    return cue is not None and cue["low"] > _NOISY_SHARE and cue["flagged"] >= _FEWEST_FAILURES
 
 
 def _unmatched(cue: CorpusCue, pairs: str, side: str) -> str:

@@ -2,9 +2,11 @@
 
 import math
 import re
+import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,6 +15,7 @@ from negprobe.analysis.cues import cue_names
 from negprobe.checks.causes import UNEXPLAINED, Explanation
 from negprobe.checks.collecting import source_detector
 from negprobe.checks.items import FREE_NPI, SIDES, CheckItem
+from negprobe.checks.trials import Trial, TrialJudge
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import ASSETS
 from negprobe.languages import Pair
@@ -31,15 +34,6 @@ _WORST_ODDS = 100
 _OTHER = {"negative": "affirmative", "affirmative": "negative"}
 
 
-class Trial(NamedTuple):
-    """An item with a usable translation of each side."""
-
-    item: CheckItem
-    negative: str
-    affirmative: str
-
-
-WouldPass = Callable[[Sequence[Trial]], Sequence[bool]]
 _Scores = Mapping[tuple[str, str], Likelihood | None]
 
 
@@ -94,12 +88,14 @@ class _Failure:
         """List the translation that was checked, if it is usable."""
         return [self.row[f"{side}_translation"]] if self.row[f"{side}_status"] == "ok" else []
 
-    def trials(self, text: str, is_alone: bool = False) -> list[Trial]:
+    def trials(self, text: str) -> list[Trial]:
         """Put `text` on the faulty side, beside the other's translation and its alternatives."""
-        other = _OTHER[self.side]
-        alternatives = [] if is_alone else self.candidates.get(other, [])
-        partners = [*self.given(other), *(candidate.text for candidate in alternatives)]
-        return [Trial(self.item, **{self.side: text, other: partner}) for partner in partners]
+        other, needs_reading = _OTHER[self.side], self.row.get("ruling") == "misplaced"
+        partners = [*self.given(other), *(one.text for one in self.candidates.get(other, []))]
+        return [
+            Trial(self.item, **{self.side: text, other: partner}, needs_reading=needs_reading)
+            for partner in dict.fromkeys(partners)
+        ]
 
 
 class Explainer:
@@ -124,22 +120,17 @@ class Explainer:
             )
 
     def explained(
-        self,
-        items: Sequence[CheckItem],
-        rows: pd.DataFrame,
-        would_pass: WouldPass,
-        progress: Progress,
+        self, items: Sequence[CheckItem], rows: pd.DataFrame, judge: TrialJudge, progress: Progress
     ) -> pd.DataFrame:
         """Add `causes.COLUMNS` to the rows of `items`, and change nothing else."""
-        failures = {
-            place: _Failure(item, row)
-            for place, (item, row) in enumerate(zip(items, rows.to_dict("records"), strict=True))
-            if row["outcome"] != "passed"
-        }
-        self._find_candidates(list(failures.values()), progress)
-        _choose_right(list(failures.values()), would_pass)
-        found = dict(zip(failures, self._causes(list(failures.values()), progress), strict=True))
-        causes = pd.DataFrame([found.get(place, _Cause()) for place in range(len(items))])
+        has_failed = (rows.outcome != "passed").tolist()
+        records = zip(items, rows.to_dict("records"), strict=True)
+        failures = [_Failure(item, row) for item, row in compress(records, has_failed)]
+        self._find_candidates(failures, progress)
+        # A list has its best candidates first, while edits must all be scored to find the best.
+        _choose_right(failures, judge, 1 if isinstance(self._translator, NBest) else sys.maxsize)
+        found = iter(self._causes(failures, progress))
+        causes = pd.DataFrame([next(found) if failed else _Cause() for failed in has_failed])
         causes = causes.astype({"rank": "Int64", "margin": float}).set_axis(rows.index)
         return rows.assign(source_cue=_source_cues(items, self._pair.source)).join(causes)
 
@@ -147,7 +138,7 @@ class Explainer:
         if not isinstance(self._translator, NBest):
             for failure in failures:
                 failure.candidates = dict.fromkeys(
-                    failure.sides, _edited(failure, self._pair.target)
+                    failure.sides, _edits(failure, self._pair.target)
                 )
             return
         sources = [failure.source(side) for failure in failures for side in failure.sides]
@@ -171,7 +162,7 @@ class Explainer:
             (failure.source(failure.side), text): None
             for failure in failures
             for given in failure.given(failure.side)
-            for candidate in failure.right[: 1 if has_lists else None]
+            for candidate in failure.right
             for text in [given, candidate.text]
         }
         scores: _Scores = {}
@@ -180,35 +171,44 @@ class Explainer:
         return [(_by_list if has_lists else _by_scores)(failure, scores) for failure in failures]
 
 
-def _edited(failure: _Failure, language: str) -> list[_Candidate]:
-    """Give both translations, and each with a negation put in or taken out at every place."""
-    texts = [text for side in SIDES for text in failure.given(side)]
-    edited = [
+def edited(text: str, language: str) -> list[str]:
+    """Give the text with a negation put in or taken out, at each place where a rule fits."""
+    return [
         text[: match.start()] + match.expand(becomes) + text[match.end() :]
-        for text in texts
         for pattern, becomes in _EDITS.entries.get(language, [])
         for match in re.finditer(pattern, text)
     ]
-    return list(map(_Candidate, dict.fromkeys([*texts, *edited])))
 
 
-def _choose_right(failures: Sequence[_Failure], would_pass: WouldPass) -> None:
+def _edits(failure: _Failure, language: str) -> list[_Candidate]:
+    texts = [text for side in SIDES for text in failure.given(side)]
+    texts += [edit for text in texts for edit in edited(text, language)]
+    return list(map(_Candidate, dict.fromkeys(texts)))
+
+
+def _choose_right(failures: Sequence[_Failure], judge: TrialJudge, at_once: int) -> None:
+    """Try each failure's candidates, `at_once` of them at a time, until some are right."""
+
     def passing(groups: Sequence[Sequence[Trial]]) -> list[bool]:
-        trials = list(dict.fromkeys(trial for group in groups for trial in group))
-        answers = dict(zip(trials, would_pass(trials) if trials else [], strict=True))
-        return [any(answers[trial] for trial in group) for group in groups]
+        answers = iter(judge.passes([trial for group in groups for trial in group]))
+        return [True in list(islice(answers, len(group))) for group in groups]
 
     # If the other side's alternatives mend an item alone, they would make any candidate look right.
-    checked = [[t for text in one.given(one.side) for t in one.trials(text)] for one in failures]
-    asked = [
-        (failure, candidate, failure.trials(candidate.text, is_alone))
-        for failure, is_alone in zip(failures, passing(checked), strict=True)
-        for candidate in failure.candidates[failure.side]
-        if candidate.text not in failure.given(failure.side)
-    ]
-    answers = passing([trials for *_, trials in asked])
-    for (failure, candidate, _), is_right in zip(asked, answers, strict=True):
-        if is_right:
+    twofold = [one for one in failures if len(one.sides) > 1 and one.given(one.side)]
+    as_checked = [failure.trials(*failure.given(failure.side)) for failure in twofold]
+    for failure in compress(twofold, passing(as_checked)):
+        del failure.candidates[_OTHER[failure.side]]
+
+    longest = max((len(failure.candidates[failure.side]) for failure in failures), default=0)
+    for start in range(0, longest, at_once):
+        asked = [
+            (failure, candidate)
+            for failure in failures
+            for candidate in failure.candidates[failure.side][start : start + at_once]
+            if not failure.right and candidate.text not in failure.given(failure.side)
+        ]
+        answers = passing([failure.trials(candidate.text) for failure, candidate in asked])
+        for failure, candidate in compress(asked, answers):
             failure.right.append(candidate)
 
 

@@ -18,6 +18,11 @@ _JUDGE = (
     "auto has an inference model reread what the detector counted; rules only counts, which is "
     "faster. A name or folder is another inference model."
 )
+_EXPLAIN = "Also find why each item fails, from the model's n-best lists or scores."
+_CORPUS = (
+    "The model's training corpus, or the folder of its audit, whose cues are set beside the "
+    "failures. It implies --explain."
+)
 _FAIL_UNDER = "Exit 1 if the score is lower, as in 0.9 or prohibition=0.98. Repeatable."
 
 
@@ -37,6 +42,8 @@ def check(
     fail_under: Annotated[
         list[str] | None, Option(metavar="[PHENOMENON=]RATE", help=_FAIL_UNDER)
     ] = None,
+    explain: Annotated[bool, Option("--explain", help=_EXPLAIN)] = False,
+    corpus: Annotated[Path | None, Option(metavar="FILE|DIR", help=_CORPUS)] = None,
     label: Annotated[
         str | None, Option(help="What reports, figures and tables call this system.")
     ] = None,
@@ -64,6 +71,8 @@ def check(
     if export:
         if fail_under or as_json:
             raise NegprobeError("--fail-under and --json need translations; drop --export")
+        if explain or corpus:
+            raise NegprobeError("--explain and --corpus need the model itself; drop --export")
         chosen = ModelOptions(**model, encoding=encoding)
         items = read_items(file, Pair.parse(pair), chosen, column, split_sentences)
         sentences = map(normalise, items.drawn(limit, seed).sentences())
@@ -79,6 +88,8 @@ def check(
             judge=judge,
             detector=detector,
             fail_under=fail_under,
+            explain=explain,
+            corpus=corpus,
             label=label,
             column=column,
             encoding=encoding,

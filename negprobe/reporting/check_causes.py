@@ -4,7 +4,7 @@ import textwrap
 
 import pandas as pd
 
-from negprobe.checks.causes import CAUSES, UNEXPLAINED, Explanation, corpus_cues
+from negprobe.checks.causes import UNEXPLAINED, Explanation, corpus_cues
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord
 from negprobe.reporting.pages import WITH_INTERVAL, Cell, Grid, capitalised, counted, interval
@@ -15,7 +15,9 @@ _CUES_ON_PAGE = 20
 _TARGET_CUES = 8
 _CORPUS_HEADER = (Cell("Pairs in the corpus"), Cell("Unmatched", [WITH_INTERVAL]))
 NO_CORPUS = "Give --corpus the training corpus, or its audit, to set its cues beside these."
-PLACEHOLDERS = "PAIRS is the training corpus, MODEL the model, and CHECK this check's folder."
+PLACEHOLDERS = (
+    "PAIRS is the training corpus, MODEL a Marian or Sockeye model, CHECK this check's folder."
+)
 
 
 def cause_meanings(explanation: Explanation) -> dict[str, str]:
@@ -66,7 +68,7 @@ def _cue_table(check: CheckRecord) -> Table:
     has_corpus = "corpus_n" in check.cues
 
     def cells(cue: Record) -> tuple[str, ...]:
-        counts = (f"{cue[name]:,}" for name in ["n", "failed", *CAUSES])
+        counts = (f"{cue[name]:,}" for name in ["n", "failed", *check.causes])
         if not has_corpus:
             return cue["cue"], *counts
         unmatched = f"{cue['corpus_rate']:.1%}" if cue["corpus_n"] else "-"
@@ -76,7 +78,7 @@ def _cue_table(check: CheckRecord) -> Table:
     title = "Cues, the most failures first"
     if has_corpus:
         title += " (an unmatched pair of the corpus has no negation in its translation)"
-    header = ("cue", "items", "fail", *CAUSES, *of_corpus)
+    header = ("cue", "items", "fail", *check.causes, *of_corpus)
     return Table(title, check.cues.head(_CUES_IN_SUMMARY), header, cells, 1)
 
 

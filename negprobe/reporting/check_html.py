@@ -50,6 +50,7 @@ def check_report_html(check: CheckRecord, figure: bytes, most_rows: int | None =
         **_summary(check),
         source=check.settings["input"],
         meaning=check_summary.SCORE_MEANING,
+        judge=check_summary.judge_lines(check),
         figures=[Figure("The score of each phenomenon", _CAPTION, figure)],
         sections=_sections(check),
         causes=check_causes.cause_grids(check),
@@ -95,12 +96,13 @@ def _summary(check: CheckRecord) -> dict[str, Any]:
     told = [f"{counted(counts['read'], 'line')} gave {counted(counts['made'], 'item')}."]
     if checked < counts["made"]:
         told.append(f"--limit drew {checked:,} of them, evenly from the phenomena.")
+    lines = [*check_summary.judge_lines(check), *floor.check_count_lines(check)]
     return {
         "title": check_summary.title(check),
         "pair": check.pair,
         "cards": _cards(check),
         "warnings": check.warnings,
-        "counts": [*told, *(f"{line}." for line in floor.check_count_lines(check))],
+        "counts": [*told, *(f"{line}." for line in lines)],
         "left_out": _left_out(check),
         "signature": check.signature,
     }
@@ -242,7 +244,9 @@ def _examples(check: CheckRecord, rows: pd.DataFrame) -> list[Example]:
         if row[f"{side}_status"] != "ok":
             reading, is_faulty = "unusable", True
         elif is_faulty:
-            reading = f"negation {row['outcome']}"
+            reading = f"negation {row.get('ruling') or row['outcome']}"
+        elif pd.isna(row[f"{side}_cue_count"]):
+            reading = "not counted"
         elif count := row[f"{side}_cue_count"]:
             reading = "negated" if count == 1 else counted(count, "negation")
         else:
@@ -256,6 +260,8 @@ def _examples(check: CheckRecord, rows: pd.DataFrame) -> list[Example]:
             outcome += f", as {describe_reason(row[row['faulty_side'] + '_status'])}"
         facts = [f"Line {row['sentence_id']}", *row["phenomena"].split(","), row["domain"]]
         lines = [line(row, side) for side in SIDES]
+        if row.get("ruling"):
+            outcome += f", as {check_summary.RULING_MEANINGS[row['ruling']]}"
         if row.get("cause"):
             outcome += f"; {row['cause']}"
         if row.get("candidate"):

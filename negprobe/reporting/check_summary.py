@@ -13,6 +13,7 @@ from negprobe.checks.record import CheckRecord, Rate
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.errors import unknown
 from negprobe.reporting import check_causes, floor
+from negprobe.reporting.pages import counted
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
 from negprobe.runs.labels import run_labels
@@ -32,6 +33,10 @@ _FAULTS = {
     "dropped": "a dropped negation",
     "invented": "an invented negation",
     "unusable": "an unusable translation",
+}
+RULING_MEANINGS = {
+    "rephrased": "the judge found the negation rephrased",
+    "misplaced": "the judge found that a translation contradicts its source",
 }
 _TABLES = ("rates", "failures", "rows", "cues")
 
@@ -78,6 +83,8 @@ def example_lines(row: Row, suffix: str = "") -> list[str]:
 def _fault(row: Row, suffix: str) -> str:
     outcome = row[f"outcome{suffix}"]
     status = row.get(f"{row[f'faulty_side{suffix}']}_status{suffix}")
+    if row.get(f"ruling{suffix}") == "misplaced":
+        return "negation misplaced, by the judge"
     if outcome != "unusable":
         return f"negation {outcome}"
     return f"unusable: {describe_reason(status)}" if status else "unusable"
@@ -129,6 +136,21 @@ def named(check: CheckRecord, name: str) -> Table:
     return Table(name.capitalize(), rows, tuple(rows.columns), cells, len(rows.columns))
 
 
+def judge_lines(check: CheckRecord) -> list[str]:
+    """Say what the model judge did, if there was one."""
+    if "ruling" not in check.rows:
+        return []
+    if check.settings["detector"] == "none":
+        return [
+            f"The judge alone read the translations, since {check.pair.target!r} has no detector"
+        ]
+    cleared, failed = (int((check.rows.ruling == name).sum()) for name in RULING_MEANINGS)
+    return [
+        f"The judge cleared {counted(cleared, 'item')} that counting cues had failed, and failed "
+        f"{failed:,} that it had passed"
+    ]
+
+
 def count_lines(check: CheckRecord) -> list[str]:
     counts, checked = check.counts, len(check.rows)
     drawn = "" if checked == counts["made"] else f", drawn from {counts['made']:,}"
@@ -138,7 +160,7 @@ def count_lines(check: CheckRecord) -> list[str]:
         lines += [
             f"  {skip['count']:,}: {describe_reason(skip['reason'])}" for skip in counts["skipped"]
         ]
-    return lines + floor.check_count_lines(check)
+    return lines + judge_lines(check) + floor.check_count_lines(check)
 
 
 def gate_lines(check: CheckRecord) -> list[str]:

@@ -225,8 +225,6 @@ def test_own_judge_needs_no_detector(tmp_path):
 
     sources, translations = ["Hän ei tullut.", "Sataa."], ["He came.", ""]
     finnish = partial(negprobe.audit, sources, translations, pair="fi-en", judge=Doubting())
-    with pytest.raises(NegprobeError, match="give --all-lines"):
-        finnish(fail_over=0.1)
     result = finnish(all_lines=True, reference=["He did not.", "Rain."])
     fields = ["verdict", "source_count", "source_cues", "translation_count"]
     assert result.lines[fields].to_numpy().tolist() == [

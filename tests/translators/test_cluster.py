@@ -74,6 +74,16 @@ def test_what_workers_translated_serves_one_process(ray, monkeypatch):
     assert (result.chrf, result.perplexity) == pytest.approx((expected.chrf, expected.perplexity))
 
 
+def test_workers_explain_a_check_as_one_process_does(ray):
+    options = {"pair": "en-ja", "model": "builtin", "device": "cpu", "judge": "rules", "limit": 16}
+    rows, expected = (
+        negprobe.check(explain=True, workers=workers, **options).rows for workers in [2, None]
+    )
+    assert expected["rank"].count()
+    assert rows.drop(columns="margin").equals(expected.drop(columns="margin"))
+    assert list(rows.margin) == pytest.approx(list(expected.margin), abs=1e-4, nan_ok=True)
+
+
 def test_a_workers_mistake_and_a_sentence_that_kills_every_worker_are_one_line(ray):
     with pytest.raises(NegprobeError, match=r"^the translator gave 0 translations"):
         negprobe.translate(SENTENCES, pair="en-zh", model=lambda texts: [], workers=2)

@@ -72,6 +72,17 @@ def test_scores_are_sockeyes_and_long_input_is_not_cut(cli, sockeye_model):
     assert "too long for the model and left blank: line 3\n" in outcome.err
 
 
+def test_an_n_best_list_is_sockeyes_from_a_wider_search(sockeye_model):
+    flags = ["-m", sockeye_model, "-b", 6, "--nbest-size", 6, "--output-type", "json"]
+    (line,) = directly(sockeye_model, "sockeye.translate", *flags, lines=[characters(SENTENCES[0])])
+    with open_translator(Pair("en", "zh"), ModelOptions(model=sockeye_model), []) as translator:
+        best, too_long = translator.backend.n_best([SENTENCES[0], "a" * 161], 6)
+    expected = json.loads(line)
+    assert [one.text for one in best] == [one.replace(" ", "") for one in expected["translations"]]
+    assert best[0].score == pytest.approx(expected["score"], abs=1e-4)
+    assert [one.status for one in too_long] == ["too_long"]
+
+
 def test_perplexity_follows_from_sockeye_score_run_directly(sockeye_model):
     result = negprobe.evaluate(pair="en-zh", model=sockeye_model)
     source, target = (
