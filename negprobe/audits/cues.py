@@ -56,6 +56,11 @@ class CueTally:
         # Where the other side has no detector, only the judge can say that it lacks the negation.
         self._bases[side] = "judge" if answering is None else "detector"
         is_unmatched = row["verdict"] == _LOST[side] if answering is None else answering == 0
+
+        def as_example(line: Row) -> tuple[bool, float]:
+            """A line with no other negation shows best what became of a cue."""
+            return line[f"{side}_count"] == 1, line["score"]
+
         for cue in {ANY_CUE, *row[f"{side}_cue_names"]}:
             key = row["system"], side, cue
             self._lines[key] += 1
@@ -63,8 +68,7 @@ class CueTally:
                 self._unmatched[key] += 1
                 if row["verdict"] in ERRORS:
                     self._flagged[key] += 1
-                if key not in self._examples or row["score"] > self._examples[key]["score"]:
-                    self._examples[key] = row
+                self._examples[key] = max(self._examples.get(key, row), row, key=as_example)
 
     def _record(self, key: _Key) -> Row:
         system, side, cue = key

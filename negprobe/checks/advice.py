@@ -49,8 +49,8 @@ def _contrasts(wrong: pd.DataFrame, pair: Pair) -> Iterator[Advice]:
     augment = f"negprobe augment --pair {pair} --input PAIRS --out MORE.tsv --check CHECK"
     yield Advice(
         "Fine-tune on pairs that differ only by a negation.",
-        f"The cue was ignored in {_items(ignored)}, and the right polarity was outranked in "
-        f"{outranked:,}. Such pairs leave the cue as the only sign of the polarity.",
+        f"Unusable output aside, the cue was ignored in {_items(ignored)}, and the right polarity "
+        f"was outranked in {outranked:,}. In such pairs only the cue shows the polarity.",
         ignored + outranked,
         (*([augment] if str(pair) in _AUGMENTED else []), _train(pair, "MORE.tsv")),
     )
@@ -74,7 +74,8 @@ def _more_data(
         commonest = absent.phenomena.str.split(",").explode().value_counts().head(_NAMED)
         yield Advice(
             "Train on more sentences like those that fail.",
-            f"The right polarity was absent for {_items(len(absent))}, most often in "
+            f"Unusable output aside, the right polarity was absent for {_items(len(absent))}, "
+            "most often in "
             f"{', '.join(f'{name} ({count:,})' for name, count in commonest.items())}. "
             "Reranking the model's best translations can't mend those.",
             len(absent),
@@ -139,7 +140,7 @@ def _unusable(failed: pd.DataFrame) -> Iterator[Advice]:
 def _weak(cues: pd.DataFrame) -> pd.DataFrame:
     """Give the cues that are dropped at least as often as all cues are, the most drops first."""
     is_weak = cues.dropped * cues.n.sum() >= cues.dropped.sum() * cues.n
-    weak = cues[is_weak & (cues.dropped >= _FEWEST_FAILURES)]
+    weak: pd.DataFrame = cues[is_weak & (cues.dropped >= _FEWEST_FAILURES)]
     return weak.sort_values("dropped", ascending=False, kind="stable")
 
 

@@ -199,7 +199,7 @@ class CheckRecord:
             known = corpus_cues(self.explanation, self.pair.source)
             for name, missing in _OF_CORPUS.items():
                 values = [known[cue].get(name) if cue in known else missing for cue in table.cue]
-                table[f"corpus_{name}"] = values
+                table[f"corpus_{name}"] = pd.Series(values, dtype=type(missing))
         return table.sort_values("failed", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property

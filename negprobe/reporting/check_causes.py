@@ -38,7 +38,7 @@ def describe_cause(row: Record) -> str:
 
 
 def candidate_place(row: Record) -> str:
-    facts = [] if pd.isna(row["rank"]) else [f"rank {row['rank']:.0f}"]
+    facts: list[str] = [] if pd.isna(row["rank"]) else [f"rank {row['rank']:.0f}"]
     return ", ".join(facts if pd.isna(row["margin"]) else [*facts, f"margin {row['margin']:.2f}"])
 
 

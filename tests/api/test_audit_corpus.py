@@ -98,6 +98,7 @@ def test_each_cue_has_the_share_of_its_usable_lines_whose_other_side_is_not_nega
     wilson = stats.binomtest(1, 3).proportion_ci(method="wilson")
     assert (row.rate, row.low, row.high, row.flagged) == pytest.approx((1 / 3, *wilson, 1))
     assert (row.example_line, row.example_source) == (2, PAIRS[1][0])
+    assert cues.example_line["en", "any cue"] == 5
 
 
 def test_a_rephrasing_is_unmatched_and_not_flagged():
