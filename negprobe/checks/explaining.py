@@ -137,9 +137,11 @@ class Explainer:
     def _find_candidates(self, failures: Sequence[_Failure], progress: Progress) -> None:
         if not isinstance(self._translator, NBest):
             for failure in failures:
-                failure.candidates = dict.fromkeys(
-                    failure.sides, _edits(failure, self._pair.target)
-                )
+                # The other side's edits are not scored, so a few of each rule serve as well as all.
+                failure.candidates = {
+                    side: _edits(failure, self._pair.target, None if side == failure.side else 2)
+                    for side in failure.sides
+                }
             return
         sources = [failure.source(side) for failure in failures for side in failure.sides]
         lists = n_best_lists(sources, self._translator, self._count, progress)
@@ -171,18 +173,18 @@ class Explainer:
         return [(_by_list if has_lists else _by_scores)(failure, scores) for failure in failures]
 
 
-def edited(text: str, language: str) -> list[str]:
-    """Give the text with a negation put in or taken out, at each place where a rule fits."""
+def edited(text: str, language: str, places: int | None = None) -> list[str]:
+    """Give the text with a negation put in or taken out, at up to `places` for each rule."""
     return [
         text[: match.start()] + match.expand(becomes) + text[match.end() :]
         for pattern, becomes in _EDITS.entries.get(language, [])
-        for match in re.finditer(pattern, text)
+        for match in islice(re.finditer(pattern, text), places)
     ]
 
 
-def _edits(failure: _Failure, language: str) -> list[_Candidate]:
+def _edits(failure: _Failure, language: str, places: int | None) -> list[_Candidate]:
     texts = [text for side in SIDES for text in failure.given(side)]
-    texts += [edit for text in texts for edit in edited(text, language)]
+    texts += [edit for text in texts for edit in edited(text, language, places)]
     return list(map(_Candidate, dict.fromkeys(texts)))
 
 

@@ -39,7 +39,7 @@ def describe_cause(row: Record) -> str:
 
 def candidate_place(row: Record) -> str:
     facts: list[str] = [] if pd.isna(row["rank"]) else [f"rank {row['rank']:.0f}"]
-    return ", ".join(facts if pd.isna(row["margin"]) else [*facts, f"margin {row['margin']:.2f}"])
+    return ", ".join(facts if pd.isna(row["margin"]) else [*facts, f"margin {row['margin']:z.2f}"])
 
 
 def cause_lines(row: Record) -> list[str]:
@@ -95,8 +95,8 @@ def findings(check: CheckRecord) -> list[str]:
         )
     if len(margins := failed.margin[failed.cause == "outranked"].dropna()):
         found.append(
-            f"The median margin of the outranked items is {margins.median():.2f}: the model "
-            "prefers its own translation by that much, in log-probability per token."
+            f"The median margin of the outranked items is {margins.median():z.2f}. A margin is "
+            "the log-probability per token by which the model prefers its own translation."
         )
     return found
 
