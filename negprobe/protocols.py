@@ -71,6 +71,8 @@ class ProbeOptions:
     npis: tuple[str, ...]
     seed: int = 0
     """For a perturbation that chooses at random."""
+    literal: bool = False
+    """A recipe sets this to go by the words alone, with no regard for grammar or sense."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Recipe:
     detectors: dict[str, str]
     """By target language."""
     all_rows: bool
+    literal: bool
 
     def settle(self, flag: str, chosen: Choice | None, fixed: Choice) -> Choice:
         """The recipe's value. A run that departs from the recipe must not carry its name."""
@@ -84,9 +85,10 @@ def make_design(
     if limit is not None and limit < 1:
         raise NegprobeError(f"--limit is {limit}; give a number from 1")
     perturbations = _perturbations([] if perturb is None else perturb, language)
+    is_literal = bool(paper and paper.literal)
     return Design(
         perturbations,
-        ProbeOptions(language, cues, npis or defaults.NPIS, int(seed)),
+        ProbeOptions(language, cues, npis or defaults.NPIS, int(seed), is_literal),
         declared_by(perturbations, scoped=scoped, all_rows=bool(paper and paper.all_rows)),
         limit and int(limit),
         int(seed),
