@@ -41,19 +41,12 @@ def without_cue(probe: Probe, options: ProbeOptions, npi: str | None = None) -> 
     if isinstance(lifted, Skip):
         return lifted
     site = Site(probe.original, probe.cue.start, probe.cue.end)
-    source = (
-        None if is_elliptical(site) and not _is_literal(options) else closed_up(lifted, options)
-    )
+    source = None if is_elliptical(site) and not options.literal else closed_up(lifted, options)
     return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
 
 
 def closed_up(lifted: Lifted, options: ProbeOptions) -> str | None:
     """Give the sentence without the lifted word, or None if its article can't be mended."""
-    if _is_literal(options):
+    if options.literal:
         return " ".join(lifted.words)
     return join_words(lifted.words, lifted.position)
-
-
-def _is_literal(options: ProbeOptions) -> bool:
-    """`--cues not` is the paper's experiment, which deletes the word and mends nothing."""
-    return options.cues == "not"

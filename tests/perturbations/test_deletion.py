@@ -26,12 +26,14 @@ def outcome(sentence, language="en", cues="contractions"):
         ("If it is not there, call me.", "If it is there, call me."),
     ],
 )
-def test_deleting_not_leaves_english(sentence, expected):
-    assert outcome(sentence) == expected
+@pytest.mark.parametrize("cues", ["not", "contractions"])
+def test_deleting_not_leaves_english(sentence, expected, cues):
+    assert outcome(sentence, cues=cues) == expected
 
 
-def test_the_control_mends_its_article_too():
-    options = [ProbeOptions("en", "contractions", (), seed) for seed in range(30)]
+@pytest.mark.parametrize("cues", ["not", "contractions"])
+def test_the_control_mends_its_article_too(cues):
+    options = [ProbeOptions("en", cues, (), seed) for seed in range(30)]
     sources = {
         variant.source
         for option in options
