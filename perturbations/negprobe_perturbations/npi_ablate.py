@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from negprobe.protocols import ProbeOptions, Skip, Variant
-from negprobe_perturbations.english.items import find_items
 from negprobe_perturbations.english.neutralising import neutralise
-from negprobe_perturbations.npi import RemoveWithNpi
+from negprobe_perturbations.npi import Removal, removals
 
 
 class AblateNpi:
-    """Delete the cue as npi does, and make the polarity items neutral."""
+    """Delete the cue as npi does, and make the polarity items that it licensed neutral."""
 
     name = "npi-ablate"
     action = "deleting the cue and neutralising the item"
@@ -18,16 +17,12 @@ class AblateNpi:
     languages = ("en",)
 
     def perturb(self, sentence: str, options: ProbeOptions) -> Iterator[Variant | Skip]:
-        for outcome in RemoveWithNpi().perturb(sentence, options):
-            yield outcome if isinstance(outcome, Skip) else _ablate(outcome, options.npis)
+        for removal in removals(sentence, options):
+            yield removal if isinstance(removal, Skip) else _ablate(removal, options.npis)
 
 
-def _ablate(paired: Variant, npis: Sequence[str]) -> Variant | Skip:
-    source = neutralise(paired.source, npis)
-    if isinstance(source, Skip):
-        return source
-    # Results are broken down by the row's item, so that one must be among those that went.
-    assert paired.npi is not None
-    if len(find_items(source, [paired.npi])) >= len(find_items(paired.source, [paired.npi])):
-        return Skip("not_polarity_use")
-    return replace(paired, source=source)
+def _ablate(removal: Removal, npis: Sequence[str]) -> Variant | Skip:
+    if isinstance(removal.stranded, Skip):
+        return removal.stranded
+    source = neutralise(removal.variant.source, npis, only=removal.stranded)
+    return source if isinstance(source, Skip) else replace(removal.variant, source=source)

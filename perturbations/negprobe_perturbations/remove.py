@@ -33,16 +33,16 @@ class Remove:
                 yield probe if isinstance(probe, Skip) else without_cue(probe, options)
 
 
-def without_cue(probe: Probe, options: ProbeOptions, npi: str | None = None) -> Variant | Skip:
+def without_cue(probe: Probe, options: ProbeOptions, keep_npis: bool = False) -> Variant | Skip:
     if not probe.is_not:
-        source = remove_cue(probe.original, probe.cue, keep_npis=npi is not None)
-        return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
+        source = remove_cue(probe.original, probe.cue, keep_npis=keep_npis)
+        return probe.variant(source) if source else Skip("no_safe_removal")
     lifted = lift(probe)
     if isinstance(lifted, Skip):
         return lifted
     site = Site(probe.original, probe.cue.start, probe.cue.end)
     source = None if is_elliptical(site) and not options.literal else closed_up(lifted, options)
-    return probe.variant(source, npi=npi) if source else Skip("no_safe_removal")
+    return probe.variant(source) if source else Skip("no_safe_removal")
 
 
 def closed_up(lifted: Lifted, options: ProbeOptions) -> str | None:

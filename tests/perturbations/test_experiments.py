@@ -109,7 +109,7 @@ def test_shuffle_moves_other_words_but_not_affixes():
     [
         ("We have not seen Eric at all today.", "at all"),
         ("Yet we did not buy anything.", "anything"),
-        ("ANYTHING is not enough.", "anything"),
+        ("He is not ANYTHING special.", "anything"),
         ("He is not every man's friend.", None),
         ("We do not look at allergies.", None),
         ("I do not like the ever-changing rules.", None),

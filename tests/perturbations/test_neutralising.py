@@ -6,14 +6,7 @@ from negprobe.defaults import NPIS
 from negprobe.protocols import ProbeOptions, Skip, Variant
 from negprobe.reading.text import normalise
 from negprobe_perturbations.english.items import find_items
-from negprobe_perturbations.english.neutralising import (
-    _LICENSORS,
-    _REWRITES,
-    RULES,
-    _rule_for,
-    neutralise,
-)
-from negprobe_perturbations.english.removal.site import Site
+from negprobe_perturbations.english.neutralising import _REWRITES, RULES, _rule_for, neutralise
 from negprobe_perturbations.npi import RemoveWithNpi
 from negprobe_perturbations.npi_ablate import AblateNpi
 from negprobe_perturbations.npi_licensed import LicensedNpi
@@ -33,14 +26,6 @@ def test_each_rule_gives_its_example(entry, rule):
 
 
 @pytest.mark.parametrize(
-    ("entry", "context"), list(zip(RULES["licensor"], _LICENSORS, strict=True))
-)
-def test_each_licensor_fits_its_example(entry, context):
-    (one,) = find_items(entry["example"], NPIS)
-    assert context.fits(Site(entry["example"], one.start, one.end))
-
-
-@pytest.mark.parametrize(
     ("sentence", "source"),
     [
         ("We haven't bought anything at all yet.", "We have bought something."),
@@ -51,9 +36,7 @@ def test_each_licensor_fits_its_example(entry, context):
         ("Yet we did not buy anything.", "Yet we did buy something."),
         ("That is not at all a bad idea.", "That is a bad idea."),
         ("Don't ever call, Kim.", "Do call, Kim."),
-        ("She can't ski, and neither can I.", "She can ski, and so can I."),
-        ("I didn't ask, but neither did I mind.", "I did ask, and I did mind."),
-        ("It isn't odd that neither Al nor Bo is in.", "It is odd that Al or Bo is in."),
+        ("He doesn't smoke nor drink.", "He does smoke and drink."),
     ],
 )
 def test_ablation(sentence, source):
@@ -65,6 +48,7 @@ def test_ablation(sentence, source):
     ("sentence", "npis", "source"),
     [
         ("I can't wait any longer.", ("any",), "I can wait."),
+        ("The mill isn't there any more.", ("any more",), "The mill is there."),
         ("I can't wait any longer.", ("any", "any longer"), "I can wait."),
         ("I don't have any doubt whatsoever.", ("any", "whatsoever"), "I do have some doubt."),
         ("I haven't told anyone yet.", ("anyone",), "I have told someone yet."),
@@ -112,7 +96,7 @@ def test_a_licensed_item_is_compared_with_its_neutral_form(sentence, baseline, i
         ("It is the best ever, isn't it?", "idiom"),
         ("Is it small yet strong?", "not_polarity_use"),
         ("Do you want either tea or milk?", "not_polarity_use"),
-        ("I would do anything for a nap.", "no_licensor"),
+        ("I would do anything for a nap.", "not_polarity_use"),
         ("I am too tired to eat anything.", "no_licensor"),
         ("Is the best yet to come?", "no_safe_neutral"),
     ],

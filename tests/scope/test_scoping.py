@@ -30,7 +30,7 @@ def test_a_moved_cue_lands_inside_or_outside_its_scope(tmp_path):
 
 def test_an_item_is_in_the_scope_or_not():
     sentences = ["He did not buy anything.", "He did not come, yet we stayed."]
-    assert list(run(sentences, "npi").rows.in_scope) == [True, False]
+    assert list(run(sentences, "npi", recipe="trinh2021").rows.in_scope) == [True, False]
 
 
 def test_a_chinese_cue_lands_inside_or_outside_its_scope():

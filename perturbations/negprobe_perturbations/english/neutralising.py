@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from negprobe.protocols import Cue, Skip
+from negprobe.protocols import Skip
 from negprobe.wordlists import WordLists
 from negprobe_detectors.english.phrases import expand_classes
 from negprobe_perturbations.english.items import Occurrence, find_items
 from negprobe_perturbations.english.patterns import Context
-from negprobe_perturbations.english.removal import remove_cue
 from negprobe_perturbations.english.removal.site import Site, is_stop
 
 RULES = WordLists(Path(__file__).with_suffix(".toml"))
@@ -40,15 +39,19 @@ def _compile(rule: dict[str, Any]) -> _Rule:
 
 
 _REWRITES = [_compile(rule) for rule in RULES["rule"]]
-_LICENSORS = [Context.of(rule, _CLASSES) for rule in RULES["licensor"]]
 
 
-def neutralise(sentence: str, npis: Sequence[str]) -> str | Skip:
-    """The sentence with each polarity use of the items made neutral. Other uses stay."""
+def neutralise(
+    sentence: str, npis: Sequence[str], only: Sequence[Occurrence] | None = None
+) -> str | Skip:
+    """Make each polarity use of the items neutral, or `only` these. Other uses stay."""
+    # Edits go from left to right, so an item that is still to come keeps its distance from the end.
+    tails = {len(sentence) - use.start for use in only or ()}
     position = 0
     while found := [use for use in find_items(sentence, npis) if use.start >= position]:
         rule = _rule_for(sentence, found[0])
-        if rule and rule.action == "keep":
+        is_chosen = only is None or len(sentence) - found[0].start in tails
+        if not is_chosen or (rule and rule.action == "keep"):
             position = found[0].end
             continue
         rewritten = _apply(rule, sentence, found[0]) if rule else None
@@ -66,12 +69,6 @@ def is_polarity_use(sentence: str, occurrence: Occurrence) -> bool:
     return rule is None or rule.action != "keep"
 
 
-def is_licensed(sentence: str, occurrence: Occurrence) -> bool:
-    """Say whether a question, a condition, a superlative or the like accounts for the item."""
-    site = Site(sentence, occurrence.start, occurrence.end)
-    return any(licensor.fits(site) for licensor in _LICENSORS)
-
-
 def _rule_for(sentence: str, occurrence: Occurrence) -> _Rule | None:
     site = Site(sentence, occurrence.start, occurrence.end)
     for rule in _REWRITES:
@@ -83,8 +80,6 @@ def _rule_for(sentence: str, occurrence: Occurrence) -> _Rule | None:
 def _apply(rule: _Rule, sentence: str, occurrence: Occurrence) -> str | None:
     if rule.action == "decline":
         return None
-    if rule.action == "remove_cue":
-        return _without_neither(sentence, occurrence)
     before = rule.takes_before.search(sentence[: occurrence.start])
     after = rule.takes_after.match(sentence, occurrence.end)
     if before is None or after is None:
@@ -100,12 +95,3 @@ def _drop(site: Site) -> str | None:
     if is_stop(site.previous):
         return None
     return site.left.rstrip() + site.right
-
-
-def _without_neither(sentence: str, occurrence: Occurrence) -> str | None:
-    start, end = occurrence.start, occurrence.end
-    result = remove_cue(sentence, Cue(sentence[start:end], start, end, "clausal"), keep_npis=True)
-    # Where both … and might not agree with the verb, that gives either … or, and either is an item.
-    if result and result[start:].lower().startswith("either "):
-        return Site(result, start, start + len("either")).delete()
-    return result

@@ -26,15 +26,11 @@ class Probe:
         return self.cue.text.lower() == "not"
 
     def variant(
-        self,
-        source: str,
-        distance: int | None = None,
-        npi: str | None = None,
-        anchor: Span | None = None,
+        self, source: str, distance: int | None = None, anchor: Span | None = None
     ) -> Variant:
         cue = self.cue.start, self.cue.end
         return Variant(
-            self.original, source, self.index, distance, npi, self.other_cues, cue, anchor
+            self.original, source, self.index, distance, None, self.other_cues, cue, anchor
         )
 
 
