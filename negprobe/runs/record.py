@@ -10,6 +10,7 @@ from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.differences import make_differences
 from negprobe.analysis.measures import SOURCE_COLUMNS, measures_of
 from negprobe.analysis.metrics import UNTOUCHED
+from negprobe.analysis.npi_effects import make_npi_effects
 from negprobe.analysis.rates import RATE_COLUMNS, estimate, make_rates
 from negprobe.languages import Pair
 from negprobe.runs.floor import Repeats, floor_definitions, floor_measures, with_floor
@@ -112,6 +113,11 @@ class RunRecord:
             "differences", lambda: make_differences(self.measures, self.definitions)
         )
         return differences.copy()
+
+    @property
+    def npi_effects(self) -> pd.DataFrame:
+        """How often translations are negated with a polarity item and with its neutral form."""
+        return make_npi_effects(self.measures, self.definitions)
 
     def rates_by(self, by: str) -> pd.DataFrame:
         """The rates for each `group` of direction, length, npi, other_cues or scope."""

@@ -214,7 +214,7 @@ def _require_probes(
             kind, remedy = "sentence", "give affirmative sentences of the kind that it takes"
         if not written_in(sentences[:100], design.options.language):
             remedy = f"the input should be in {design.options.language!r}"
-        elif "no_npi" in overall.skipped and kind != "sentence":
+        elif {"no_npi", "not_licensed_by_cue"} & overall.skipped.keys() and kind != "sentence":
             remedy = "give negated sentences with a negative polarity item, or change --npi"
         raise NegprobeError(
             f"no {kind} to probe (skipped: {describe_counts(overall.skipped)}); {remedy}"
