@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
+from negprobe.analysis.npi_effects import ALL_ITEMS, ORIGINAL
 from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.reporting.expectations import expectations
 from negprobe.reporting.floor import run_statement
@@ -33,7 +34,11 @@ def findings(run: RunRecord) -> list[str]:
         paragraphs.append(" ".join(sentences))
     gaps = overall(run.differences)
     changes = gaps[gaps.metric == "polarity_changed"].to_dict("records")
-    return paragraphs + [_gap(gap, run.definitions) for gap in changes]
+    paragraphs += [_gap(gap, run.definitions) for gap in changes]
+    effects = run.npi_effects
+    # Where the neutral form is a control of its own, its gap is stated above.
+    unstated = effects[(effects["item"] == ALL_ITEMS) & (effects.against == ORIGINAL)]
+    return paragraphs + [_npi_effect(effect) for effect in unstated.to_dict("records")]
 
 
 def _overall(
@@ -101,6 +106,14 @@ def _gap(gap: Record, definitions: Definitions) -> str:
         definitions.experiments[gap[key]].action for key in ["perturbation", "against"]
     )
     return f"{capitalised(action)} changed polarity {how} {other}: {points_and_interval(gap)}."
+
+
+def _npi_effect(effect: Record) -> str:
+    return (
+        f"In {effect['perturbation']}, {effect['rate']:.1%} of translations are negated with the "
+        f"polarity item, and {effect['rate_against']:.1%} with its neutral form: "
+        f"{points_and_interval(effect)}."
+    )
 
 
 def _share(rate: Record) -> str:

@@ -73,7 +73,7 @@ def rate_sections(run: RunRecord) -> dict[str, list[Grid]]:
         heading = f"{capitalised(run.definitions.experiments[name].action)} ({name})"
         overall = _overall(rows, _repeated(run, name), metrics, expectation)
         sections[heading] = [overall, *_splits(run, name, rows)]
-    if gaps := list(_differences(run)):
+    if gaps := [*_differences(run), *_npi_effects(run)]:
         sections["Differences"] = gaps
     return sections
 
@@ -196,6 +196,32 @@ def _differences(run: RunRecord) -> Iterator[Grid]:
             cells,
             f"{'The rows are paired' if is_paired else 'All rows of each are counted'}. A "
             "difference is neither good nor bad; it may be chance if its interval holds zero.",
+        )
+
+
+def _npi_effects(run: RunRecord) -> Iterator[Grid]:
+    for name, effects in run.npi_effects.groupby("perturbation", sort=False):
+        cells = [
+            [
+                Cell(effect["item"], [counted(effect["n"], "row")]),
+                Cell(f"{effect['rate']:.1%}"),
+                Cell(f"{effect['rate_against']:.1%}"),
+                Cell(
+                    f"{tables.points(effect['difference'])} points",
+                    [f"{tables.points(effect['low'])} to {tables.points(effect['high'])}"],
+                ),
+                Cell(tables.exact_p_value(effect["p_adjusted"])),
+            ]
+            for effect in effects.to_dict("records")
+        ]
+        header = [Cell("Item"), Cell("With the item"), Cell("With its neutral form")]
+        yield Grid(
+            f"Negated translations, by polarity item ({name})",
+            [*header, Cell("Difference", [WITH_INTERVAL]), Cell("Adjusted p")],
+            cells,
+            "The two sentences of a row differ only in the item. A difference above zero means "
+            "that the item brings a negation. The p-values are McNemar's, and those of single "
+            "items are adjusted by Holm's method.",
         )
 
 

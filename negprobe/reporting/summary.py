@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from negprobe.analysis.metrics import UNTOUCHED
+from negprobe.analysis.npi_effects import ALL_ITEMS
 from negprobe.errors import describe_counts
 from negprobe.reporting import floor, tables
 from negprobe.reporting.reasons import describe_reason
@@ -61,6 +62,9 @@ def main_tables(run: RunRecord) -> list[tables.Table]:
         shown.append(tables.rate_table("Rates where the original has another negation", rates))
     if len(gaps := tables.headline(tables.overall(run.differences))):
         shown.append(tables.difference_table("Differences", gaps))
+    effects = run.npi_effects
+    if len(effects := effects[effects["item"] == ALL_ITEMS]):
+        shown.append(tables.npi_effect_table(effects))
     if run.settings.get("scope") and len(rates := tables.overall(run.rates_by("scope"))):
         shown.append(tables.rate_table("Rates by scope", tables.headline(rates)))
     return shown

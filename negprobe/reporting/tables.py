@@ -16,7 +16,7 @@ from negprobe.runs.record import RunRecord
 
 Record = Mapping[Any, Any]
 
-NAMES = ("rates", "distances", "differences", *GROUPINGS, "skipped", "rows")
+NAMES = ("rates", "distances", "differences", "npi-effects", *GROUPINGS, "skipped", "rows")
 # The short tables leave out the near twins of `polarity_changed`, and what describes the originals.
 _DETAILS = (
     "no_cue",
@@ -78,6 +78,7 @@ def named(run: RunRecord, name: str) -> Table:
         "rates": lambda: rate_table("Rates", overall(run.rates)),
         "distances": lambda: rate_table("Rates by distance", run.rates.dropna(subset="distance")),
         "differences": lambda: difference_table("Differences", overall(run.differences)),
+        "npi-effects": lambda: npi_effect_table(run.npi_effects),
         "skipped": lambda: _skipped(run.counts),
         "rows": lambda: _plain("Rows", run.rows, len(run.rows.columns)),
     }
@@ -135,6 +136,27 @@ def difference_table(title: str, differences: pd.DataFrame) -> Table:
     return Table(title, differences, header, cells, len(keys))
 
 
+def npi_effect_table(effects: pd.DataFrame) -> Table:
+    def cells(effect: Record) -> tuple[str, ...]:
+        return (
+            effect["perturbation"],
+            effect["item"],
+            f"{effect['n']:,}",
+            f"{effect['rate']:.1%}",
+            f"{effect['rate_against']:.1%}",
+            f"{effect['gained']:,} / {effect['lost']:,}",
+            points(effect["difference"]),
+            f"{points(effect['low'])} to {points(effect['high'])}",
+            exact_p_value(effect["p_adjusted"]),
+        )
+
+    header = (
+        *("perturbation", "item", "rows", "negated with the item", "with its neutral form"),
+        *("gained / lost", "points", "95% interval", "adjusted p"),
+    )
+    return Table("Effects of polarity items", effects, header, cells, 2)
+
+
 def run_differences(differences: pd.DataFrame) -> list[Table]:
     groups = overall(differences).groupby(["run", "against"], sort=False)
     return [difference_table(f"{run} minus {against}", part) for (run, against), part in groups]
@@ -153,6 +175,10 @@ def points_and_interval(gap: Record) -> str:
 def p_value(p: float) -> str:
     least = 2 / RESAMPLES
     return f"≤ {least:g}" if p <= 1.1 * least else f"{p:.3f}"
+
+
+def exact_p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _skipped(counts: Record) -> Table:
