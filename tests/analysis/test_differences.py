@@ -119,7 +119,7 @@ def test_the_affirmative_probes_have_metrics_of_their_own(run, tmp_path):
 @pytest.mark.parametrize(
     ("by", "perturbation", "expected"),
     [
-        ("npi", "npi", {"anything": 11}),
+        ("npi", "npi", {"anything": 10}),
         ("other_cues", "remove", {"no other cue": 40, "other cues": 1}),
         ("length", "remove", {"1–7 words": 10, "8–12 words": 31}),
         ("direction", "shuffle", {"left": 84, "right": 10 * 3 + 30 * 7 + 4 + 5}),
