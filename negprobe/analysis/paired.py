@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from negprobe.analysis.bootstrap import Totals, bootstrap_difference
+from negprobe.analysis.significance import holm, sign_test
 
 _LEVEL = 0.05
 
@@ -48,13 +48,12 @@ def paired_difference(
         difference=difference,
         low=low,
         high=high,
-        p=min(1.0, 2 * float(special.bdtr(min(higher, lower), higher + lower, 0.5))),
+        p=sign_test(higher, lower),
     )
 
 
 def with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
     """Add Holm's adjusted p-values, so that many tests don't make chance differences look real."""
     table = pd.DataFrame(records)
-    rising = table.p.sort_values(kind="stable")
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
+    adjusted = holm(table.p)
     return table.assign(p_adjusted=adjusted, is_real=adjusted < _LEVEL)

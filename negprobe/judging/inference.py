@@ -149,6 +149,8 @@ def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    from negprobe.translators.huggingface.failures import download_failure
+
     try:
         folder = Path(hf_hub_download(name, "config.json")).parent
         _labels(folder, name)  # This spares downloading a model of another kind.
@@ -161,7 +163,7 @@ def _download(name: str) -> Path:
     except NegprobeError:
         raise
     except Exception as error:  # The hub client passes on its HTTP library's exceptions.
-        raise Unavailable(name, first_line(error.__cause__ or error)) from error
+        raise Unavailable(name, download_failure(error)) from error
     if not _has_weights(folder):
         raise Unavailable(name, "its weights are missing")
     return folder

@@ -115,7 +115,7 @@ def aligned_stream(lines: Iterable[Line], name: str, noisy: bool) -> Iterator[tu
         raise _refusal(faults[-1], end, subject)
     warn(
         f"{subject} in about {slipped:,} of {end:,} lines, first near line {faults[0].first:,}; "
-        "they are trained on as they stand"
+        "they are taken as they stand"
     )
 
 

@@ -1,17 +1,14 @@
 """The files that show a check or a ranking. Matplotlib is imported only when one is written."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from negprobe.checks.ranking import RankingRecord
 from negprobe.checks.record import CheckRecord
-from negprobe.errors import NegprobeError
-from negprobe.files import user_path, write_text
+from negprobe.files import write_text
 from negprobe.reporting import ci
 from negprobe.reporting.tables import spreadsheet_csv
-from negprobe.runs.folders import kind_in, with_article
 
 
 def write_check_views(check: CheckRecord, folder: Path) -> None:
@@ -28,24 +25,12 @@ def make_check_report(check: CheckRecord, most_rows: int | None = None) -> str:
         return _report(check, figure, most_rows)
 
 
-def write_ranking(ranking: RankingRecord, folder: str | os.PathLike[str]) -> Path:
-    out = user_path(folder)
-    if kind := kind_in(out):
-        raise NegprobeError(
-            f"{out} holds {with_article(kind)}, whose files would be lost; give another --out"
-        )
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        for name in ["ranking", "differences", "phenomena", "changes"]:
-            write_text(out / f"{name}.csv", spreadsheet_csv(getattr(ranking, name)))
-        write_text(out / "summary.md", ci.ranking_markdown(ranking))
-        write_text(out / "junit.xml", ci.ranking_junit(ranking))
-        _write_figure(ranking.checks, out / "phenomena.png", out / "phenomena.pdf")
-    except OSError as error:
-        raise NegprobeError(
-            f"can't write to {out}: {error.strerror}; give another --out"
-        ) from error
-    return out
+def write_ranking(ranking: RankingRecord, folder: Path) -> None:
+    for name in ["ranking", "differences", "phenomena", "changes"]:
+        write_text(folder / f"{name}.csv", spreadsheet_csv(getattr(ranking, name)))
+    write_text(folder / "summary.md", ci.ranking_markdown(ranking))
+    write_text(folder / "junit.xml", ci.ranking_junit(ranking))
+    _write_figure(ranking.checks, folder / "phenomena.png", folder / "phenomena.pdf")
 
 
 def _write_figure(checks: Sequence[CheckRecord], *files: Path) -> None:

@@ -15,7 +15,7 @@ from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.plugins import detect_all, load_detector
-from negprobe.protocols import Detector, Span
+from negprobe.protocols import Detector, Span, overlap
 from negprobe.runs.variants import SPAN_COLUMNS
 from negprobe.scope.resolver import RULE, Resolver, ScopedNegation, is_resolvable, load_resolver
 from negprobe.scope.rule import LANGUAGES
@@ -127,8 +127,7 @@ def _in_scope(rows: pd.DataFrame, source: Side) -> "pd.Series[bool]":
 
 
 def _overlaps(spans: Iterable[Span], span: Span) -> bool:
-    start, end = span
-    return any(left < end and start < right for left, right in spans)
+    return any(overlap(span, other) for other in spans)
 
 
 def _negated_spans(rows: pd.DataFrame, target: Side) -> dict[str, pd.Series]:
