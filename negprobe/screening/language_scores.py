@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from negprobe.errors import unknown
 from negprobe.languages import Pair
 from negprobe.languages.descriptions import described
-from negprobe.screening.text import Text
+from negprobe.screening.text import Text, script_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,7 +56,7 @@ def may_be_source_language(translation: Text, pair: Pair, must_lead: bool) -> bo
 def _candidates(target: str) -> tuple[str, ...]:
     """List the target and the languages that it is told from, if the identifier knows it."""
     language = described(target)
-    if not language.script or not language.spaces:
+    if not script_of(target) or not language.spaces:
         return ()
     return _known_candidates(target, language.told_from)
 

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from negprobe.languages.descriptions import described
 from negprobe.wordlists import WordLists
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff"
@@ -69,7 +71,18 @@ class Text:
 
 
 word_list = WordLists(Path(__file__).with_name("words.toml")).listed
+_SCRIPTS = WordLists(Path(__file__).with_name("scripts.toml"))
 
 
 def is_common_english(word: str) -> bool:
     return word.lower() in word_list("english")
+
+
+def script_of(language: str) -> str:
+    """Name the scripts in the language's file, or else its usual ones. Unknown, they are empty."""
+    return described(language).script or _usual_script(language)
+
+
+@cache
+def _usual_script(language: str) -> str:
+    return " ".join(script for script in _SCRIPTS.entries if language in _SCRIPTS.listed(script))

@@ -8,7 +8,7 @@ from negprobe.languages.descriptions import described
 from negprobe.languages.patterns import script_letters
 from negprobe.screening.japanese_chinese import has_stray_words, is_chinese, is_japanese
 from negprobe.screening.language_scores import is_other_language, may_be_source_language
-from negprobe.screening.text import UNSPACED_RUN, Text, is_common_english, word_list
+from negprobe.screening.text import UNSPACED_RUN, Text, is_common_english, script_of, word_list
 
 # These targets write no sentence as another language does, while "Oh, no." is Spanish too.
 _DISTINCT_TARGETS = ("en", "de", "fr", "ro", "ja", "zh")
@@ -69,7 +69,7 @@ def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
         return has_stray_words(source, translation) or is_chinese(source, translation)
     if pair.target == "zh":
         return has_stray_words(source, translation) or is_japanese(translation)
-    if not (script := described(pair.target).script):
+    if not (script := script_of(pair.target)):
         return False
     if script == "Latin":
         is_foreign = _is_not_latin(source, translation)

@@ -3,7 +3,9 @@
 import pytest
 
 from negprobe.languages import Pair, are_swapped
+from negprobe.languages.patterns import script_letters
 from negprobe.screening import Screen
+from negprobe.screening.text import _SCRIPTS
 
 SENTENCES = {
     "en": "We could not find a seat on the train, and so we stayed at the station.",
@@ -49,3 +51,25 @@ def test_swapped_sides_are_noticed(target):
     english, other, pair = [SENTENCES["en"]], [SENTENCES[target]], Pair("en", target)
     assert are_swapped(other, english, pair)
     assert not are_swapped(english, other, pair)
+
+
+@pytest.mark.parametrize(
+    ("target", "right", "wrong"),
+    [
+        ("ko", "우리는 기차에서 자리를 찾지 못해서 역에 남았다.", ["es", "ru", "zh"]),
+        ("hi", "हमें ट्रेन में सीट नहीं मिली, इसलिए हम स्टेशन पर ही रहे।", ["es", "ru", "zh"]),
+        ("th", "เราหาที่นั่งบนรถไฟไม่ได้ จึงอยู่ที่สถานี", ["es", "ru", "zh"]),
+        ("tr", "Trende yer bulamadık, bu yüzden istasyonda kaldık.", ["ru", "zh"]),
+        ("sr", "Nismo našli mesto u vozu, pa smo ostali na stanici.", ["zh"]),
+        ("sr", "Нисмо нашли место у возу, па смо остали на станици.", ["zh"]),
+    ],
+)
+def test_a_language_with_no_file_is_told_from_english_and_from_other_scripts(target, right, wrong):
+    reworded = "There was nowhere for us to sit, which is why nobody boarded."
+    texts = [right, reworded, *(SENTENCES[code] for code in wrong)]
+    statuses = Screen(Pair("en", target)).statuses([(SENTENCES["en"], text) for text in texts])
+    assert statuses == ["ok", *["wrong_language"] * (len(texts) - 1)]
+
+
+def test_each_listed_script_is_one_of_unicodes():
+    assert all(map(script_letters, _SCRIPTS.entries))
