@@ -8,6 +8,7 @@ from scipy import stats
 
 from negprobe.audits.lines import SIDES, Row
 from negprobe.checks.causes import ANY_CUE
+from negprobe.judging.evidence import LOST, OTHER, SideName
 from negprobe.judging.lines import ERRORS
 from negprobe.languages import Pair
 
@@ -15,8 +16,6 @@ _COLUMNS = (
     *("system", "side", "language", "cue", "n", "unmatched", "rate", "low", "high"),
     *("flagged", "basis", "example_line", "example_source", "example_translation"),
 )
-_OTHER = {"source": "translation", "translation": "source"}
-_LOST = {"source": "dropped", "translation": "added"}
 
 _Key = tuple[str, str, str]
 """A key is a system, a side and a cue."""
@@ -36,7 +35,7 @@ class CueTally:
 
     def add(self, rows: Sequence[Row]) -> None:
         for row in rows:
-            for side in SIDES:
+            for side in OTHER:
                 if row["status"] == "ok" and row[f"{side}_count"]:
                     self._count(row, side)
 
@@ -51,11 +50,11 @@ class CueTally:
         records = [self._record(key) for key in sorted(self._lines, key=place)]
         return pd.DataFrame(records, columns=list(_COLUMNS)).astype({"example_line": "Int64"})
 
-    def _count(self, row: Row, side: str) -> None:
-        answering = row[f"{_OTHER[side]}_count"]
+    def _count(self, row: Row, side: SideName) -> None:
+        answering = row[f"{OTHER[side]}_count"]
         # Where the other side has no detector, only the judge can say that it lacks the negation.
         self._bases[side] = "judge" if answering is None else "detector"
-        is_unmatched = row["verdict"] == _LOST[side] if answering is None else answering == 0
+        is_unmatched = row["verdict"] == LOST[side] if answering is None else answering == 0
 
         def as_example(line: Row) -> tuple[bool, float]:
             """A line with no other negation shows best what became of a cue."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from negprobe.checks.items import CheckItem, ItemSet, Skipped
 from negprobe.defaults import MAX_CHARACTERS, MAX_WORDS
 from negprobe.errors import NegprobeError, describe_counts
-from negprobe.plugins import detectors_by_language, load_detector
+from negprobe.plugins import has_default_detector, load_detector
 from negprobe.protocols import Detection, Detector
 
 _EXAMPLES = 3
@@ -52,8 +52,7 @@ def is_too_long(sentence: str) -> bool:
 
 
 def source_detector(language: str) -> Detector | None:
-    has_one = "default" in detectors_by_language().get(language, [])
-    return load_detector("default", language) if has_one else None
+    return load_detector("default", language) if has_default_detector(language) else None
 
 
 def firm_negations(detection: Detection) -> int:

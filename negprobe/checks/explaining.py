@@ -14,7 +14,7 @@ import pandas as pd
 from negprobe.analysis.cues import cue_names
 from negprobe.checks.causes import UNEXPLAINED, Explanation
 from negprobe.checks.collecting import source_detector
-from negprobe.checks.items import FREE_NPI, SIDES, CheckItem
+from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES, CheckItem
 from negprobe.checks.trials import Trial, TrialJudge
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import ASSETS
@@ -31,8 +31,6 @@ _EDITS = WordLists(ASSETS / "polarity-edits.toml")
 _SHORTEST_LIST = 12
 _WORST_ODDS = 100
 """With no list, a candidate is outranked if the model prefers its own translation by no more."""
-_OTHER = {"negative": "affirmative", "affirmative": "negative"}
-
 
 _Scores = Mapping[tuple[str, str], Likelihood | None]
 
@@ -66,7 +64,7 @@ class _Failure:
     @property
     def sides(self) -> list[str]:
         """Give the faulty side, and the other if its negations may be wrong too."""
-        other = _OTHER[self.side]
+        other = OTHER_SIDE[self.side]
         is_negative = other == "negative" and FREE_NPI not in self.item.phenomena
         wanted = self.item.other_negations + (1 if is_negative else 0)
         count = self.row[f"{other}_cue_count"]
@@ -90,7 +88,7 @@ class _Failure:
 
     def trials(self, text: str) -> list[Trial]:
         """Put `text` on the faulty side, beside the other's translation and its alternatives."""
-        other, needs_reading = _OTHER[self.side], self.row.get("ruling") == "misplaced"
+        other, needs_reading = OTHER_SIDE[self.side], self.row.get("ruling") == "misplaced"
         partners = [*self.given(other), *(one.text for one in self.candidates.get(other, []))]
         return [
             Trial(self.item, **{self.side: text, other: partner}, needs_reading=needs_reading)
@@ -199,7 +197,7 @@ def _choose_right(failures: Sequence[_Failure], judge: TrialJudge, at_once: int)
     twofold = [one for one in failures if len(one.sides) > 1 and one.given(one.side)]
     as_checked = [failure.trials(*failure.given(failure.side)) for failure in twofold]
     for failure in compress(twofold, passing(as_checked)):
-        del failure.candidates[_OTHER[failure.side]]
+        del failure.candidates[OTHER_SIDE[failure.side]]
 
     longest = max((len(failure.candidates[failure.side]) for failure in failures), default=0)
     for start in range(0, longest, at_once):

@@ -13,6 +13,7 @@ from negprobe.files import text_hash
 FREE_NPI = "free-npi"
 """The one phenomenon whose two sides have the same number of negations."""
 SIDES = ("negative", "affirmative")
+OTHER_SIDE = {"negative": "affirmative", "affirmative": "negative"}
 
 
 @dataclass(frozen=True)

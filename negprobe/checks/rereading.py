@@ -11,13 +11,12 @@ from typing import Any
 
 import pandas as pd
 
-from negprobe.checks.items import FREE_NPI, SIDES
+from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES
 from negprobe.judging.clauses import Text, differing_span
 from negprobe.judging.inference import Answer, InferenceModel, Question
 from negprobe.protocols import Progress
 from negprobe.reading.text import normalise
 
-_OTHER = dict(zip(SIDES, reversed(SIDES), strict=True))
 _ERROR = {"negative": "dropped", "affirmative": "invented"}
 _LIKELY, _SURE = 0.5, 0.9
 _LONG = 100
@@ -54,13 +53,13 @@ class _Item:
         """This is over 0 if the side's translation supports its own source more than the other."""
         own, other = (
             math.log((answer.entailment + _SMALLEST) / (answer.contradiction + _SMALLEST))
-            for answer in [self.answer(side, side), self.answer(side, _OTHER[side])]
+            for answer in [self.answer(side, side), self.answer(side, OTHER_SIDE[side])]
         )
         return own - other
 
     def has_control(self, side: str) -> bool:
         """The other side's translation is right, so a fault on this side is the negation's."""
-        return self.answer(_OTHER[side], _OTHER[side]).entailment > _SURE
+        return self.answer(OTHER_SIDE[side], OTHER_SIDE[side]).entailment > _SURE
 
     def is_contradicted(self, side: str) -> bool:
         return self.answer(side, side).contradiction > _LIKELY
@@ -116,11 +115,11 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
     for _ in SIDES:
         ask([(item, side, side) for item, side in left], "Judging failures")
         left = [(item, side) for item, side in left if item.answer(side, side).entailment > _SURE]
-        ask([(item, side, _OTHER[side]) for item, side in left], "Judging opposites")
+        ask([(item, side, OTHER_SIDE[side]) for item, side in left], "Judging opposites")
         left = [
-            (item, _OTHER[side])
+            (item, OTHER_SIDE[side])
             for item, side in left
-            if item.answer(side, _OTHER[side]).contradiction > _LIKELY
+            if item.answer(side, OTHER_SIDE[side]).contradiction > _LIKELY
         ]
     for item, _ in left:
         item.row.update(outcome="passed", faulty_side="", ruling="rephrased")

@@ -36,6 +36,10 @@ def detectors_by_language() -> dict[str, list[str]]:
     return dict(sorted(found.items()))
 
 
+def has_default_detector(language: str) -> bool:
+    return "default" in detectors_by_language().get(language, [])
+
+
 def load_perturbation(choice: str | Perturbation) -> Perturbation:
     if isinstance(choice, str) and ":" not in choice:
         choice = _entry("perturbations", choice, "perturbation")

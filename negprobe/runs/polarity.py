@@ -14,7 +14,13 @@ from negprobe.judging import DEFAULT_MODEL, open_model
 from negprobe.judging.inference import Unavailable
 from negprobe.judging.polarity import PolarityJudge, Rendering
 from negprobe.languages import Pair
-from negprobe.plugins import DetectorChoice, detect_all, detectors_by_language, load_detector
+from negprobe.plugins import (
+    DetectorChoice,
+    detect_all,
+    detectors_by_language,
+    has_default_detector,
+    load_detector,
+)
 from negprobe.protocols import Detection, Detector, Progress
 from negprobe.runs.design import Design
 from negprobe.translators.options import ModelOptions
@@ -97,7 +103,7 @@ def choose_detector(
     if chosen != "default":
         flag = "--recipe" if detector is None else "--detector"
         raise NegprobeError(f"{flag} and --judge both say what reads polarity; drop one of the two")
-    if not _has_default_detector(pair.source):
+    if not has_default_detector(pair.source):
         raise NegprobeError(
             f"the judge needs a detector for the source language {pair.source!r}; leave out --judge"
         )
@@ -108,7 +114,7 @@ def planned_reading(pair: Pair, detector: DetectorChoice | None, judge: JudgeCho
     """Say what a run will know if its judge can be had. `choose_detector` gives `detector`."""
     if detector is not None:
         return "cues"
-    return "polarity" if judge != "rules" and _has_default_detector(pair.source) else "text"
+    return "polarity" if judge != "rules" and has_default_detector(pair.source) else "text"
 
 
 @contextmanager
@@ -125,7 +131,7 @@ def open_reader(
         return
     with ExitStack() as stack:
         model, lack = None, "--judge rules uses no model"
-        if not _has_default_detector(pair.source):
+        if not has_default_detector(pair.source):
             lack = f"the judge needs one for {pair.source!r}"
         else:
             # With Ray, the GPUs that --device asks for may be on other machines.
@@ -147,7 +153,3 @@ def open_reader(
                 "FILE.toml or --judge MODEL"
             )
             yield PolarityReader()
-
-
-def _has_default_detector(language: str) -> bool:
-    return "default" in detectors_by_language().get(language, [])
