@@ -5,20 +5,24 @@ side. docs/check.md has the rules.
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from negprobe.checks.collecting import source_detector
 from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES
 from negprobe.judging.clauses import Text, differing_span
 from negprobe.judging.inference import Answer, InferenceModel, Question
-from negprobe.protocols import Progress
+from negprobe.languages import UNSPACED
+from negprobe.protocols import Detector, Progress
 from negprobe.reading.text import normalise
 
 _ERROR = {"negative": "dropped", "affirmative": "invented"}
 _LIKELY, _SURE = 0.5, 0.9
+_LATIN_WORD = re.compile("[a-zß-ɏ]+")
 _LONG = 100
 """In a sentence of more characters, the model is given only the clause that differs."""
 _SMALLEST = 1e-4
@@ -41,6 +45,14 @@ class _Item:
 
     def shows(self, phenomenon: str) -> bool:
         return phenomenon in self.row["phenomena"].split(",")
+
+    def has_untranslated_cue(self, detector: Detector) -> bool:
+        """The model reads any language, and would clear "El agua es unsafe" as a rephrasing."""
+        cues = {cue.text.lower() for cue in detector.detect(self.row["negative"]).cues}
+        negative, affirmative = (
+            set(_LATIN_WORD.findall(self.row[f"{side}_translation"].lower())) for side in SIDES
+        )
+        return bool(cues & (negative - affirmative))
 
     def question(self, side: str, reading: str) -> Question:
         return Question(self.row[f"{side}_translation"], self.hypotheses[reading])
@@ -93,7 +105,10 @@ def reread(
     if counted:
         opposed = [item for item in items if not item.is_free]
         passed = [item for item in opposed if item.row["outcome"] == "passed"]
-        _clear_rephrasings([item for item in opposed if item.row["outcome"] != "passed"], ask)
+        failed = [item for item in opposed if item.row["outcome"] != "passed"]
+        if detector := source_detector(language):
+            failed = [item for item in failed if not item.has_untranslated_cue(detector)]
+        _clear_rephrasings(failed, ask)
         _fail_misplaced(passed, ask)
     else:
         _judge_alone(items, ask)
@@ -160,9 +175,10 @@ def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
     sides = [normalise(row[side]) for side in SIDES]
     if len(sides[0]) > _LONG:
         sides = _differing_clauses(sides[0], sides[1], language)
-    # The model has seen little text in capitals.
-    texts = [text.capitalize() if text.isupper() else text for text in sides]
-    return dict(zip(SIDES, texts, strict=True))
+    # The model has seen little text in capitals. In Japanese or Chinese they are a name: "USB".
+    if language not in UNSPACED:
+        sides = [text.capitalize() if text.isupper() else text for text in sides]
+    return dict(zip(SIDES, sides, strict=True))
 
 
 def _differing_clauses(negative: str, affirmative: str, language: str) -> list[str]:

@@ -66,6 +66,28 @@ def test_a_left_over_polarity_item_and_an_unusable_item_are_never_cleared():
         assert judged(row("unusable"), RIGHT, counted) == ["unusable"]
 
 
+@pytest.mark.parametrize(
+    ("translation", "outcome"),
+    [("Es unsafe.", "dropped"), ("水はUnsafeです。", "dropped"), ("Es un peligro.", "passed")],
+)
+def test_a_cue_that_is_left_untranslated_is_no_rephrasing(translation, outcome):
+    given = row("dropped", negative="It is unsafe.", negative_translation=translation)
+    model = Scripted(RIGHT)
+    questions = [(text, side) for text in [translation, "ja"] for side in ["It is unsafe.", "It is."]]
+    model.answers = dict(zip(questions, RIGHT, strict=True))
+    assert reread(pd.DataFrame([given]), model, "en", True, silent).outcome.item() == outcome
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "hypothesis"),
+    [("en", "DO NOT GO", "Do not go"), ("ja", "このPCは動かない。", "このPCは動かない。")],
+)
+def test_only_a_sentence_in_capitals_is_put_in_lower_case(language, source, hypothesis):
+    model = Scripted(RIGHT)
+    reread(pd.DataFrame([row(negative=source)]), model, language, True, silent)
+    assert model.asked == [("nein", hypothesis)]
+
+
 def test_a_pass_fails_if_only_one_side_contradicts_its_source():
     assert judged(row(), RIGHT) == ["passed"]
     assert judged(row(), [NO, NO, NO, YES]) == ["dropped", "negative", "misplaced"]
