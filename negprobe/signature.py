@@ -77,6 +77,15 @@ def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> s
     return "; ".join([*found, *(f"the code or settings of {name}" for name in edited)])
 
 
+def judged_alike(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Whether both results had the same inference model or none, and both or neither a detector."""
+    one, other = (
+        (settings.get("judge_weights"), settings["detector"] in (None, "none"))
+        for settings in [first, second]
+    )
+    return one == other
+
+
 def _signed(settings: Mapping[str, Any]) -> dict[str, Any]:
     npis = settings.get("npi", defaults.NPIS)
     values = {**settings, "npi": None if tuple(npis) == defaults.NPIS else ",".join(npis)}

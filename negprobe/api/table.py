@@ -6,6 +6,7 @@ from negprobe.api.results import Results, open_results
 from negprobe.errors import warn
 from negprobe.reporting.overview import check_quantities, overview, run_quantities
 from negprobe.runs.labels import run_labels
+from negprobe.signature import judged_alike
 
 
 def table(
@@ -30,4 +31,6 @@ def table(
             warn(f"{label}: {message}")
     if len({tuple(sorted(check.rows.negative)) for check in checks}) > 1:
         warn("the checks are of different items; negprobe compare pairs those that they share")
+    if not all(judged_alike(records[0].settings, record.settings) for record in records):
+        warn("the results were judged in different ways; make them with the same --judge")
     return text

@@ -13,7 +13,7 @@ from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.runs.labels import run_labels
-from negprobe.signature import differing_settings
+from negprobe.signature import differing_settings, judged_alike
 
 _LEAST_SHARED = 0.5
 _RESULTS = ["outcome", "faulty_side", *(f"{side}_translation" for side in SIDES)]
@@ -70,7 +70,9 @@ def rank_checks(checks: tuple[CheckRecord, ...], fail_under: Sequence[str]) -> R
     results = [
         GateResult(f"{label}: {result.name}", result.passed, f"{label}: {result.message}")
         for check, label in zip(checks[1:], later, strict=True)
-        for result in _gated(gates, check, _against(first, label, differences, phenomena), share)
+        for result in _gated(
+            gates, check, checks[0], _against(first, label, differences, phenomena), share
+        )
     ]
     return RankingRecord(
         checks,
@@ -130,8 +132,9 @@ def _changes(rows: pd.DataFrame, base: pd.DataFrame, label: str, first: str) -> 
     passed, passed_before = rows.outcome == "passed", base.outcome == "passed"
     names = pd.DataFrame({"check": label, "against": first}, index=rows.index)
     names["change"] = passed.map({True: "mended", False: "broke"})
-    parts = [names, rows[["sentence_id", "phenomena", *SIDES, *_RESULTS]]]
-    table = pd.concat([*parts, base[_RESULTS].add_suffix("_against")], axis="columns")
+    now, before = (side[_RESULTS].assign(ruling=side.get("ruling", "")) for side in [rows, base])
+    parts = [names, rows[["sentence_id", "phenomena", *SIDES]], now, before.add_suffix("_against")]
+    table = pd.concat(parts, axis="columns")
     return table[passed != passed_before].sort_values("change", kind="stable")
 
 
@@ -146,11 +149,24 @@ def _against(
 
 
 def _gated(
-    gates: Sequence[Gate], check: CheckRecord, changes: dict[str | None, float], share: float
+    gates: Sequence[Gate],
+    check: CheckRecord,
+    base: CheckRecord,
+    changes: dict[str | None, float],
+    share: float,
 ) -> Iterator[GateResult]:
     for gate in gates:
         yield gate.on_change(changes.get(gate.phenomenon)) if gate.is_fall else gate.on_score(check)
-    if share < _LEAST_SHARED and any(gate.is_fall for gate in gates):
+    if not any(gate.is_fall for gate in gates):
+        return
+    if not judged_alike(base.settings, check.settings):
+        yield GateResult(
+            "judge",
+            False,
+            "the first check was judged in another way, so a fall can't be checked; "
+            "make the checks with the same --judge and --detector",
+        )
+    if share < _LEAST_SHARED:
         yield GateResult(
             "shared items",
             False,

@@ -14,6 +14,7 @@ from negprobe.runs.design import Perturbations, make_design
 from negprobe.runs.labels import run_labels
 from negprobe.runs.polarity import choose_detector, planned_reading
 from negprobe.runs.record import RunRecord
+from negprobe.signature import judged_alike
 
 _LEAST_PAIRED = 0.5
 
@@ -59,6 +60,12 @@ def comparison_breaches(comparison: ComparisonRecord, thresholds: Sequence[Thres
                 found.append(
                     f"only {comparison.paired[label]:.1%} of the rows pair with the first run's, "
                     "so a rise can't be checked; run both on the same sentences"
+                )
+            bounds_polarity = any(one.is_rise and one.metric != "affected" for one in thresholds)
+            if bounds_polarity and not judged_alike(comparison.runs[0].settings, run.settings):
+                found.append(
+                    "the first run's polarity was read in another way, so a rise can't be "
+                    "checked; make the runs with the same --judge and --detector"
                 )
             gaps = comparison.differences[comparison.differences.run == label]
             for threshold in thresholds:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -71,6 +72,27 @@ def test_a_fall_cannot_be_hidden_by_checking_few_items(checked, old):
     items = translated_items()
     with pytest.raises(NegprobeError, match="share no item"):
         negprobe.compare([checked(items=items[:20]), checked(items=items[20:40])])
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+def test_a_fall_cannot_be_hidden_by_another_judge(old):
+    judged = replace(old, settings=old.settings | {"judge": "a model", "judge_weights": "abc"})
+    alone = replace(judged, settings=judged.settings | {"detector": "none"})
+    for checks in [[old, judged], [judged, old], [judged, alone]]:
+        gates = negprobe.compare(checks, fail_under=[-0.02, 0.5]).gates
+        assert [gate.passed for gate in gates] == [True, True, False]
+        assert negprobe.compare(checks, fail_under=0.5).passed
+        with pytest.warns(NegprobeWarning, match="judged in different ways"):
+            negprobe.table(checks)
+    assert negprobe.compare([judged, judged], fail_under=-0.02).passed
+
+
+def test_an_item_that_the_judge_failed_is_listed_as_misplaced(right):
+    rows = right.rows.assign(ruling="")
+    rows.loc[0, ["outcome", "faulty_side", "ruling"]] = ["dropped", "negative", "misplaced"]
+    judged = replace(right, rows=rows)
+    for checks in [[right, judged], [judged, right]]:
+        assert "[negation misplaced, by the judge]" in repr(negprobe.compare(checks))
 
 
 def test_the_command_writes_its_files_before_its_gate_fails(cli, old, new, tmp_path):

@@ -14,9 +14,11 @@ from huggingface_hub import constants
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
+from negprobe.analysis.gates import Threshold
 from negprobe.judging.inference import InferenceModel
 from negprobe.judging.polarity import STRANDED_ITEMS, mended
 from negprobe.runs import spool
+from negprobe.runs.gating import comparison_breaches
 
 NEGATED = [
     "Tom did not go home.",
@@ -255,6 +257,15 @@ def test_a_run_without_polarity_is_saved_shown_and_compared(judge, cli):
     comparison = negprobe.compare(["judged", "plain"])
     assert comparison.differences.metric.tolist() == ["affected"]
     assert any("judge (" in warning for warning in comparison.warnings)
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+def test_a_rise_in_polarity_is_not_checked_against_a_run_that_was_read_otherwise(judge):
+    runs = [run(detector=lambda text: NOT in text.split()), run(judge=judge)]
+    definitions = [one.definitions for one in runs]
+    for bound, count in [("no_cue=+0.5", 1), ("affected=+0.5", 0), ("no_cue=1", 0)]:
+        thresholds = [Threshold.parse(bound, definitions)]
+        assert len(comparison_breaches(negprobe.compare(runs), thresholds)) == count
 
 
 def test_the_examples_of_stranded_items():
