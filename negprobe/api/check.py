@@ -113,7 +113,7 @@ def check(
     `corpus` implies it, and is the training corpus's file, or its `Audit` or that one's folder.
     """
     languages = Pair.parse(pair)
-    options = ModelOptions(**model, encoding=encoding)
+    options = ModelOptions(**model, encoding=encoding, has_judge=judge != "rules")
     require_pair(languages, options)
     label = clean_label(label)
     polarity = (load_detector if judge == "rules" else optional_detector)(
@@ -130,7 +130,7 @@ def check(
         counts = _counts(whole)
         with (
             open_model(
-                judge, device=options.device, no_cache=options.no_cache, required=not polarity
+                judge, device=options.local_device, no_cache=options.no_cache, required=not polarity
             ) as reader,
             open_translator(languages, options, list(sources.values())) as translator,
         ):

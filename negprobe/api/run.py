@@ -83,6 +83,7 @@ def run(
     require_margin(margin)
     label = clean_label(label)
     choice = choose_detector(design, languages, detector, judge)
+    options = replace(options, has_judge=choice is None and judge != "rules")
     loaded = None if choice is None else load_detector(choice, languages.target)
     scoping = _scoping(scope, languages, loaded, options) if scope else None
     chosen = design_settings(design, None if choice is None else plugin_name(choice), loaded)
@@ -172,5 +173,4 @@ def _scoping(
 ) -> "Scoping":
     from negprobe.runs.scoping import load_scoping
 
-    # With Ray, the GPUs that --device asks for may be on other machines.
-    return load_scoping(scope, pair, detector, "auto" if options.uses_ray else options.device)
+    return load_scoping(scope, pair, detector, options.local_device)

@@ -134,9 +134,9 @@ def open_reader(
         if not has_default_detector(pair.source):
             lack = f"the judge needs one for {pair.source!r}"
         else:
-            # With Ray, the GPUs that --device asks for may be on other machines.
-            device = "auto" if options.uses_ray else options.device
-            opening = open_model(judge, device=device, no_cache=options.no_cache, required=True)
+            opening = open_model(
+                judge, device=options.local_device, no_cache=options.no_cache, required=True
+            )
             try:
                 model = stack.enter_context(opening)
             except Unavailable as error:

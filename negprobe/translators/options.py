@@ -144,7 +144,7 @@ class ModelKeywords(TypedDict, total=False):
         ),
     ]
     no_cache: Annotated[
-        bool, Option("Neither read nor write the cache of translations.", default=False)
+        bool, Option("Neither read nor write the cache.", default=False)
     ]
     resume: Annotated[
         bool,
@@ -231,7 +231,8 @@ OPTIONS: dict[str, Option] = {
 }
 
 # mypy checks keywords only against a TypedDict, so the fields are made from that.
-_DEFAULTS = {name: option.default for name, option in OPTIONS.items()} | {"encoding": None}
+_DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
+_DEFAULTS |= {"encoding": None, "has_judge": False}
 _Fields: Any = make_dataclass(
     "_Fields", [(name, object, default) for name, default in _DEFAULTS.items()], frozen=True
 )
@@ -241,14 +242,21 @@ class ModelOptions(_Fields):  # type: ignore[misc]
     """A frozen dataclass with a field for each of `ModelKeywords`, whose values are checked.
 
     `encoding` is the command's --encoding, which also holds for `sources` and `translations`.
+    If the command `has_judge`, --device has an effect with any translator.
     """
 
-    def __init__(self, *, encoding: str | None = None, **keywords: Unpack[ModelKeywords]) -> None:
+    def __init__(
+        self,
+        *,
+        encoding: str | None = None,
+        has_judge: bool = False,
+        **keywords: Unpack[ModelKeywords],
+    ) -> None:
         model = keywords.get("model")
         if isinstance(model, os.PathLike):
             # The result of a training stands for its folder, but `str` would give its scores.
             keywords["model"] = Path(model)
-        super().__init__(encoding=encoding, **keywords)
+        super().__init__(encoding=encoding, has_judge=has_judge, **keywords)
         for name, option in OPTIONS.items():
             value = getattr(self, name)
             if option.choices and value not in option.choices:
@@ -280,6 +288,11 @@ class ModelOptions(_Fields):  # type: ignore[misc]
         return self.ray_address is not None or (self.workers or 1) > 1
 
     @property
+    def local_device(self) -> str:
+        """Where the judge or a scope model runs. Ray's GPUs may be on other machines."""
+        return "auto" if self.uses_ray and self.device == "cuda" else str(self.device)
+
+    @property
     def takes_tokens(self) -> bool:
         """Whether the model is to get tokenised text as it is, as some of Sockeye's must."""
         if self.keep_tokens:
@@ -297,7 +310,7 @@ class ModelOptions(_Fields):  # type: ignore[misc]
         unused = [
             name for name, option in OPTIONS.items() if option.only and kind not in option.only
         ]
-        self.refuse(unused, kind)
+        self.refuse([name for name in unused if not (name == "device" and self.has_judge)], kind)
 
     def require_greedy(self, kind: str) -> None:
         if self.beam not in (1, defaults.BEAM):

@@ -19,6 +19,7 @@ from negprobe.judging.inference import InferenceModel
 from negprobe.judging.polarity import STRANDED_ITEMS, mended
 from negprobe.runs import spool
 from negprobe.runs.gating import comparison_breaches
+from negprobe.translators.options import ModelOptions
 
 NEGATED = [
     "Tom did not go home.",
@@ -266,6 +267,19 @@ def test_a_rise_in_polarity_is_not_checked_against_a_run_that_was_read_otherwise
     for bound, count in [("no_cue=+0.5", 1), ("affected=+0.5", 0), ("no_cue=1", 0)]:
         thresholds = [Threshold.parse(bound, definitions)]
         assert len(comparison_breaches(negprobe.compare(runs), thresholds)) == count
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+def test_the_device_is_the_judges_where_the_translator_has_none(judge):
+    assert run(judge=judge, device="cpu").rows.original_negated.all()
+    check = negprobe.check(pair="en-ko", model=faithful, limit=2, judge=judge, device="cpu")
+    assert check.score.n == 2
+    with pytest.raises(NegprobeError, match="--device has no effect"):
+        run(judge="rules", device="cpu")
+    with pytest.raises(NegprobeError, match="--device has no effect"):
+        negprobe.check(pair="en-de", command="cat", judge="rules", device="cpu")
+    on_ray = [ModelOptions(workers=2, device=device).local_device for device in ["cpu", "cuda"]]
+    assert on_ray == ["cpu", "auto"]
 
 
 def test_the_examples_of_stranded_items():
