@@ -136,7 +136,7 @@ def check(
         ):
             explainer = None
             if explain or corpus is not None:
-                explainer = _explainer(translator, languages, corpus, encoding, progress)
+                explainer = _explainer(translator, languages, corpus, detector, encoding, progress)
             checker = _Checker(translator, polarity, reader, languages, Screen(languages), progress)
             answers = checker.translate(sources.values())
             rows = checker.rows(drawn.items, answers)
@@ -182,6 +182,7 @@ def _explainer(
     translator: CachedTranslator,
     pair: Pair,
     corpus: "TrainingCorpus | None",
+    detector: DetectorChoice,
     encoding: str | None,
     progress: Progress,
 ) -> Explainer:
@@ -190,7 +191,8 @@ def _explainer(
         # An audit loads SciPy's statistics, which is slow.
         from negprobe.api.corpus import read_corpus_cues
 
-        explainer.explanation["corpus"] = read_corpus_cues(corpus, pair, encoding, progress)
+        cues = read_corpus_cues(corpus, pair, detector, encoding, progress)
+        explainer.explanation["corpus"] = cues
     return explainer
 
 

@@ -10,7 +10,8 @@ from negprobe.audits.record import AuditRecord
 from negprobe.checks.causes import CorpusCue, CorpusCues
 from negprobe.errors import NegprobeError, first_line, recording_warnings
 from negprobe.files import user_path
-from negprobe.languages import Pair
+from negprobe.languages import Pair, descriptions
+from negprobe.plugins import DetectorChoice
 from negprobe.protocols import Progress
 from negprobe.reporting.audit_files import LAYOUT, manifest
 from negprobe.runs.folders import kind_in
@@ -20,14 +21,22 @@ TrainingCorpus: TypeAlias = str | os.PathLike[str] | AuditRecord
 
 
 def read_corpus_cues(
-    corpus: TrainingCorpus, pair: Pair, encoding: str | None, progress: Progress
+    corpus: TrainingCorpus,
+    pair: Pair,
+    detector: DetectorChoice,
+    encoding: str | None,
+    progress: Progress,
 ) -> CorpusCues:
-    """`corpus` is an audit, its folder, or parallel text, which is audited by counting."""
+    """`corpus` is an audit, its folder, or parallel text, which is audited by counting.
+
+    `detector` is the check's, and so the target language's.
+    """
     if isinstance(corpus, AuditRecord):
         return _cues_of(manifest(corpus), pair)
     path = user_path(corpus)
     if path.name == LAYOUT.manifest or path.is_dir():
         return _saved_cues(path if path.is_dir() else path.parent, pair)
+    target = descriptions.described(pair.target)
     # The corpus's faults are no caveats of the score, so the check doesn't keep them.
     with recording_warnings():
         try:
@@ -35,6 +44,8 @@ def read_corpus_cues(
                 table=path,
                 pair=str(pair),
                 judge="rules",
+                # An audit into English gives its detector the source.
+                detector="default" if pair.target == "en" else detector,
                 training=True,
                 encoding=encoding,
                 progress=progress,
@@ -44,6 +55,8 @@ def read_corpus_cues(
                 f"--corpus: {error} (for other flags, save it with negprobe audit --out, "
                 "and give that folder)"
             ) from error
+    # The check must go by its own language file again, if the audit has loaded another.
+    descriptions.use(target)
     return _cues_of(manifest(result), pair)
 
 

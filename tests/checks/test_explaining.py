@@ -15,7 +15,7 @@ from negprobe.checks.explaining import edited
 from negprobe.checks.items import CheckItem
 from negprobe.checks.trials import Trial, TrialJudge
 from negprobe.judging.inference import Answer
-from negprobe.languages import Pair
+from negprobe.languages import Pair, descriptions
 from negprobe.plugins import load_detector
 from negprobe.protocols import Likelihood, ModelInfo, Translation, silent
 from negprobe.reporting.check_html import check_report_html
@@ -238,6 +238,23 @@ def test_the_corpus_stands_beside_the_failures_however_it_is_given(corpus, tmp_p
     [advice] = [one for one in result.advice if "--filtered" in "".join(one.commands)]
     assert advice.evidence.startswith("“never” is dropped in 6 of 6 items, and 60% of its pairs")
     assert "NaN" not in json.dumps(result.as_dict())
+
+
+@pytest.mark.parametrize("code", ["es", "nl"])
+def test_a_corpus_is_read_with_the_checks_language_file_and_changes_no_outcome(tmp_path, code):
+    (file := tmp_path / "own.toml").write_text(
+        f"language = '{code}'\nlexical_negatives = 'kaput'\n"
+        "[[rule]]\ncues = 'nunca'\nexample = '[Nunca] viene.'\n"
+    )
+    (corpus := tmp_path / "corpus.tsv").write_text(f"en\t{code}\nHe does not come.\tNo viene.\n")
+    lists = {"It does not work.": ["Está kaput."], "It works.": ["Funciona."]}
+    items = pd.DataFrame([list(lists)], columns=["negative", "affirmative"])
+    try:
+        result = check(Listing(lists), items, pair=f"en-{code}", detector=file, corpus=corpus)
+    finally:
+        descriptions.use(descriptions.built_in(code))
+    assert result.rows.outcome.item() == "passed"
+    assert result.cues.corpus_rate.item() == 1
 
 
 def test_an_unfit_corpus_is_refused_before_any_translation(corpus, tmp_path):
