@@ -45,7 +45,7 @@ class Filtered(NamedTuple):
 
 @dataclass(frozen=True)
 class CorpusCopy:
-    """A copy holds the bytes of each pair from before the judging until they are written."""
+    """A copy holds each pair's bytes while the corpus is judged, and then writes those to keep."""
 
     path: Path
     head: bytes

@@ -90,7 +90,8 @@ def reread(
 ) -> pd.DataFrame:
     """Give the rows with the model's outcomes, and with `ruling` where it overruled counting.
 
-    `language` is the sources'. Unless a detector `counted` the rows, the model judges alone.
+    `language` is that of the sources.
+    If no detector has `counted` cues, the model judges alone.
     """
 
     def ask(wanted: Sequence[tuple[_Item, str, str]], task: str) -> None:

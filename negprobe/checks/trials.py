@@ -21,7 +21,7 @@ class Trial(NamedTuple):
     negative: str
     affirmative: str
     needs_reading: bool
-    """The model judge failed this item, whose counts were right, so counting can't pass it."""
+    """The judge failed this item although its counts were right, so it must read the trial too."""
 
 
 @dataclass(frozen=True)

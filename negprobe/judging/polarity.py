@@ -1,6 +1,6 @@
 """Whether a translation is negated, told by which reading of its source it supports.
 
-Only the source's language needs a detector. docs/runs.md has the method and its measurements.
+Only the source's language needs a detector. docs/run-judge.md has the method and its accuracy.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Saving a comparison so that its folder keeps nothing of an earlier one, and all else."""
+"""Saving a comparison. It replaces an earlier one in its folder, and leaves other files alone."""
 
 import os
 from collections.abc import Callable
