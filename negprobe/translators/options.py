@@ -143,9 +143,7 @@ class ModelKeywords(TypedDict, total=False):
             choices=DTYPES,
         ),
     ]
-    no_cache: Annotated[
-        bool, Option("Neither read nor write the cache.", default=False)
-    ]
+    no_cache: Annotated[bool, Option("Neither read nor write the cache.", default=False)]
     resume: Annotated[
         bool,
         Option("Reuse what an endpoint, command or function answered before.", default=False),

@@ -73,7 +73,9 @@ def test_a_left_over_polarity_item_and_an_unusable_item_are_never_cleared():
 def test_a_cue_that_is_left_untranslated_is_no_rephrasing(translation, outcome):
     given = row("dropped", negative="It is unsafe.", negative_translation=translation)
     model = Scripted(RIGHT)
-    questions = [(text, side) for text in [translation, "ja"] for side in ["It is unsafe.", "It is."]]
+    questions = [
+        (text, side) for text in [translation, "ja"] for side in ["It is unsafe.", "It is."]
+    ]
     model.answers = dict(zip(questions, RIGHT, strict=True))
     assert reread(pd.DataFrame([given]), model, "en", True, silent).outcome.item() == outcome
 
