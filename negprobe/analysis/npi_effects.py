@@ -36,7 +36,9 @@ def make_npi_effects(measures: pd.DataFrame, definitions: Definitions) -> pd.Dat
     `gained` counts the sentences that are negated only with the item, and `lost` only without it.
     """
     records: list[Record] = []
-    for experiment in definitions.experiments.values():
+    # A run with no detector and no judge knows no polarity.
+    experiments = definitions.experiments.values() if "no_cue" in measures else []
+    for experiment in experiments:
         with_item, neutral = _sides(measures, experiment)
         if with_item.empty:
             continue
