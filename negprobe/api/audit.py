@@ -120,7 +120,9 @@ def audit(
                 _tell_of_cost(len(texts) * len(systems), all_lines or None in detectors)
             auditor = Auditor(languages, systems, detectors, opened)
             store = LineStore.of(_judged_blocks(texts, auditor, cues, tally, progress))
-            judge_settings, flag_precision = opened.settings, opened.flag_precision
+            judge_settings = opened.settings
+            # The share of real errors was measured only with a detector on each side.
+            flag_precision = "" if None in detectors else opened.flag_precision
         _warn_of_unusable(store, systems)
 
     is_named = len(systems) > 1 or bool(label) or isinstance(translation, Mapping)

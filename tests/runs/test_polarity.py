@@ -282,6 +282,12 @@ def test_the_device_is_the_judges_where_the_translator_has_none(judge):
     assert on_ray == ["cpu", "auto"]
 
 
+def test_an_audit_with_no_detector_claims_no_share_of_real_errors(judge, monkeypatch):
+    monkeypatch.setattr("negprobe.judging.meaning.DEFAULT_MODEL", str(judge))
+    assert negprobe.audit(["He came."], ["Er kam."], pair="en-de", judge=judge).flag_precision
+    assert not negprobe.audit(["He came."], ["왔다."], pair="en-ko", judge=judge).flag_precision
+
+
 def test_the_examples_of_stranded_items():
     for language, entry in tomllib.loads(STRANDED_ITEMS.read_text("utf-8")).items():
         for stranded, expected in entry["examples"]:
