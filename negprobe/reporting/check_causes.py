@@ -16,7 +16,8 @@ _TARGET_CUES = 8
 _CORPUS_HEADER = (Cell("Pairs in the corpus"), Cell("Unmatched", [WITH_INTERVAL]))
 NO_CORPUS = "Give --corpus the training corpus, or its audit, to set its cues beside these."
 PLACEHOLDERS = (
-    "PAIRS is the training corpus, MODEL a Marian or Sockeye model, CHECK this check's folder."
+    "PAIRS is the training corpus, and MORE.tsv has the new pairs. MODEL is a Marian or Sockeye "
+    "model, and CHECK is this check's folder."
 )
 
 
@@ -109,7 +110,7 @@ def advice_lines(check: CheckRecord) -> list[str]:
         text = f"{number}. {advice.remedy} {advice.evidence}"
         lines += textwrap.wrap(text, 100, subsequent_indent="   ", break_on_hyphens=False)
         lines += [f"     {command}" for command in advice.commands]
-    return [*lines, *advice_notes(check)]
+    return [*lines, *(line for note in advice_notes(check) for line in textwrap.wrap(note, 100))]
 
 
 def advice_notes(check: CheckRecord) -> list[str]:
