@@ -39,7 +39,7 @@ ONLY_OUTPUT = {
     "check": {"out", "overwrite", "export"},
     "run": {"out", "overwrite", "export", "fail_over"},
     "translate": {"scores"},
-    "audit": {"worst", "out", "overwrite"},
+    "audit": {"worst", "out"},
     "compare": {"show", "out", "fail_over"},
     "plot": {"out", "signed"},
     "report": {"out", "rows"},
