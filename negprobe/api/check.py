@@ -113,7 +113,7 @@ def check(
     `corpus` implies it, and is the training corpus's file, or its `Audit` or that one's folder.
     """
     languages = Pair.parse(pair)
-    options = ModelOptions(**model, encoding=encoding)
+    options = ModelOptions(**model, encoding=encoding, has_judge=judge != "rules")
     require_pair(languages, options)
     label = clean_label(label)
     polarity = (load_detector if judge == "rules" else optional_detector)(
@@ -130,13 +130,13 @@ def check(
         counts = _counts(whole)
         with (
             open_model(
-                judge, device=options.device, no_cache=options.no_cache, required=not polarity
+                judge, device=options.local_device, no_cache=options.no_cache, required=not polarity
             ) as reader,
             open_translator(languages, options, list(sources.values())) as translator,
         ):
             explainer = None
             if explain or corpus is not None:
-                explainer = _explainer(translator, languages, corpus, encoding, progress)
+                explainer = _explainer(translator, languages, corpus, detector, encoding, progress)
             checker = _Checker(translator, polarity, reader, languages, Screen(languages), progress)
             answers = checker.translate(sources.values())
             rows = checker.rows(drawn.items, answers)
@@ -182,6 +182,7 @@ def _explainer(
     translator: CachedTranslator,
     pair: Pair,
     corpus: "TrainingCorpus | None",
+    detector: DetectorChoice,
     encoding: str | None,
     progress: Progress,
 ) -> Explainer:
@@ -190,7 +191,8 @@ def _explainer(
         # An audit loads SciPy's statistics, which is slow.
         from negprobe.api.corpus import read_corpus_cues
 
-        explainer.explanation["corpus"] = read_corpus_cues(corpus, pair, encoding, progress)
+        cues = read_corpus_cues(corpus, pair, detector, encoding, progress)
+        explainer.explanation["corpus"] = cues
     return explainer
 
 

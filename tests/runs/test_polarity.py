@@ -14,9 +14,12 @@ from huggingface_hub import constants
 
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
+from negprobe.analysis.gates import Threshold
 from negprobe.judging.inference import InferenceModel
 from negprobe.judging.polarity import STRANDED_ITEMS, mended
 from negprobe.runs import spool
+from negprobe.runs.gating import comparison_breaches
+from negprobe.translators.options import ModelOptions
 
 NEGATED = [
     "Tom did not go home.",
@@ -255,6 +258,34 @@ def test_a_run_without_polarity_is_saved_shown_and_compared(judge, cli):
     comparison = negprobe.compare(["judged", "plain"])
     assert comparison.differences.metric.tolist() == ["affected"]
     assert any("judge (" in warning for warning in comparison.warnings)
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+def test_a_rise_in_polarity_is_not_checked_against_a_run_that_was_read_otherwise(judge):
+    runs = [run(detector=lambda text: NOT in text.split()), run(judge=judge)]
+    definitions = [one.definitions for one in runs]
+    for bound, count in [("no_cue=+0.5", 1), ("affected=+0.5", 0), ("no_cue=1", 0)]:
+        thresholds = [Threshold.parse(bound, definitions)]
+        assert len(comparison_breaches(negprobe.compare(runs), thresholds)) == count
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+def test_the_device_is_the_judges_where_the_translator_has_none(judge):
+    assert run(judge=judge, device="cpu").rows.original_negated.all()
+    check = negprobe.check(pair="en-ko", model=faithful, limit=2, judge=judge, device="cpu")
+    assert check.score.n == 2
+    with pytest.raises(NegprobeError, match="--device has no effect"):
+        run(judge="rules", device="cpu")
+    with pytest.raises(NegprobeError, match="--device has no effect"):
+        negprobe.check(pair="en-de", command="cat", judge="rules", device="cpu")
+    on_ray = [ModelOptions(workers=2, device=device).local_device for device in ["cpu", "cuda"]]
+    assert on_ray == ["cpu", "auto"]
+
+
+def test_an_audit_with_no_detector_claims_no_share_of_real_errors(judge, monkeypatch):
+    monkeypatch.setattr("negprobe.judging.meaning.DEFAULT_MODEL", str(judge))
+    assert negprobe.audit(["He came."], ["Er kam."], pair="en-de", judge=judge).flag_precision
+    assert not negprobe.audit(["He came."], ["왔다."], pair="en-ko", judge=judge).flag_precision
 
 
 def test_the_examples_of_stranded_items():
