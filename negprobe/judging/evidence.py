@@ -70,6 +70,11 @@ class Probe:
         return self.entailment < SURE and max(self.contradiction, self.for_opposite) > LIKELY
 
     @property
+    def is_missing(self) -> bool:
+        """The other side surely doesn't say the clause, as when it omits or garbles it."""
+        return self.as_written is not None and self.entailment < 1 - SURE
+
+    @property
     def is_outweighed(self) -> bool:
         """A close-up is no whole clause, so only support for its opposite counts against it."""
         return self.for_opposite > LIKELY and self.lean > _OUTWEIGHED

@@ -75,6 +75,7 @@ class ModelJudge(LineJudge):
                 for probe in reading.probes
                 if (not probe.is_cleared if reading.suspicion == "dropped" else probe.is_denied)
                 or reading.is_double_negative(probe)
+                or (not reading.counted and probe.is_missing)
             ]
             reading.decide(LOST[reading.richer_side], failed)
             if not failed and reading.suspicion != "dropped":

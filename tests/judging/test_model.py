@@ -129,6 +129,11 @@ def test_a_negation_on_a_side_with_no_detector_is_not_overlooked(always, line, t
     assert verdicts(always("entailment"), lines, pair) == ["none"]
 
 
+def test_a_negated_clause_that_is_omitted_is_an_error_with_no_detector_too(always, line):
+    lines = [line("He did not come.", "Hava güzel.", "en-tr")]
+    assert verdicts(always("neutral"), lines, Pair("en", "tr")) == ["dropped"]
+
+
 def test_a_detector_that_gives_no_cues_still_has_its_lines_read(always, line):
     lines = [replace(line("He did not come.", "Er kam nicht."), in_source=Detection((), 1))]
     assert verdicts(always("CONTRADICTION"), lines) == ["reversed"]
