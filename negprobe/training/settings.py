@@ -1,19 +1,17 @@
 """What the user asked a training to do."""
 
 import itertools
-import tomllib
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from negprobe.errors import NegprobeError, unknown, warn
+from negprobe.errors import NegprobeError, unknown
 from negprobe.languages import UNSPACED, Pair
 from negprobe.reading.parallel import ParallelText
 from negprobe.training.base import BaseModel
 from negprobe.translators.model_files import FACTS_FILE, training_facts
 from negprobe.translators.options import DEVICES, require_positive
-from negprobe.workfolder import Recipe, holds_training, read_recipe, write_json
+from negprobe.workfolder import write_json
 
 BACKENDS = ("marian", "sockeye", "sockeye2")
 FINE_TUNING = "fine-tuning"
@@ -80,46 +78,9 @@ class TrainingSettings:
         return replace(self.text, noisy=True)
 
 
-def read_preset(file: Path, name: str) -> dict[str, Any]:
-    presets = tomllib.loads(file.read_text(encoding="utf-8"))
-    if name not in presets:
-        raise unknown("preset", name, presets)
-    return dict(presets[name])
-
-
-def choose_preset(file: Path, settings: TrainingSettings) -> dict[str, Any]:
-    """Give the preset's values or, for a folder that was begun with other ones, those.
-
-    A preset may change between releases, and a training can only go on as it began. A folder
-    that holds another training is refused.
-    """
-    preset, recipe = read_preset(file, settings.preset), read_recipe(settings.out)
-    begun = dict(recipe.get("preset", preset))
-    # Where a recipe doesn't name its preset, the values may show that it is another one.
-    presets = tomllib.loads(file.read_text(encoding="utf-8"))
-    alike = [name for name, values in presets.items() if values == begun]
-    is_same = recipe.get("preset_name", alike[0] if alike else settings.preset) == settings.preset
-    holds_training(settings.out, make_recipe(settings, begun if is_same else preset))
-    if begun != preset:
-        warn(f"{settings.out} goes on with the settings that it began with, and not today's preset")
-    return begun
-
-
 def suit_rate(rate: float, usual_width: int, width: int) -> float:
     """Lower a learning rate that suits models up to `usual_width` for a wider one."""
     return rate * min(1, usual_width / width)
-
-
-def make_recipe(settings: TrainingSettings, preset: dict[str, Any]) -> Recipe:
-    return {
-        "backend": settings.backend,
-        "pair": str(settings.pair),
-        "init": settings.base and settings.base.identity,
-        "seed": settings.seed,
-        "preset": preset,
-        "split": list(settings.sizes),
-        "learning-rate": settings.learning_rate,
-    }
 
 
 def write_facts(

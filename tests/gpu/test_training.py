@@ -17,7 +17,7 @@ from negprobe.scope.training import TrainingData, train_model
 from negprobe.training import marian
 from negprobe.training.marian.loop import Trainer
 from negprobe.training.marian.model import Preset, build_network
-from negprobe.training.settings import read_preset
+from negprobe.training.recipe import read_presets
 from negprobe.translators.devices import choose_device
 
 pytestmark = pytest.mark.gpu
@@ -52,7 +52,7 @@ def encoder(device, tmp_path_factory):
 def test_a_marian_model_learns_to_copy(device, tmp_path):
     lines = [[token, 0] for token in range(2, 11)] * 130
     pairs = list(zip(lines, lines, strict=True))
-    preset = Preset(**read_preset(Path(marian.__file__).with_name("presets.toml"), "tiny"))
+    preset = Preset(**read_presets(Path(marian.__file__).with_name("presets.toml"))["tiny"])
     torch.manual_seed(0)
     network = build_network(12, preset).to(choose_device(device))
     trainer = Trainer(network, pairs[50:], pairs[:50], replace(preset, epochs=12), None, 0)

@@ -18,14 +18,9 @@ from negprobe.training.card import write_card
 from negprobe.training.marian.finetuning import copy_setup, load_base, require_vocabulary
 from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
+from negprobe.training.recipe import choose_preset, make_recipe, require_same_input
 from negprobe.training.result import Training, evenly_spaced, score_model
-from negprobe.training.settings import (
-    TrainingSettings,
-    choose_preset,
-    make_recipe,
-    suit_rate,
-    write_facts,
-)
+from negprobe.training.settings import TrainingSettings, suit_rate, write_facts
 from negprobe.training.splitting import PARTS, Split, split_examples
 from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
@@ -138,8 +133,9 @@ def _prepare_folder(
 ) -> None:
     """Give a new folder its vocabulary and held-out sets, or check that an old one matches."""
     recipe = make_recipe(settings, preset) | {"prefix": prefix}
-    recipe["input"] = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
     if workfolder.holds_training(settings.out, recipe):
+        require_same_input(settings.out, digest, set(map(hash, split.validation)))
         return
     with workfolder.new_folder(settings.out) as scratch:
         if settings.base:
@@ -151,7 +147,7 @@ def _prepare_folder(
             write_text(scratch / "training" / f"{name}.tsv", lines)
         lengths = Counter(len(example.source.split()) for example in split.train)
         write_facts(scratch, settings, lengths, prefix=prefix)
-        workfolder.write_recipe(scratch, recipe | {"preset_name": settings.preset})
+        workfolder.write_recipe(scratch, recipe | {"input": digest, "preset_name": settings.preset})
 
 
 def _description(trainer: Trainer, settings: TrainingSettings) -> str:

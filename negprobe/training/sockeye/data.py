@@ -15,7 +15,8 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
 from negprobe.training.base import require_known
-from negprobe.training.settings import TrainingSettings, make_recipe, write_facts
+from negprobe.training.recipe import make_recipe, read_table, require_same_input
+from negprobe.training.settings import TrainingSettings, write_facts
 from negprobe.training.sockeye.finetuning import copy_base
 from negprobe.training.sockeye.flags import Flags, Preset, tokens_file
 from negprobe.training.splitting import PARTS, Part, assign
@@ -100,9 +101,8 @@ def prepare_folder(
             yield part, example
 
     if workfolder.holds_training(settings.out, recipe):
-        for _ in parts():
-            pass
-        workfolder.holds_training(settings.out, {"input": digest.hexdigest()})
+        validation = {hash(example) for part, example in parts() if part == "validation"}
+        require_same_input(settings.out, digest.hexdigest(), validation)
         return
     with workfolder.new_folder(settings.out) as scratch:
         pairs = _write_tables(parts(), scratch)
@@ -110,7 +110,7 @@ def prepare_folder(
             progress("Learning subwords", 0, 1)
             size, coverage = learnt["vocabulary"], learnt["character-coverage"]
             file = scratch.absolute() / "preprocess.spm"
-            examples = read_table(scratch, "train")
+            examples = read_part(scratch, "train")
             file.write_bytes(learn_subwords(examples, pairs["train"], size, coverage))
             sides = _new_sides(Preprocessing("spm", str(file)), settings, preset)
         progress("Segmenting", 0, 1)
@@ -139,10 +139,8 @@ def count_pairs(out: Path) -> dict[Part, int]:
     return counts
 
 
-def read_table(out: Path, part: Part) -> Iterator[Example]:
-    with _table(out, part).open(encoding="utf-8", newline="\n") as rows:
-        for row in rows:
-            yield Example(*row.removesuffix("\n").split("\t"))
+def read_part(out: Path, part: Part) -> Iterator[Example]:
+    return read_table(_table(out, part))
 
 
 def _new_sides(chosen: Preprocessing, settings: TrainingSettings, preset: Preset) -> list[Side]:
@@ -182,7 +180,7 @@ def _write_tokens(part: Part, stride: int, sides: list[Side], out: Path) -> Coun
     long = 0
     with ExitStack() as stack:
         files = [_open(stack, out / tokens_file(part, name)) for name in _SIDES]
-        for example in itertools.islice(read_table(out, part), 0, None, stride):
+        for example in itertools.islice(read_part(out, part), 0, None, stride):
             rows = [
                 [*side.prefix, *side.segmenter.split(text)]
                 for side, text in zip(sides, example, strict=True)

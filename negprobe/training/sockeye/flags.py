@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 from typing import Any
 
-from negprobe.training.settings import TrainingSettings, choose_preset, suit_rate
+from negprobe.training.recipe import choose_preset
+from negprobe.training.settings import TrainingSettings, suit_rate
 from negprobe.training.sockeye.finetuning import base_flags
 
 PREPARED = "training/prepared"

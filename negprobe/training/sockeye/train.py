@@ -21,7 +21,7 @@ from negprobe.training.sockeye.data import (
     choose_sides,
     count_pairs,
     prepare_folder,
-    read_table,
+    read_part,
     subwords_to_learn,
 )
 from negprobe.training.sockeye.finetuning import restore_config
@@ -162,7 +162,7 @@ def _scores(
     if not test_pairs:
         return None, None
     stride = math.ceil(test_pairs / MAX_TEST_PAIRS)
-    test = list(itertools.islice(read_table(settings.out, "test"), 0, None, stride))
+    test = list(itertools.islice(read_part(settings.out, "test"), 0, None, stride))
     shared: ModelKeywords = {"sockeye_python": settings.sockeye_python, "timeout": settings.timeout}
     try:
         after = score_model(test, settings, progress, **(shared | {"model": settings.out}))
