@@ -108,6 +108,8 @@ def test_free_choice_and_look_alikes_are_skipped(perturbation, sentence):
     [
         ("I don't think that he has any money.", "I do think that he has some money."),
         ("The best cooks don't waste anything.", "The best cooks do waste something."),
+        ("I haven't met the guest yet.", "I have met the guest."),
+        ("I didn't give the rest anything.", "I did give the rest something."),
         ("If it rains, we won't see anyone.", "If it rains, we will see someone."),
         ("You haven't told anyone, have you?", "You have told someone, have you?"),
         ("I don't know what to say anymore.", "I do know what to say."),
