@@ -6,17 +6,42 @@ import shlex
 from collections.abc import Mapping
 
 from negprobe import defaults
+from negprobe.errors import warn
 from negprobe.files import write_text
+from negprobe.reporting.pages import counted
 from negprobe.training.base import BaseModel
-from negprobe.training.result import SEEN_BY_BASE, Training
+from negprobe.training.result import Training
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.splitting import Part
+from negprobe.translators.model_files import training_facts
+
+_COMMAND = "negprobe train"
+_SCORES = "## Held-out scores"
 
 
 def write_card(
-    settings: TrainingSettings, training: Training, description: str, pairs: Mapping[Part, int]
+    settings: TrainingSettings,
+    training: Training,
+    weights: str,
+    description: str,
+    pairs: Mapping[Part, int],
 ) -> None:
-    """Write README.md. `description` tells of the network, and `pairs` counts each part."""
+    """Write README.md, unless that is the user's own or already the card of these weights.
+
+    `weights` is their hash, `description` tells of the network, and `pairs` counts each part.
+    """
+    file = settings.out / "README.md"
+    old = file.read_text("utf-8", errors="replace") if file.exists() else ""
+    if old and f"    {_COMMAND} --pair" not in old:
+        warn(f"{file} is not negprobe's, so it is kept; move it and repeat the command for a card")
+    # A repeated command may have a lower limit than the one that made the weights.
+    elif weights not in old or (training.scores and _SCORES not in old):
+        write_text(file, _card(settings, training, description, pairs))
+
+
+def _card(
+    settings: TrainingSettings, training: Training, description: str, pairs: Mapping[Part, int]
+) -> str:
     is_marian = settings.backend == "marian"
     header = {
         "language": [settings.pair.source, settings.pair.target],
@@ -26,22 +51,31 @@ def write_card(
     }
     fields = [f"{name}: {json.dumps(value)}" for name, value in header.items() if value]
     kept = "the last" if settings.updates else "the best"
+    epochs = f"{round(training.epochs, 1):g} {'epochs' if is_marian else 'whole epochs'}"
     sections = [
         "\n".join(["---", *fields, "---"]),
         f"# {'Marian' if is_marian else 'Sockeye'} {settings.pair}",
         description,
+        *_prefix(settings),
         *_base(settings.base),
         "## Training",
         f"    {_command(settings)}",
         *([] if settings.text.files else ["The pairs were given in Python, and not in a file."]),
         f"{pairs['train']:,} pairs for training, {pairs['validation']:,} for validation and "
         f"{pairs['test']:,} for test.\n"
-        f"{training.updates:,} updates ({round(training.epochs, 1):g} epochs) in "
+        f"{counted(training.updates, 'update')} ({epochs}) in "
         f"{training.minutes:.1f} minutes. The weights are those of {kept} checkpoint, with "
         f"validation perplexity {training.perplexity:.2f}.",
         *_scores(training),
     ]
-    write_text(settings.out / "README.md", "\n\n".join(sections) + "\n")
+    return "\n\n".join(sections) + "\n"
+
+
+def _prefix(settings: TrainingSettings) -> list[str]:
+    prefix = training_facts(settings.out, settings.out.name).get("prefix")
+    if not prefix:
+        return []
+    return [f"Each source must start with {_code(prefix)}. negprobe adds that itself."]
 
 
 def _base(base: BaseModel | None) -> list[str]:
@@ -71,10 +105,10 @@ def _scores(training: Training) -> list[str]:
     ]
     cells = ([cell.replace("|", r"\|") for cell in row] for row in rows)
     return [
-        "## Held-out scores",
-        f"On {after.lines:,} test pairs, in float32 with beam {defaults.BEAM}:",
+        _SCORES,
+        f"On {counted(after.lines, 'test pair')}, in float32 with beam {defaults.BEAM}:",
         "\n".join(f"| {' | '.join(row)} |" for row in cells),
-        *([SEEN_BY_BASE] if before else []),
+        *training.caveats,
     ]
 
 
@@ -100,7 +134,9 @@ def _command(settings: TrainingSettings) -> str:
         "target-preprocess": _without_path(settings.target_preprocess),
     }
     given = [f"--{flag} {shlex.quote(str(value))}" for flag, value in flags.items() if value]
-    return " ".join(" ".join(["negprobe train", *given]).splitlines())
+    if settings.prefix == "":
+        given.append("--prefix ''")
+    return " ".join(" ".join([_COMMAND, *given]).splitlines())
 
 
 def _without_path(preprocess: str | None) -> str | None:

@@ -11,10 +11,11 @@ from typing import Unpack
 from negprobe.api.evaluate import Evaluation, evaluate
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
+from negprobe.reporting.pages import counted
 from negprobe.training.settings import TrainingSettings
 from negprobe.translators.options import ModelKeywords
 
-SEEN_BY_BASE = "The base model may have been trained on these pairs, which would favour it."
+_FEW_TEST_PAIRS = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +25,7 @@ class Training:
     folder: Path
     updates: int
     epochs: float
+    """Sockeye counts only the epochs that it finished."""
     minutes: float
     perplexity: float
     """The validation perplexity of the weights that were kept."""
@@ -32,14 +34,27 @@ class Training:
     base_scores: Evaluation | None = None
     """The scores of the model of `init` on the same pairs."""
 
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the scores must know."""
+        notes = []
+        if self.scores and self.scores.lines < _FEW_TEST_PAIRS:
+            notes.append("These are too few pairs to judge a model by; evaluate it on other text.")
+        if self.base_scores:
+            notes.append(
+                "The base model may have been trained on these pairs, which would favour it."
+            )
+        return notes
+
     def __fspath__(self) -> str:
         return os.fspath(self.folder)
 
     def __repr__(self) -> str:
-        lines = [f"Validation perplexity {self.perplexity:.2f}, after {self.updates:,} updates"]
+        updates = counted(self.updates, "update")
+        lines = [f"Validation perplexity {self.perplexity:.2f}, after {updates}"]
         if self.scores:
-            lines.append(f"On {self.scores.lines:,} test pairs:")
-            lines.extend(_score_lines(self.scores, self.base_scores))
+            lines.append(f"On {counted(self.scores.lines, 'test pair')}:")
+            lines += [*_score_lines(self.scores, self.base_scores), *self.caveats]
             lines.append(f"Signature: {self.scores.signature}")
         return "\n".join([*lines, f"Model and card: {self.folder}"])
 
@@ -57,7 +72,6 @@ def _score_lines(scores: Evaluation, base: Evaluation | None) -> list[str]:
         "      before   after",
         f"BLEU  {base.bleu:6.1f}  {scores.bleu:6.1f}  {scores.bleu_signature}",
         f"chrF  {base.chrf:6.1f}  {scores.chrf:6.1f}  {scores.chrf_signature}",
-        SEEN_BY_BASE,
     ]
 
 

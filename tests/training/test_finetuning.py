@@ -189,6 +189,36 @@ def test_a_fine_tuned_model_keeps_its_prefix_and_resumes_exactly(
     assert HANT in negprobe.evaluate(pair="en-zh", model=whole, limit=1).signature
 
 
+def test_a_repeated_command_keeps_the_card_true_and_a_users_own_readme(
+    checkpoint, examples, tmp_path
+):
+    keywords = {"pair": "en-zh", "init": checkpoint("opus"), "out": tmp_path / "out"}
+    keywords |= {"split": "10,2,1"}
+    card = negprobe.train(examples, epochs=2, **keywords).folder / "README.md"
+    written = card.read_text("utf-8")
+    for part in ["--epochs 2", f"must start with `{HANS}`", "On 1 test pair,", "too few pairs"]:
+        assert part in written
+    with pytest.warns(NegprobeWarning, match="raise --epochs to go on"):
+        negprobe.train(examples, epochs=1, minutes=60, **keywords)
+    assert card.read_text("utf-8") == written
+    with pytest.raises(NegprobeError, match="has had 2 updates"):
+        negprobe.train(examples, updates=1, **keywords)
+    negprobe.train(examples, updates=3, **keywords)
+    assert "--updates 3" in card.read_text("utf-8")
+    card.write_text("My notes")
+    with pytest.warns(NegprobeWarning, match="is not negprobe's"):
+        negprobe.train(examples, updates=4, **keywords)
+    assert card.read_text() == "My notes"
+
+
+def test_the_card_of_a_model_that_is_given_no_prefix_says_so(checkpoint, examples, tmp_path):
+    keywords = {"pair": "en-zh", "init": checkpoint("opus"), "out": tmp_path / "out"}
+    training = negprobe.train(examples, prefix="", updates=1, split="10,2,1", **keywords)
+    card = (training.folder / "README.md").read_text("utf-8")
+    assert "--prefix ''" in card
+    assert "must start with" not in card
+
+
 def test_the_built_in_model_learns_and_is_not_served_its_bases_translations(cli, pairs, examples):
     pairs.write_text("".join(f"{s}\t{t[:-1]}吧。\n" for s, t in examples[:80]), "utf-8")
     sentences = [example.source for example in examples[:3]]

@@ -46,6 +46,8 @@ def test_a_marian_training_goes_on_although_its_text_is_cleaned_more(corpus, tmp
     keywords = {"pair": "en-zh", "preset": "tiny", "out": tmp_path / "model", "device": "cpu"}
     begun = negprobe.train(corpus, epochs=1, **keywords)
     shutil.copytree(RELEASED / "marian-tiny", begun.folder / "training", dirs_exist_ok=True)
+    with pytest.raises(NegprobeError, match="another --preset"):
+        negprobe.train(corpus, **keywords | {"preset": "small"})
     with pytest.warns(NegprobeWarning, match=f"resuming at update {begun.updates},"):
         assert negprobe.train(corpus, epochs=2, **keywords).updates == 2 * begun.updates
     corpus.write_text(corpus.read_text("utf-8").replace("。", "！"), "utf-8")

@@ -15,7 +15,8 @@ from negprobe.reading.parallel import ParallelText
 from negprobe.training.base import find_base
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.sockeye.data import choose_sides, prepare_folder
-from negprobe.training.sockeye.flags import load_preset
+from negprobe.training.sockeye.flags import load_preset, train_flags
+from negprobe.training.sockeye.train import _report, _settle
 from negprobe.translators.backends import load_folder
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.options import ModelOptions
@@ -56,6 +57,7 @@ def prepare(pairs, out, **more):
     settings = TrainingSettings(ParallelText((pairs,), PAIR), Path(out), "sockeye", **more)
     preset = load_preset(settings)
     prepare_folder(settings, preset, choose_sides(settings, preset), silent)
+    return settings
 
 
 def backend_of(model):
@@ -211,19 +213,20 @@ def test_the_small_preset_learns_subwords_and_sockeye_2_takes_its_flags(
         prepare(pairs, "model", preprocess="chars")
 
 
-def test_a_folder_goes_on_with_the_preset_that_it_began_with(cli, pairs):
-    prepare(pairs, "model", preset="tiny")
-    file = Path("model/training/recipe.json")
-    # The first release recorded only these, and its `small` was narrower and had no subwords.
-    keys = ["format_version", "backend", "pair", "seed", "preset", "split", "preprocess", "input"]
-    recipe = {key: json.loads(file.read_bytes())[key] for key in keys}
-    file.write_text(json.dumps(recipe))
-    train = f"{TRAIN} --backend sockeye --out model --dry-run"
-    assert "another --preset" in cli(train).err
-    recipe["preset"]["train"] |= {"num-embed": 128, "transformer-model-size": 128}
-    file.write_text(json.dumps(recipe))
-    with pytest.warns(negprobe.NegprobeWarning, match="the settings that it began with"):
-        prepare(pairs, "model", preset="small")
-    assert "--num-embed 128" in cli(train).out
-    file.write_text(json.dumps(recipe | {"preset_name": "tiny"}))
-    assert "another --preset" in cli(train).err
+def test_updates_keep_the_last_weights_and_the_card_needs_no_log(pairs, tmp_path):
+    settings = prepare(pairs, tmp_path / "model", preset="tiny", updates=300, sizes=(230, 10))
+    out = settings.out
+    (out / "metrics").write_text(
+        "1\tdiverged=False\tepoch=0\tperplexity-val=9.0\ttime-elapsed=30\n"
+        "2\tdiverged=True\tepoch=0\tperplexity-val=900.0\ttime-elapsed=60\n"
+    )
+    for name in ["params.00001", "params.00002"]:
+        (out / name).write_text(name)
+    (out / "params.best").symlink_to("params.00001")
+    with pytest.warns(negprobe.NegprobeWarning, match="diverged"):
+        kept = _settle(settings)
+    assert (out / "params.best").readlink() == Path("params.00002")
+    _report(settings, train_flags(settings, load_preset(settings)), kept, silent)
+    card = (out / "README.md").read_text("utf-8")
+    assert "300 updates (0 whole epochs) in 1.0 minutes" in card
+    assert "the last checkpoint, with validation perplexity 900.00" in card

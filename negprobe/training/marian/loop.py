@@ -51,9 +51,13 @@ class Trainer:
         state = State()
         if checkpoint.exists():
             state = load_checkpoint(checkpoint, self.network, optimizers)
+            if self.updates and state.step > self.updates:
+                raise NegprobeError(
+                    f"the training in {out} has had {state.step:,} updates, which is over "
+                    "--updates; give another --out"
+                )
             if self._share_done(state) >= 1:
-                limits = "--updates" if self.updates else "--minutes or --epochs"
-                warn(f"the training in {out} is finished; raise {limits} to go on")
+                warn(f"the training in {out} is finished; raise {self._limit_met(state)} to go on")
             else:
                 warn(f"resuming at update {state.step:,}, after {state.seconds / 60:.1f} minutes")
         started = time.monotonic() - state.seconds
@@ -79,6 +83,11 @@ class Trainer:
             return state.step / self.updates
         by_time = state.seconds / (60 * self.minutes) if self.minutes else 0
         return max(state.epochs / self.preset.epochs, by_time)
+
+    def _limit_met(self, state: State) -> str:
+        if self.updates:
+            return "--updates"
+        return "--epochs" if state.epochs >= self.preset.epochs else "--minutes"
 
     def _rate(self, step: int, done: float) -> float:
         """Warm up (within the first tenth at the latest), hold, then fall to zero at the end."""
@@ -185,7 +194,7 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 
 def _describe(state: State) -> str:
-    text = f"Training, epoch {int(state.epochs) + 1}"
+    text = f"Training, epoch {math.ceil(state.epochs)}"
     if state.validations:
         text += f", validation perplexity {state.validations[-1]['perplexity']:.2f}"
     return text

@@ -11,6 +11,7 @@ from pathlib import Path
 import sentencepiece
 from transformers import GenerationConfig, MarianConfig, MarianMTModel, MarianTokenizer
 
+from negprobe.files import scratch_folder
 from negprobe.languages import Pair
 from negprobe.reading.parallel import Example
 from negprobe.training.subwords import learn_subwords
@@ -107,9 +108,9 @@ def export_network(network: MarianMTModel, out: Path, is_fine_tuned: bool) -> No
 
     A fine-tuned one keeps its base's configuration, and float32, since its changes are small.
     """
-    with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch, quiet_transformers():
+    with scratch_folder(out) as scratch, quiet_transformers():
         (network if is_fine_tuned else copy.deepcopy(network).half()).save_pretrained(scratch)
         # safetensors makes its files private to their owner.
-        shutil.copymode(Path(scratch, "config.json"), Path(scratch, "model.safetensors"))
-        for file in Path(scratch).glob("model.safetensors" if is_fine_tuned else "*"):
+        shutil.copymode(scratch / "config.json", scratch / "model.safetensors")
+        for file in scratch.glob("model.safetensors" if is_fine_tuned else "*"):
             file.replace(out / file.name)

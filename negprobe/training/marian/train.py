@@ -74,7 +74,8 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
     )
     pairs = {part: len(getattr(split, part)) for part in PARTS}
-    write_card(settings, training, _description(trainer, settings), pairs)
+    weights = weights_hash(settings.out)
+    write_card(settings, training, weights, _description(trainer, settings, weights), pairs)
     return training
 
 
@@ -150,13 +151,13 @@ def _prepare_folder(
         workfolder.write_recipe(scratch, recipe | {"input": digest, "preset_name": settings.preset})
 
 
-def _description(trainer: Trainer, settings: TrainingSettings) -> str:
+def _description(trainer: Trainer, settings: TrainingSettings, weights: str) -> str:
     config = trainer.network.config
     vocabulary = "its base's" if settings.base else "a joint SentencePiece"
     stored = "float32" if settings.base else "float16; load them as float32"
     return (
         f"{config.encoder_layers} encoder and {config.decoder_layers} decoder layers, width "
         f"{config.d_model}, feed-forward {config.encoder_ffn_dim}, and {vocabulary} vocabulary.\n"
-        f"The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in {stored}.\n"
-        f"The learning rate was {trainer.preset.learning_rate:.2g} at its peak."
+        f"The weights (SHA-256 `{weights}`…) are stored in {stored}.\n"
+        f"The learning rate's peak was set to {trainer.preset.learning_rate:.3g}."
     )

@@ -12,7 +12,7 @@ from pathlib import Path
 from negprobe import workfolder
 from negprobe.api.evaluate import Evaluation
 from negprobe.errors import NegprobeError, warn
-from negprobe.files import remembered_hash
+from negprobe.files import remembered_hash, whole_file
 from negprobe.protocols import Progress, silent
 from negprobe.training.card import write_card
 from negprobe.training.result import Training, score_model
@@ -125,10 +125,10 @@ def _settle(settings: TrainingSettings) -> Checkpoint:
     if settings.base:
         restore_config(out)
     if checkpoints[-1].diverged:
-        warn(f"the training diverged and stopped early; see {out / 'log'}")
-    elif settings.updates:
-        (out / WEIGHTS).unlink()
-        (out / WEIGHTS).symlink_to(f"params.{checkpoints[-1].number:05d}")
+        warn(f"the training diverged, or was too short to learn anything; see {out / 'log'}")
+    if settings.updates:
+        with whole_file(out / WEIGHTS) as link:
+            link.symlink_to(f"params.{checkpoints[-1].number:05d}")
         return checkpoints[-1]
     return min(checkpoints, key=lambda checkpoint: checkpoint.perplexity)
 
@@ -138,20 +138,24 @@ def _report(
 ) -> Training:
     """Score the model on the test pairs, and write its card."""
     out, last, pairs = settings.out, _checkpoints(settings.out)[-1], count_pairs(settings.out)
-    logged = _CHECKPOINT.findall((out / "log").read_text("utf-8", errors="replace"))
-    updates = int(logged[-1][0]) if logged else last.number * flags["checkpoint-interval"]
+    # The log names this machine's paths, so a user may have removed it before sharing the folder.
+    log = (out / "log").read_text("utf-8", errors="replace") if (out / "log").exists() else ""
+    logged = _CHECKPOINT.findall(log)
+    at_most = min(last.number * flags["checkpoint-interval"], flags.get("max-updates", math.inf))
+    updates = int(logged[-1][0] if logged else at_most)
     # The time in `metrics` may lag behind by a checkpoint.
     seconds = max(last.seconds, sum(float(cost) for _, cost in logged))
     scores = _scores(settings, pairs["test"], progress)
     training = Training(out, updates, last.epochs, seconds / 60, kept.perplexity, *scores)
     facts = training_facts(out, out.name)
     tokens = " and ".join(f"`{facts[key]}`" for key in facts if key.endswith("preprocess"))
+    weights = remembered_hash([out / WEIGHTS])
     description = (
         f"A model for Sockeye {_environment(settings).generation}, with the preprocessing "
         f"{tokens}. Its architecture is in `config`.\n"
-        f"The weights (SHA-256 `{remembered_hash([out / WEIGHTS])}`…) are `{WEIGHTS}`."
+        f"The weights (SHA-256 `{weights}`…) are `{WEIGHTS}`."
     )
-    write_card(settings, training, description, pairs)
+    write_card(settings, training, weights, description, pairs)
     return training
 
 
