@@ -18,14 +18,9 @@ from negprobe.training.card import write_card
 from negprobe.training.marian.finetuning import copy_setup, load_base, require_vocabulary
 from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
+from negprobe.training.recipe import choose_preset, make_recipe, require_same_input
 from negprobe.training.result import Training, evenly_spaced, score_model
-from negprobe.training.settings import (
-    TrainingSettings,
-    choose_preset,
-    make_recipe,
-    suit_rate,
-    write_facts,
-)
+from negprobe.training.settings import TrainingSettings, suit_rate, write_facts
 from negprobe.training.splitting import PARTS, Split, split_examples
 from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
@@ -79,7 +74,8 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
     )
     pairs = {part: len(getattr(split, part)) for part in PARTS}
-    write_card(settings, training, _description(trainer, settings), pairs)
+    weights = weights_hash(settings.out)
+    write_card(settings, training, weights, _description(trainer, settings, weights), pairs)
     return training
 
 
@@ -138,8 +134,9 @@ def _prepare_folder(
 ) -> None:
     """Give a new folder its vocabulary and held-out sets, or check that an old one matches."""
     recipe = make_recipe(settings, preset) | {"prefix": prefix}
-    recipe["input"] = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
     if workfolder.holds_training(settings.out, recipe):
+        require_same_input(settings.out, digest, set(map(hash, split.validation)))
         return
     with workfolder.new_folder(settings.out) as scratch:
         if settings.base:
@@ -151,16 +148,16 @@ def _prepare_folder(
             write_text(scratch / "training" / f"{name}.tsv", lines)
         lengths = Counter(len(example.source.split()) for example in split.train)
         write_facts(scratch, settings, lengths, prefix=prefix)
-        workfolder.write_recipe(scratch, recipe | {"preset_name": settings.preset})
+        workfolder.write_recipe(scratch, recipe | {"input": digest, "preset_name": settings.preset})
 
 
-def _description(trainer: Trainer, settings: TrainingSettings) -> str:
+def _description(trainer: Trainer, settings: TrainingSettings, weights: str) -> str:
     config = trainer.network.config
     vocabulary = "its base's" if settings.base else "a joint SentencePiece"
     stored = "float32" if settings.base else "float16; load them as float32"
     return (
         f"{config.encoder_layers} encoder and {config.decoder_layers} decoder layers, width "
         f"{config.d_model}, feed-forward {config.encoder_ffn_dim}, and {vocabulary} vocabulary.\n"
-        f"The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in {stored}.\n"
-        f"The learning rate was {trainer.preset.learning_rate:.2g} at its peak."
+        f"The weights (SHA-256 `{weights}`…) are stored in {stored}.\n"
+        f"The learning rate's peak was set to {trainer.preset.learning_rate:.3g}."
     )
