@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from negprobe.api.run import perturb, run
     from negprobe.api.table import table
     from negprobe.api.translate import translate
+    from negprobe.training.augmentation.augment import augment
     from negprobe.training.train import train
 
 # Each name is imported on first use, so that a plugin or `negprobe --help` doesn't wait for pandas.
@@ -42,6 +43,7 @@ __all__ = [
     "Run",
     "__version__",
     "audit",
+    "augment",
     "check",
     "compare",
     "contrast",
@@ -61,6 +63,8 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name == "scope":
         return importlib.import_module("negprobe.scope")
+    if name == "augment":
+        return importlib.import_module("negprobe.training.augmentation.augment").augment
     if name == "train":
         return importlib.import_module("negprobe.training.train").train
     if name not in __all__:

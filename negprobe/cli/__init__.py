@@ -10,6 +10,7 @@ import typer
 
 from negprobe.cli import (
     audit,
+    augment,
     cache,
     check,
     compare,
@@ -45,6 +46,7 @@ app.command()(plot.plot)
 app.command()(report.report)
 app.command()(compare.compare)
 app.command("list")(listing.list_choices)
+app.command()(augment.augment)
 app.command()(train.train)
 app.command()(cache.cache)
 app.add_typer(scope.app, name="scope")
