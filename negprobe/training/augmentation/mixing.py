@@ -16,6 +16,7 @@ _T = TypeVar("_T")
 _FAVOUR = 3
 """A weakest phenomenon's pairs are so many times as likely, and its kind's share is as many times
 as large."""
+_NEGATIVE = ("removed", "inserted", "negated")
 _RESTYLED = ("typed", "joined")
 
 
@@ -53,13 +54,15 @@ class Mixer:
 
     def add(self, lesson: Lesson) -> None:
         """The draw goes by the lesson's text, so neither the corpus's order nor a repeat counts."""
-        weight = max((self._weight(name) for name in lesson.phenomena), default=1)
-        key = random.Random(f"{self._seed} {lesson.rows}").expovariate(weight)
+        key = random.Random(f"{self._seed} {lesson.rows}").expovariate(self._weight(lesson))
         self._pools[lesson.kind].add(key, lesson)
 
-    def _weight(self, phenomenon: str) -> float:
-        weight: float = RULES["weights"].get(phenomenon, 1)
-        return weight * _FAVOUR if phenomenon in self._weakest else weight
+    def _weight(self, lesson: Lesson) -> int:
+        weights = (
+            RULES["weights"].get(name, 1) * (_FAVOUR if name in self._weakest else 1)
+            for name in lesson.phenomena
+        )
+        return max(weights, default=1)
 
     def mix(self, corpus_size: int) -> list[Lesson]:
         """Fill each kind's share with pairs that no earlier kind has, and add ordinary ones."""
@@ -83,7 +86,9 @@ class Mixer:
 
     def _typed(self, pools: dict[str, list[Lesson]], chance: random.Random) -> Iterator[Lesson]:
         """Affirmative pairs are typed too, or capitals would come to mean a negation."""
-        lessons = _in_turn(pools, ["removed", "inserted", "negated", "ordinary"])
+        contracted = [one for one in pools["negated"] if "contraction" in one.phenomena]
+        queues = [contracted, *(pools[kind] for kind in [*_NEGATIVE, "ordinary"])]
+        lessons = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*queues)))
         return filter(None, (typed(lesson, chance) for lesson in lessons))
 
     def _joined(self, pools: dict[str, list[Lesson]], chance: random.Random) -> Iterator[Lesson]:
@@ -91,17 +96,15 @@ class Mixer:
             kind: [one for one in pools[kind] if is_statement(one.rows[0], self._language)]
             for kind in ["negated", "ordinary"]
         }
-        for lesson in _in_turn(pools, ["removed", "inserted", "negated"]):
+        # A lesson may be drawn again, so that a rare cue is seen in several surroundings.
+        lessons = [lesson for kind in [*_NEGATIVE, "affix"] for lesson in pools[kind]]
+        weights = list(map(self._weight, lessons))
+        for lesson in chance.choices(lessons, weights, k=len(lessons)) if lessons else []:
             kinds = chance.choice(RULES["contexts"])
             if all(statements[kind] for kind in kinds):
                 context = [chance.choice(statements[kind]) for kind in kinds]
                 if made := joined(lesson, context, self._language, chance):
                     yield made
-
-
-def _in_turn(pools: dict[str, list[Lesson]], kinds: Sequence[str]) -> Iterator[Lesson]:
-    turns = itertools.zip_longest(*(pools[kind] for kind in kinds))
-    return filter(None, itertools.chain.from_iterable(turns))
 
 
 def _take(lessons: Iterable[Lesson], most: int, seen: set[tuple[str, str]]) -> list[Lesson]:
