@@ -30,7 +30,6 @@ class Experiment:
     pair: str
     folder: Path
     updates: int
-    learning_rate: float
     judge: str
 
     def split(self, corpus: Path) -> None:
@@ -55,11 +54,13 @@ class Experiment:
         else:
             made = negprobe.augment(corpus, pair=self.pair, out=file, kinds=KINDS[arm], seed=seed)
             print(made, flush=True)
+            # The same lines with their kinds, for reading and labelling.
+            made.rows.to_csv(file.with_suffix(".csv"), index=False)
         return file
 
     def measure(self, arm: str, seed: int | None) -> tuple[negprobe.Check, float]:
         """Give the check and the chrF of an arm's model. With no seed it is the built-in one."""
-        name = arm if seed is None else f"{arm}-{seed}-{self.updates}-{self.learning_rate:g}"
+        name = arm if seed is None else f"{arm}-{seed}-{self.updates}"
         model = "builtin" if seed is None else self.folder / "models" / name
         scores, saved = self.folder / f"{name}.json", self.folder / f"checks-{self.judge}" / name
         if not scores.exists():
@@ -71,7 +72,6 @@ class Experiment:
                     init="builtin",
                     out=model,
                     updates=self.updates,
-                    learning_rate=self.learning_rate,
                     seed=seed,
                 )
             test = negprobe.evaluate(table=self.folder / "test.tsv", pair=self.pair, model=model)
@@ -124,14 +124,12 @@ def main() -> None:
     parser.add_argument("--arms", nargs="+", choices=KINDS, default=["augmented"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     parser.add_argument("--updates", type=int, default=300)
-    parser.add_argument("--learning-rate", type=float, default=1e-3)
     parser.add_argument("--judge", choices=["auto", "rules"], default="auto")
     arguments = parser.parse_args()
     arms: list[tuple[str, int | None]] = [("as-it-is", None)]
     arms += [(arm, seed) for seed in arguments.seeds for arm in ["control", *arguments.arms]]
     for pair in arguments.pairs:
-        settings = arguments.updates, arguments.learning_rate, arguments.judge
-        experiment = Experiment(pair, arguments.out / pair, *settings)
+        experiment = Experiment(pair, arguments.out / pair, arguments.updates, arguments.judge)
         experiment.split(arguments.data / "tatoeba" / f"{pair}.tsv")
         report(pair, {arm: experiment.measure(*arm) for arm in arms})
 
