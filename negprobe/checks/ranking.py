@@ -6,19 +6,23 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from negprobe.analysis.bootstrap import Totals, bootstrap_difference
+from negprobe.analysis.paired import paired_difference, with_verdicts
 from negprobe.checks.gates import Gate, GateResult
 from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord, Rate, by_phenomenon
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.runs.labels import run_labels
-from negprobe.signature import differing_settings
+from negprobe.signature import differing_settings, judged_alike
 
-_LEVEL = 0.05
 _LEAST_SHARED = 0.5
 _RESULTS = ["outcome", "faulty_side", *(f"{side}_translation" for side in SIDES)]
+_RENAMED = {
+    "rate": "score",
+    "rate_against": "score_against",
+    "only_against": "broke",
+    "only_system": "mended",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +58,7 @@ def rank_checks(checks: tuple[CheckRecord, ...], fail_under: Sequence[str]) -> R
             warn(f"the checks share {len(shared[first]):,} items; the ranking is of those alone")
     differences = with_verdicts(
         [
-            {"check": label, "against": against, **_difference(shared[label], shared[against])}
+            {"check": label, "against": against, **_compared(shared[label], shared[against])}
             for against, label in combinations(labels, 2)
         ]
     )
@@ -66,7 +70,9 @@ def rank_checks(checks: tuple[CheckRecord, ...], fail_under: Sequence[str]) -> R
     results = [
         GateResult(f"{label}: {result.name}", result.passed, f"{label}: {result.message}")
         for check, label in zip(checks[1:], later, strict=True)
-        for result in _gated(gates, check, _against(first, label, differences, phenomena), share)
+        for result in _gated(
+            gates, check, checks[0], _against(first, label, differences, phenomena), share
+        )
     ]
     return RankingRecord(
         checks,
@@ -93,40 +99,17 @@ def _shared_rows(checks: Sequence[CheckRecord]) -> list[pd.DataFrame]:
     ]
 
 
-def _difference(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
-    """The p-value is the exact sign test's on lines, which with one item a line is McNemar's."""
-    passed, passed_before = rows.outcome == "passed", base.outcome == "passed"
-    lines, lines_before = (side.groupby(base.sentence_id) for side in [passed, passed_before])
-    parts = [lines.sum(), lines.size(), lines_before.sum(), lines.size()]
-    totals = Totals(*np.array(parts, dtype=float))
-    difference, low, high, _ = bootstrap_difference(totals)
-    better, worse = int((totals.gaps > 0).sum()), int((totals.gaps < 0).sum())
-    return {
-        "n": len(rows),
-        "score": float(passed.mean()),
-        "score_against": float(passed_before.mean()),
-        "broke": int((passed_before & ~passed).sum()),
-        "mended": int((passed & ~passed_before).sum()),
-        "difference": difference,
-        "low": low,
-        "high": high,
-        "p": min(1.0, 2 * float(special.bdtr(min(better, worse), better + worse, 0.5))),
-    }
-
-
-def with_verdicts(records: Sequence[dict[str, object]]) -> pd.DataFrame:
-    """Add Holm's adjusted p-values, so that many tests don't make chance differences look real."""
-    table = pd.DataFrame(records)
-    rising = table.p.sort_values(kind="stable")
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
-    return table.assign(p_adjusted=adjusted, is_real=adjusted < _LEVEL)
+def _compared(rows: pd.DataFrame, base: pd.DataFrame) -> dict[str, float]:
+    passed, passed_before = ((side.outcome == "passed").to_numpy() for side in [rows, base])
+    gap = paired_difference(passed, passed_before, pd.factorize(base.sentence_id)[0])
+    return {_RENAMED.get(name, name): value for name, value in gap._asdict().items()}
 
 
 def _by_phenomenon(rows: pd.DataFrame, base: pd.DataFrame, label: str, first: str) -> pd.DataFrame:
     names = {"check": label, "against": first}
     return with_verdicts(
         [
-            {**names, "phenomenon": name, **_difference(rows.loc[part.index], part)}
+            {**names, "phenomenon": name, **_compared(rows.loc[part.index], part)}
             for name, part in by_phenomenon(base).items()
         ]
     )
@@ -149,8 +132,9 @@ def _changes(rows: pd.DataFrame, base: pd.DataFrame, label: str, first: str) -> 
     passed, passed_before = rows.outcome == "passed", base.outcome == "passed"
     names = pd.DataFrame({"check": label, "against": first}, index=rows.index)
     names["change"] = passed.map({True: "mended", False: "broke"})
-    parts = [names, rows[["sentence_id", "phenomena", *SIDES, *_RESULTS]]]
-    table = pd.concat([*parts, base[_RESULTS].add_suffix("_against")], axis="columns")
+    now, before = (side[_RESULTS].assign(ruling=side.get("ruling", "")) for side in [rows, base])
+    parts = [names, rows[["sentence_id", "phenomena", *SIDES]], now, before.add_suffix("_against")]
+    table = pd.concat(parts, axis="columns")
     return table[passed != passed_before].sort_values("change", kind="stable")
 
 
@@ -165,11 +149,24 @@ def _against(
 
 
 def _gated(
-    gates: Sequence[Gate], check: CheckRecord, changes: dict[str | None, float], share: float
+    gates: Sequence[Gate],
+    check: CheckRecord,
+    base: CheckRecord,
+    changes: dict[str | None, float],
+    share: float,
 ) -> Iterator[GateResult]:
     for gate in gates:
         yield gate.on_change(changes.get(gate.phenomenon)) if gate.is_fall else gate.on_score(check)
-    if share < _LEAST_SHARED and any(gate.is_fall for gate in gates):
+    if not any(gate.is_fall for gate in gates):
+        return
+    if not judged_alike(base.settings, check.settings):
+        yield GateResult(
+            "judge",
+            False,
+            "the first check was judged in another way, so a fall can't be checked; "
+            "make the checks with the same --judge and --detector",
+        )
+    if share < _LEAST_SHARED:
         yield GateResult(
             "shared items",
             False,

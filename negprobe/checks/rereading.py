@@ -5,21 +5,24 @@ side. docs/check.md has the rules.
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from negprobe.checks.items import FREE_NPI, SIDES
+from negprobe.checks.collecting import source_detector
+from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES
 from negprobe.judging.clauses import Text, differing_span
 from negprobe.judging.inference import Answer, InferenceModel, Question
-from negprobe.protocols import Progress
+from negprobe.languages import UNSPACED
+from negprobe.protocols import Detector, Progress
 from negprobe.reading.text import normalise
 
-_OTHER = dict(zip(SIDES, reversed(SIDES), strict=True))
 _ERROR = {"negative": "dropped", "affirmative": "invented"}
 _LIKELY, _SURE = 0.5, 0.9
+_LATIN_WORD = re.compile("[a-zß-ɏ]+")
 _LONG = 100
 """In a sentence of more characters, the model is given only the clause that differs."""
 _SMALLEST = 1e-4
@@ -43,6 +46,14 @@ class _Item:
     def shows(self, phenomenon: str) -> bool:
         return phenomenon in self.row["phenomena"].split(",")
 
+    def has_untranslated_cue(self, detector: Detector) -> bool:
+        """The model reads any language, and would clear "El agua es unsafe" as a rephrasing."""
+        cues = {cue.text.lower() for cue in detector.detect(self.row["negative"]).cues}
+        negative, affirmative = (
+            set(_LATIN_WORD.findall(self.row[f"{side}_translation"].lower())) for side in SIDES
+        )
+        return bool(cues & (negative - affirmative))
+
     def question(self, side: str, reading: str) -> Question:
         return Question(self.row[f"{side}_translation"], self.hypotheses[reading])
 
@@ -54,13 +65,13 @@ class _Item:
         """This is over 0 if the side's translation supports its own source more than the other."""
         own, other = (
             math.log((answer.entailment + _SMALLEST) / (answer.contradiction + _SMALLEST))
-            for answer in [self.answer(side, side), self.answer(side, _OTHER[side])]
+            for answer in [self.answer(side, side), self.answer(side, OTHER_SIDE[side])]
         )
         return own - other
 
     def has_control(self, side: str) -> bool:
         """The other side's translation is right, so a fault on this side is the negation's."""
-        return self.answer(_OTHER[side], _OTHER[side]).entailment > _SURE
+        return self.answer(OTHER_SIDE[side], OTHER_SIDE[side]).entailment > _SURE
 
     def is_contradicted(self, side: str) -> bool:
         return self.answer(side, side).contradiction > _LIKELY
@@ -79,7 +90,8 @@ def reread(
 ) -> pd.DataFrame:
     """Give the rows with the model's outcomes, and with `ruling` where it overruled counting.
 
-    `language` is the sources'. Unless a detector `counted` the rows, the model judges alone.
+    `language` is that of the sources.
+    If no detector has `counted` cues, the model judges alone.
     """
 
     def ask(wanted: Sequence[tuple[_Item, str, str]], task: str) -> None:
@@ -94,7 +106,10 @@ def reread(
     if counted:
         opposed = [item for item in items if not item.is_free]
         passed = [item for item in opposed if item.row["outcome"] == "passed"]
-        _clear_rephrasings([item for item in opposed if item.row["outcome"] != "passed"], ask)
+        failed = [item for item in opposed if item.row["outcome"] != "passed"]
+        if detector := source_detector(language):
+            failed = [item for item in failed if not item.has_untranslated_cue(detector)]
+        _clear_rephrasings(failed, ask)
         _fail_misplaced(passed, ask)
     else:
         _judge_alone(items, ask)
@@ -116,11 +131,11 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
     for _ in SIDES:
         ask([(item, side, side) for item, side in left], "Judging failures")
         left = [(item, side) for item, side in left if item.answer(side, side).entailment > _SURE]
-        ask([(item, side, _OTHER[side]) for item, side in left], "Judging opposites")
+        ask([(item, side, OTHER_SIDE[side]) for item, side in left], "Judging opposites")
         left = [
-            (item, _OTHER[side])
+            (item, OTHER_SIDE[side])
             for item, side in left
-            if item.answer(side, _OTHER[side]).contradiction > _LIKELY
+            if item.answer(side, OTHER_SIDE[side]).contradiction > _LIKELY
         ]
     for item, _ in left:
         item.row.update(outcome="passed", faulty_side="", ruling="rephrased")
@@ -161,9 +176,10 @@ def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
     sides = [normalise(row[side]) for side in SIDES]
     if len(sides[0]) > _LONG:
         sides = _differing_clauses(sides[0], sides[1], language)
-    # The model has seen little text in capitals.
-    texts = [text.capitalize() if text.isupper() else text for text in sides]
-    return dict(zip(SIDES, texts, strict=True))
+    # The model has seen little text in capitals. In Japanese or Chinese they are a name: "USB".
+    if language not in UNSPACED:
+        sides = [text.capitalize() if text.isupper() else text for text in sides]
+    return dict(zip(SIDES, sides, strict=True))
 
 
 def _differing_clauses(negative: str, affirmative: str, language: str) -> list[str]:

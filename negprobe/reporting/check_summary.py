@@ -12,7 +12,8 @@ from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.record import CheckRecord, Rate
 from negprobe.checks.suite import phenomenon_meanings
 from negprobe.errors import unknown
-from negprobe.reporting import floor
+from negprobe.reporting import check_causes, floor
+from negprobe.reporting.pages import counted
 from negprobe.reporting.reasons import describe_reason
 from negprobe.reporting.tables import Table
 from negprobe.runs.labels import run_labels
@@ -33,7 +34,11 @@ _FAULTS = {
     "invented": "an invented negation",
     "unusable": "an unusable translation",
 }
-_TABLES = ("rates", "failures", "rows")
+RULING_MEANINGS = {
+    "rephrased": "the judge found the negation rephrased",
+    "misplaced": "the judge found that a translation contradicts its source",
+}
+_TABLES = ("rates", "failures", "rows", "cues")
 
 
 def title(check: CheckRecord) -> str:
@@ -78,6 +83,8 @@ def example_lines(row: Row, suffix: str = "") -> list[str]:
 def _fault(row: Row, suffix: str) -> str:
     outcome = row[f"outcome{suffix}"]
     status = row.get(f"{row[f'faulty_side{suffix}']}_status{suffix}")
+    if row.get(f"ruling{suffix}") == "misplaced":
+        return "negation misplaced, by the judge"
     if outcome != "unusable":
         return f"negation {outcome}"
     return f"unusable: {describe_reason(status)}" if status else "unusable"
@@ -121,12 +128,27 @@ def named(check: CheckRecord, name: str) -> Table:
         raise unknown("table of a check", name, _TABLES)
     if name == "rates":
         return phenomenon_table(check)
-    rows = check.rows if name == "rows" else check.failures
+    rows = getattr(check, name)
 
     def cells(row: Row) -> tuple[str, ...]:
         return tuple("" if pd.isna(value) else str(value) for value in row.values())
 
     return Table(name.capitalize(), rows, tuple(rows.columns), cells, len(rows.columns))
+
+
+def judge_lines(check: CheckRecord) -> list[str]:
+    """Say what the model judge did, if there was one."""
+    if "ruling" not in check.rows:
+        return []
+    if check.settings["detector"] == "none":
+        return [
+            f"The judge alone read the translations, since {check.pair.target!r} has no detector"
+        ]
+    cleared, failed = (int((check.rows.ruling == name).sum()) for name in RULING_MEANINGS)
+    return [
+        f"The judge cleared {counted(cleared, 'item')} that counting cues had failed, and failed "
+        f"{failed:,} that it had passed"
+    ]
 
 
 def count_lines(check: CheckRecord) -> list[str]:
@@ -138,7 +160,7 @@ def count_lines(check: CheckRecord) -> list[str]:
         lines += [
             f"  {skip['count']:,}: {describe_reason(skip['reason'])}" for skip in counts["skipped"]
         ]
-    return lines + floor.check_count_lines(check)
+    return lines + judge_lines(check) + floor.check_count_lines(check)
 
 
 def gate_lines(check: CheckRecord) -> list[str]:
@@ -154,8 +176,12 @@ def plain_summary(check: CheckRecord) -> str:
     parts = ["\n".join(head), error_table(check).as_text()]
     weakest = ["Weakest phenomena"]
     for name in check.weakest:
-        example = example_lines(check.examples(name).iloc[0].to_dict())
+        row = check.examples(name).iloc[0].to_dict()
+        example = [*example_lines(row), *check_causes.cause_lines(row)]
         weakest += [weakness(check, name), *(f"  {line}" for line in example)]
     if check.weakest:
         parts.append("\n".join(weakest))
+    parts += (table.as_text() for table in check_causes.cause_tables(check))
+    findings = textwrap.fill(" ".join(check_causes.findings(check)), 100)
+    parts += filter(None, [findings, "\n".join(check_causes.advice_lines(check))])
     return "\n\n".join([*parts, "\n".join([*count_lines(check), f"Signature: {check.signature}"])])

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from negprobe.analysis.definitions import Definitions, Experiment
+from negprobe.analysis.metrics import POLARITY_UNSURE
+from negprobe.analysis.npi_effects import ALL_ITEMS, ORIGINAL
 from negprobe.analysis.rates import ENOUGH_ROWS
 from negprobe.reporting.expectations import expectations
 from negprobe.reporting.floor import run_statement
@@ -29,11 +31,17 @@ def findings(run: RunRecord) -> list[str]:
         experiment = run.definitions.experiments[str(name)]
         sentences = _overall(experiment, run.definitions, table, several.get(name))
         if count := judged.unit[judged.perturbation == str(name)].nunique():
-            sentences += [expected[str(name)].text, f"This rests on {counted(count, 'sentence')}."]
+            if "polarity_changed" in run.definitions.metrics:
+                sentences.append(expected[str(name)].text)
+            sentences.append(f"This rests on {counted(count, 'sentence')}.")
         paragraphs.append(" ".join(sentences))
     gaps = overall(run.differences)
     changes = gaps[gaps.metric == "polarity_changed"].to_dict("records")
-    return paragraphs + [_gap(gap, run.definitions) for gap in changes]
+    paragraphs += [_gap(gap, run.definitions) for gap in changes]
+    effects = run.npi_effects
+    # Where the neutral form is a control of its own, its gap is stated above.
+    unstated = effects[(effects["item"] == ALL_ITEMS) & (effects.against == ORIGINAL)]
+    return paragraphs + [_npi_effect(effect) for effect in unstated.to_dict("records")]
 
 
 def _overall(
@@ -57,6 +65,8 @@ def _overall(
         changed += f", and its polarity in {_share(rates['polarity_changed'])}"
         changed += " of those with one negation" if several else ""
     sentences = [f"{changed}.", *_floor(rates), *sentences, *_trend(table)]
+    if (unsure := rates.get(POLARITY_UNSURE.name)) and unsure["rate"]:
+        sentences.append(f"The judge could not tell the polarity in {_share(unsure)} of cases.")
     if several:
         sentences.append(
             "Where the original has another negation, the translation had fewer in "
@@ -101,6 +111,14 @@ def _gap(gap: Record, definitions: Definitions) -> str:
         definitions.experiments[gap[key]].action for key in ["perturbation", "against"]
     )
     return f"{capitalised(action)} changed polarity {how} {other}: {points_and_interval(gap)}."
+
+
+def _npi_effect(effect: Record) -> str:
+    return (
+        f"In {effect['perturbation']}, {effect['rate']:.1%} of translations are negated with the "
+        f"polarity item, and {effect['rate_against']:.1%} with its neutral form: "
+        f"{points_and_interval(effect)}."
+    )
 
 
 def _share(rate: Record) -> str:

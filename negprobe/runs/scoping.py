@@ -15,7 +15,7 @@ from negprobe.errors import NegprobeError
 from negprobe.files import user_path
 from negprobe.languages import Pair
 from negprobe.plugins import detect_all, load_detector
-from negprobe.protocols import Detector, Span
+from negprobe.protocols import Detector, Span, overlap
 from negprobe.runs.variants import SPAN_COLUMNS
 from negprobe.scope.resolver import RULE, Resolver, ScopedNegation, is_resolvable, load_resolver
 from negprobe.scope.rule import LANGUAGES
@@ -63,13 +63,19 @@ class Scoping:
 
 
 def load_scoping(
-    choices: Choice | Iterable[Choice], pair: Pair, detector: Detector, device: str
+    choices: Choice | Iterable[Choice], pair: Pair, detector: Detector | None, device: str
 ) -> Scoping:
-    """A model serves the side in its language, and the rule serves any side without one."""
+    """A model serves the side in its language, and the rule serves any side without one.
+
+    Without the target's `detector` there are no cues in the translations, and so no scopes.
+    """
     has_source, has_target = pair.source in LANGUAGES.entries, pair.target == SCOPED_TARGET
+    has_target = has_target and detector is not None
     sides = [(pair.source, has_source), (pair.target, has_target)]
     languages = [language for language, is_resolved in sides if is_resolved]
     if not languages:
+        if pair.target == SCOPED_TARGET:
+            raise NegprobeError(f"--scope needs the cues of {pair}'s translations; drop --judge")
         raise NegprobeError(f"--scope knows neither side of {pair}; it needs English or Chinese")
     models = _models_by_language(choices, pair, languages)
 
@@ -80,7 +86,7 @@ def load_scoping(
 
     return Scoping(
         source=side(pair.source, load_detector("default", pair.source)) if has_source else None,
-        target=side(pair.target, detector) if has_target else None,
+        target=side(pair.target, detector) if has_target and detector is not None else None,
     )
 
 
@@ -121,8 +127,7 @@ def _in_scope(rows: pd.DataFrame, source: Side) -> "pd.Series[bool]":
 
 
 def _overlaps(spans: Iterable[Span], span: Span) -> bool:
-    start, end = span
-    return any(left < end and start < right for left, right in spans)
+    return any(overlap(span, other) for other in spans)
 
 
 def _negated_spans(rows: pd.DataFrame, target: Side) -> dict[str, pd.Series]:

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from negprobe.languages.descriptions import described
 from negprobe.wordlists import WordLists
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff"
@@ -29,6 +31,7 @@ _UNTRANSLATED = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _MAY_BE_UNTRANSLATED = re.compile(r"[/`<{%&@#_\\(]|\.\w|(?<!\w)-")
+_QUOTED = re.compile(r"[(「『《“\"][^()「」『』《》“”\"]{1,80}[)」』》”\"]")
 _SENTENCE_END = re.compile(r"[.?!。][\s\"'”“’»」』)]{0,4}$")
 
 
@@ -62,5 +65,24 @@ class Text:
         """Tell whether the line ends as a sentence does, which names, headings and code do not."""
         return bool(_SENTENCE_END.search(self.whole[-5:]))
 
+    def without_quotations(self) -> "Text":
+        """Leave out what is in quotation marks or brackets, which may be in any language."""
+        return Text.of(_QUOTED.sub(" ", self.prose))
+
 
 word_list = WordLists(Path(__file__).with_name("words.toml")).listed
+_SCRIPTS = WordLists(Path(__file__).with_name("scripts.toml"))
+
+
+def is_common_english(word: str) -> bool:
+    return word.lower() in word_list("english")
+
+
+def script_of(language: str) -> str:
+    """Name the scripts in the language's file, or else its usual ones. Unknown, they are empty."""
+    return described(language).script or _usual_script(language)
+
+
+@cache
+def _usual_script(language: str) -> str:
+    return " ".join(script for script in _SCRIPTS.entries if language in _SCRIPTS.listed(script))

@@ -19,6 +19,7 @@ from transformers import AutoModelForCausalLM, MarianMTModel
 import negprobe
 from negprobe import NegprobeError, NegprobeWarning
 from negprobe.languages import Pair
+from negprobe.training.base import find_base
 from negprobe.translators.backends import locate
 from negprobe.translators.catalogue import builtin_models
 from negprobe.translators.model_files import weights_hash
@@ -39,6 +40,8 @@ class Handler(BaseHTTPRequestHandler):
         revisions = self.server.models.get(name, {})
         commits = {digest(bytes(folder)): folder for folder in revisions.values()}
         folder = (revisions | commits).get(revision)
+        if owner == "status":
+            return self.answer(int(model), {})
         if self.server.gated.get(name) in {file, "*"}:
             return self.answer(401, {"X-Error-Code": "GatedRepo"})
         if not revisions:
@@ -143,6 +146,16 @@ def test_a_wrong_name_is_not_blamed_on_the_network(hub):
         translate("team/opus-mt-en-jap@refs/pr/3")
 
 
+def test_a_failed_download_is_told_in_plain_words(hub, monkeypatch):
+    with pytest.raises(NegprobeError, match=r"\(the hub or a proxy refused access, HTTP 403\);"):
+        translate("status/403")
+    with pytest.raises(NegprobeError, match=r"\(the hub answered with an error, HTTP 418\);"):
+        translate("status/418")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.warns(NegprobeWarning, match=r"downloaded \(HF_HUB_OFFLINE is set\)\. Using"):
+        translate(None)
+
+
 def test_an_adapter_and_the_revision_of_its_base_come_from_the_hub(hub, tmp_path, monkeypatch):
     base = builtin_models()["en-ja"]
     torch.manual_seed(0)
@@ -188,3 +201,9 @@ def test_shards_of_any_name_are_hashed(tmp_path):
     before = weights_hash(tmp_path)
     (tmp_path / "part-1.safetensors").write_text("after")
     assert weights_hash(tmp_path) != before
+
+
+def test_the_base_of_a_fine_tuning_has_the_licence_of_its_card(hub, model_copy, tmp_path):
+    hub.models["someone/en-ja"] = {"v1": model_copy}
+    base = find_base("someone/en-ja@v1", Pair("en", "ja"), tmp_path / "out")
+    assert (base.name, base.licence) == ("someone/en-ja@v1", "cc-by-sa-4.0")

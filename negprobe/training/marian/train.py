@@ -15,11 +15,12 @@ from negprobe.errors import NegprobeError, warn
 from negprobe.files import write_text
 from negprobe.protocols import Progress, silent
 from negprobe.training.card import write_card
-from negprobe.training.marian.finetuning import copy_setup, load_base
+from negprobe.training.marian.finetuning import copy_setup, load_base, require_vocabulary
 from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
+from negprobe.training.recipe import choose_preset, make_recipe, require_same_input
 from negprobe.training.result import Training, evenly_spaced, score_model
-from negprobe.training.settings import TrainingSettings, choose_preset, make_recipe, write_facts
+from negprobe.training.settings import TrainingSettings, suit_rate, write_facts
 from negprobe.training.splitting import PARTS, Split, split_examples
 from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
@@ -38,7 +39,6 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     """Train a model in `settings.out`, or carry on with the training that was stopped there."""
     preset, base = choose_preset(_PRESETS, settings), settings.base
     device = choose_device(settings.device)
-    workfolder.holds_training(settings.out, make_recipe(settings, preset))
     loaded = load_base(base, settings.pair, settings.prefix) if base else None
     progress("Reading", 0, 1)
     split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
@@ -47,6 +47,7 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     progress("Preparing the vocabulary", 0, 1)
     if loaded:
         trainer = make_trainer(loaded.network, loaded.codec, preset, split, settings)
+        require_vocabulary(loaded, trainer.train)
         # An empty prefix says that a model with language tokens is given none.
         _prepare_folder(settings, preset, split, loaded.codec.prefix or settings.prefix)
     else:
@@ -68,12 +69,13 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
         state.step,
         state.epochs,
         state.seconds / 60,
-        state.validations[-1]["perplexity"] if settings.updates else state.best_perplexity,
+        state.best_perplexity,
         score_model(test, settings, progress, model=settings.out, prefix=prefix),
         score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
     )
     pairs = {part: len(getattr(split, part)) for part in PARTS}
-    write_card(settings, training, _description(trainer, settings), pairs)
+    weights = weights_hash(settings.out)
+    write_card(settings, training, weights, _description(trainer, settings, weights), pairs)
     return training
 
 
@@ -112,8 +114,9 @@ def make_trainer(
 
 def _fine_tuning(preset: dict[str, Any], network: MarianMTModel) -> Schedule:
     values = dict(preset)
-    values["learning_rate"] *= (
-        min(1, values.pop("learning_rate_width") / network.config.d_model) ** 2
+    usual_width = values.pop("learning_rate_width")
+    values["learning_rate"] = suit_rate(
+        values["learning_rate"], usual_width, network.config.d_model
     )
     return Schedule(**values)
 
@@ -131,8 +134,9 @@ def _prepare_folder(
 ) -> None:
     """Give a new folder its vocabulary and held-out sets, or check that an old one matches."""
     recipe = make_recipe(settings, preset) | {"prefix": prefix}
-    recipe["input"] = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(split.train).encode()).hexdigest()
     if workfolder.holds_training(settings.out, recipe):
+        require_same_input(settings.out, digest, set(map(hash, split.validation)))
         return
     with workfolder.new_folder(settings.out) as scratch:
         if settings.base:
@@ -144,16 +148,16 @@ def _prepare_folder(
             write_text(scratch / "training" / f"{name}.tsv", lines)
         lengths = Counter(len(example.source.split()) for example in split.train)
         write_facts(scratch, settings, lengths, prefix=prefix)
-        workfolder.write_recipe(scratch, recipe | {"preset_name": settings.preset})
+        workfolder.write_recipe(scratch, recipe | {"input": digest, "preset_name": settings.preset})
 
 
-def _description(trainer: Trainer, settings: TrainingSettings) -> str:
+def _description(trainer: Trainer, settings: TrainingSettings, weights: str) -> str:
     config = trainer.network.config
     vocabulary = "its base's" if settings.base else "a joint SentencePiece"
     stored = "float32" if settings.base else "float16; load them as float32"
     return (
         f"{config.encoder_layers} encoder and {config.decoder_layers} decoder layers, width "
         f"{config.d_model}, feed-forward {config.encoder_ffn_dim}, and {vocabulary} vocabulary.\n"
-        f"The weights (SHA-256 `{weights_hash(settings.out)}`…) are stored in {stored}.\n"
-        f"The learning rate was {trainer.preset.learning_rate:.2g} at its peak."
+        f"The weights (SHA-256 `{weights}`…) are stored in {stored}.\n"
+        f"The learning rate's peak was set to {trainer.preset.learning_rate:.3g}."
     )
