@@ -21,8 +21,6 @@ from negprobe.training.splitting import split_examples
 
 KINDS = {"augmented": None, "counterfactual": "removed,inserted"}
 CONTROL_PAIRS = 50_000
-LEARNING_RATE = 3e-4
-"""This is three times the default, for a third of the default's three epochs."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,6 @@ class Experiment:
                     init="builtin",
                     out=model,
                     updates=self.updates,
-                    learning_rate=LEARNING_RATE,
                     seed=seed,
                 )
             test = negprobe.evaluate(table=self.folder / "test.tsv", pair=self.pair, model=model)

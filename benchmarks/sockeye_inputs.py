@@ -6,6 +6,7 @@ translation is its reference with the negation removed.
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import negprobe
@@ -47,7 +48,10 @@ def main() -> None:
     test = ParallelText((arguments.model / "training" / "test.tsv",), PAIR)
     pairs = [example for example in test if example.source in unseen]
     arguments.out.mkdir(parents=True, exist_ok=True)
-    tables = {"test.tsv": pairs, "sets.tsv": contrastive_sets(dict(pairs))}
+    tables: dict[str, Sequence[Sequence[str]]] = {
+        "test.tsv": pairs,
+        "sets.tsv": contrastive_sets(dict(pairs)),
+    }
     for name, rows in tables.items():
         write_text(arguments.out / name, "".join("\t".join(row) + "\n" for row in rows))
         print(f"{name}: {len(rows):,} rows")

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.detection import english
 from negprobe.languages import Pair
 from negprobe.reading.parallel import ParallelText
-from negprobe.training.splitting import _place, split_examples
+from negprobe.training.splitting import sentence_place, split_examples
 from negprobe.translators.catalogue import builtin_models
 
 ITEMS = (
@@ -28,7 +28,7 @@ class Corpora:
         for pair in map(Pair.parse, builtin_models()):
             examples = ParallelText((data / "tatoeba" / f"{pair}.tsv",), pair)
             split = split_examples(examples, pair, seed=0)
-            self._trained[str(pair)] = {_place(source, 0) for source, _ in split.train}
+            self._trained[str(pair)] = {sentence_place(source, 0) for source, _ in split.train}
             self._tatoeba += (source for source, _ in split.train + split.validation + split.test)
         self._prose = _prose(data)
         blimp = _lines(data / "blimp" / "sentential_negation_npi_licensor_present.jsonl")
@@ -50,7 +50,7 @@ class Corpora:
 
 def _unseen(sentences: list[str], trained: set[float]) -> list[str]:
     """Sentences are the same if the split takes them for the same, and each is kept once."""
-    distinct = {_place(text, 0): text for text in sentences if _HAS_ITEM.search(text)}
+    distinct = {sentence_place(text, 0): text for text in sentences if _HAS_ITEM.search(text)}
     return [text for place, text in distinct.items() if place not in trained]
 
 

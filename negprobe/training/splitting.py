@@ -89,7 +89,7 @@ def _at_random(
     hash makes the split independent of the order of the lines.
     """
     side = 1 if pair.target == "en" else 0
-    placed = ((_place(example[side], seed), example) for example in examples)
+    placed = ((sentence_place(example[side], seed), example) for example in examples)
     head = list(itertools.islice(placed, memory))
     test, validation = HELD_OUT_SHARE, 2 * HELD_OUT_SHARE
     if len(head) != memory:
@@ -108,7 +108,7 @@ def _at_random(
             yield "validation" if place < validation else "train", example
 
 
-def _place(sentence: str, seed: int) -> float:
+def sentence_place(sentence: str, seed: int) -> float:
     """Hash a sentence to a number from 0 to 1. "I can't." and "I cannot!" get the same one."""
     text = sentence.casefold().replace("’", "'")
     text = text.replace("can't", "can not").replace("won't", "will not").replace("n't", " not")

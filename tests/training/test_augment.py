@@ -294,3 +294,14 @@ def test_a_mistake_is_one_line_and_harms_no_file(flags, message, cli, tmp_path, 
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert message in outcome.err
     assert {file.name: file.read_text(encoding="utf-8") for file in tmp_path.iterdir()} == files
+
+
+def test_a_tested_sentence_with_no_letters_bars_nothing():
+    assert not Exclusion(["?!"]).bars("He came, and left.")
+
+
+def test_chinese_quotation_marks_are_kept(tmp_path):
+    pairs = [(f"I do not say ‘{number}’.", f"我不说‘{number}’。") for number in range(30)]
+    with pytest.warns(NegprobeWarning, match="too few"):
+        rows = negprobe.augment(pairs, pair="en-zh", out=tmp_path / "more.tsv").rows
+    assert rows.target.str.contains("‘").all()

@@ -174,7 +174,7 @@ def test_a_fine_tuned_model_keeps_its_prefix_and_resumes_exactly(
     with pytest.raises(KeyboardInterrupt):
         train("stopped", progress=interrupt)
     # The folder goes on as it began, although the preset is now another.
-    (tmp_path / "presets.toml").write_text(often.replace("1e-4", "1e-2"))
+    (tmp_path / "presets.toml").write_text(often.replace("3e-4", "1e-2"))
     for flag, change in [
         ("init", {"init": checkpoint("opus", seed=1)}),
         ("prefix", {"prefix": HANS}),

@@ -155,7 +155,9 @@ def _read(
     for read, example in enumerate(replace(text, noisy=True), 1):
         if read % _PROGRESS_PAIRS == 0:
             progress(f"Reading pair {read:,}", 0, 0)
-        english, other = map(normalise, example if text.pair.source == "en" else example[::-1])
+        english, other = example if text.pair.source == "en" else example[::-1]
+        # In the other language, ‘ and ’ are quotation marks and no apostrophes.
+        english = normalise(english)
         if is_too_long(english) or is_too_long(other):
             skipped["too_long"] += 1
             continue

@@ -23,7 +23,7 @@ class Exclusion:
     """Sentences that must not be trained on, however they are cased, punctuated or contracted."""
 
     def __init__(self, sentences: Iterable[str]) -> None:
-        self._keys = {_key(sentence) for sentence in sentences}
+        self._keys = {_key(sentence) for sentence in sentences} - {_key("")}
 
     def bars(self, text: str) -> bool:
         """Say whether the text is one of the sentences, or has one between punctuation marks."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from negprobe.training.augmentation.lessons import Lesson, Row
 from negprobe.training.augmentation.mixing import Lowest
-from negprobe.training.splitting import HELD_OUT_SHARE, _place
+from negprobe.training.splitting import HELD_OUT_SHARE, sentence_place
 
 HELD_OUT = "held-out"
 _SHARE = 2 * HELD_OUT_SHARE
@@ -22,7 +22,7 @@ class Holdout:
         self._lowest = Lowest[Row](self.most)
 
     def add(self, english: str, other: str) -> None:
-        self._lowest.add(_place(english, self._seed), Row(english, other, HELD_OUT))
+        self._lowest.add(sentence_place(english, self._seed), Row(english, other, HELD_OUT))
 
     def arranged(self, lessons: Sequence[Lesson]) -> list[Row]:
         """Give the rows that hash above the held-out pairs and owe them nothing, and then those."""
@@ -32,9 +32,9 @@ class Holdout:
         placed = [
             (place, row)
             for lesson in lessons
-            if all(_place(origin, self._seed) > highest for origin in lesson.origins)
+            if all(sentence_place(origin, self._seed) > highest for origin in lesson.origins)
             for row in lesson.rows
-            if (place := _place(row.english, self._seed)) > highest
+            if (place := sentence_place(row.english, self._seed)) > highest
         ]
         held_out = candidates[: _size_beside(len({place for place, _ in placed}))]
         return [row for _, row in placed + held_out]
