@@ -127,6 +127,8 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
         if item.row["negative_translation"] != item.row["affirmative_translation"]
         # The model takes a polarity item that is left over, such as "jemals", for a negation.
         and not item.shows("npi")
+        # No question tests a negation that both sides have.
+        and not item.row["other_negations"]
     ]
     for _ in SIDES:
         ask([(item, side, side) for item, side in left], "Judging failures")

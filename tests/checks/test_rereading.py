@@ -60,7 +60,8 @@ def test_a_failure_is_cleared_only_if_all_four_answers_are_right(outcome):
             assert judged(row(outcome), [*RIGHT[:place], doubt, *RIGHT[place + 1 :]])[0] == outcome
 
 
-def test_a_left_over_polarity_item_and_an_unusable_item_are_never_cleared():
+def test_a_failure_that_the_questions_cannot_settle_is_never_cleared():
+    assert judged(row("dropped", other_negations=1), RIGHT)[0] == "dropped"
     assert judged(row("dropped", phenomena="never,npi"), RIGHT)[0] == "dropped"
     for counted in [True, False]:
         assert judged(row("unusable"), RIGHT, counted) == ["unusable"]
