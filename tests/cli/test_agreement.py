@@ -26,6 +26,8 @@ FUNCTIONS = {
     "evaluate": [negprobe.evaluate],
     "contrast": [negprobe.contrast],
     "compare": [negprobe.compare],
+    "augment": [negprobe.augment],
+    "train": [negprobe.train],
     "plot": [negprobe.plot],
     "report": [negprobe.table, negprobe.Run.export],
     "scope predict": [scope.load_resolver],
@@ -34,13 +36,14 @@ FUNCTIONS = {
     "scope crossval": [scope.CrossvalSettings, scope.ModelSettings],
     "scope agreement": [scope.agreement],
 }
-WITHOUT_FUNCTION = {"list", "cache", "train"}
+WITHOUT_FUNCTION = {"list", "cache"}
 ONLY_OUTPUT = {
     "check": {"out", "overwrite", "export"},
     "run": {"out", "overwrite", "export", "fail_over"},
     "translate": {"scores"},
     "audit": {"worst", "out"},
     "compare": {"show", "out", "fail_over"},
+    "train": {"dry_run"},
     "plot": {"out", "signed"},
     "report": {"out", "rows"},
     # A resolver takes strings or annotated sentences, so reading them is the caller's part.
@@ -49,6 +52,8 @@ ONLY_OUTPUT = {
 KEYWORDS = {
     "audit": {"file": "table"},
     "evaluate": {"file": "table"},
+    "augment": {"file": "pairs"},
+    "train": {"file": "pairs"},
     "report": {"kind": "format"},
     "scope predict": {"lang": "language"},
     "scope crossval": {"fold": "folds", "train_on": "training_sets"},
