@@ -12,3 +12,4 @@ MAX_WORDS = 250
 
 MAX_CHARACTERS = 5_000
 AUGMENTED_PAIRS = 50_000
+AUGMENTED_DIRECTIONS = ("en-ja", "ja-en", "en-zh", "zh-en")

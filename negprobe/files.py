@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -150,3 +151,11 @@ def whole_file(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with whole_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def is_same_file(path: Path, source: Path) -> bool:
+    """Say whether the existing file `path` is the input `source`."""
+    # A shell may have opened the file as standard input.
+    if str(source) == "-":
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    return source.exists() and path.samefile(source)

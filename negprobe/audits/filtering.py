@@ -5,7 +5,6 @@ import gzip
 import lzma
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ import pandas as pd
 from negprobe.audits.lines import FAILURES
 from negprobe.audits.texts import Texts
 from negprobe.errors import NegprobeError
-from negprobe.files import user_path, whole_file
+from negprobe.files import is_same_file, user_path, whole_file
 from negprobe.reading.formats import open_text
 from negprobe.reading.limits import held
 from negprobe.reading.sheets import Sheet
@@ -71,7 +70,7 @@ def prepare_filtered(file: str | os.PathLike[str], inputs: Iterable[Path], overw
     try:
         if str(file) == "-" or (path.exists() and not path.is_file()):
             raise NegprobeError(f"--filtered is {path}; give the name of a file")
-        if path.exists() and any(_is_same(path, source) for source in inputs):
+        if path.exists() and any(is_same_file(path, source) for source in inputs):
             raise NegprobeError(f"{path} is the input, which is never replaced; name another file")
         if path.exists() and not overwrite:
             raise NegprobeError(f"{path} already exists; give another --filtered, or --overwrite")
@@ -134,13 +133,6 @@ def _byte_lines(stream: IO[bytes]) -> Iterator[str]:
 def _tabbed(pair: tuple[str, str]) -> str:
     line = "\t".join(re.sub(r"[\t\r\n]", " ", side) for side in pair) + "\n"
     return line.encode(errors="replace").decode(_BYTES)
-
-
-def _is_same(path: Path, source: Path) -> bool:
-    # A shell may have opened the file as standard input.
-    if str(source) == "-":
-        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
-    return source.exists() and path.samefile(source)
 
 
 def _unwritable(path: Path, error: OSError) -> NegprobeError:

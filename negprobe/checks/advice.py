@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from negprobe.checks.causes import ANY_CUE, CorpusCue, Explanation, corpus_cues
+from negprobe.defaults import AUGMENTED_DIRECTIONS
 from negprobe.languages import Pair
 
-_AUGMENTED = ("en-ja", "ja-en", "en-zh", "zh-en")
 _NAMED = 3
 _FEWEST_FAILURES = 5
 _RARE_SHARE = 0.02
@@ -52,7 +52,7 @@ def _contrasts(wrong: pd.DataFrame, pair: Pair) -> Iterator[Advice]:
         f"Unusable output aside, the cue was ignored in {_items(ignored)}, and the right polarity "
         f"was outranked in {outranked:,}. In such pairs only the cue shows the polarity.",
         ignored + outranked,
-        (*([augment] if str(pair) in _AUGMENTED else []), _train(pair, "MORE.tsv")),
+        (*([augment] if str(pair) in AUGMENTED_DIRECTIONS else []), _train(pair, "MORE.tsv")),
     )
 
 

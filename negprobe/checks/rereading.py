@@ -15,13 +15,13 @@ import pandas as pd
 from negprobe.checks.collecting import source_detector
 from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES
 from negprobe.judging.clauses import Text, differing_span
+from negprobe.judging.evidence import LIKELY, SURE
 from negprobe.judging.inference import Answer, InferenceModel, Question
 from negprobe.languages import UNSPACED
 from negprobe.protocols import Detector, Progress
 from negprobe.reading.text import normalise
 
 _ERROR = {"negative": "dropped", "affirmative": "invented"}
-_LIKELY, _SURE = 0.5, 0.9
 _LATIN_WORD = re.compile("[a-zß-ɏ]+")
 _LONG = 100
 """In a sentence of more characters, the model is given only the clause that differs."""
@@ -71,14 +71,14 @@ class _Item:
 
     def has_control(self, side: str) -> bool:
         """The other side's translation is right, so a fault on this side is the negation's."""
-        return self.answer(OTHER_SIDE[side], OTHER_SIDE[side]).entailment > _SURE
+        return self.answer(OTHER_SIDE[side], OTHER_SIDE[side]).entailment > SURE
 
     def is_contradicted(self, side: str) -> bool:
-        return self.answer(side, side).contradiction > _LIKELY
+        return self.answer(side, side).contradiction > LIKELY
 
     def is_lost(self, side: str) -> bool:
         """The translation says something else, or nothing of its source at all."""
-        is_unsupported = self.answer(side, side).entailment < 1 - _SURE
+        is_unsupported = self.answer(side, side).entailment < 1 - SURE
         return (is_unsupported or self.is_contradicted(side)) and self.has_control(side)
 
 
@@ -101,8 +101,8 @@ def reread(
             item.answers[side, reading] = answers[question]
 
     records = rows.assign(ruling="").to_dict("records")
-    items = [_Item(row, _hypotheses(row, language)) for row in records]
-    items = [item for item in items if item.row["outcome"] != "unusable"]
+    usable = (row for row in records if row["outcome"] != "unusable")
+    items = [_Item(row, _hypotheses(row, language)) for row in usable]
     if counted:
         opposed = [item for item in items if not item.is_free]
         passed = [item for item in opposed if item.row["outcome"] == "passed"]
@@ -132,12 +132,12 @@ def _clear_rephrasings(items: Sequence[_Item], ask: _Ask) -> None:
     ]
     for _ in SIDES:
         ask([(item, side, side) for item, side in left], "Judging failures")
-        left = [(item, side) for item, side in left if item.answer(side, side).entailment > _SURE]
+        left = [(item, side) for item, side in left if item.answer(side, side).entailment > SURE]
         ask([(item, side, OTHER_SIDE[side]) for item, side in left], "Judging opposites")
         left = [
             (item, OTHER_SIDE[side])
             for item, side in left
-            if item.answer(side, OTHER_SIDE[side]).contradiction > _LIKELY
+            if item.answer(side, OTHER_SIDE[side]).contradiction > LIKELY
         ]
     for item, _ in left:
         item.row.update(outcome="passed", faulty_side="", ruling="rephrased")
@@ -168,7 +168,7 @@ def _judge_alone(items: Sequence[_Item], ask: _Ask) -> None:
             item.row.update(outcome="unusable", faulty_side=unread[0])
             item.row[f"{unread[0]}_status"] = "too_long"
         elif item.is_free:
-            if denied := [side for side in SIDES if item.answer(side, side).contradiction > _SURE]:
+            if denied := [side for side in SIDES if item.answer(side, side).contradiction > SURE]:
                 item.row.update(outcome="invented", faulty_side=denied[0])
         elif wrong := [side for side in SIDES if item.lean(side) <= 0 or item.is_lost(side)]:
             item.row.update(outcome=_ERROR[wrong[0]], faulty_side=wrong[0])

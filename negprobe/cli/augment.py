@@ -21,9 +21,7 @@ def augment(
         Path | None, Option("--input", metavar="FILE", help="Parallel text, as train takes it.")
     ] = None,
     source: options.Source = None,
-    target: Annotated[
-        Path | None, Option(metavar="FILE", help="The translations of --source, line for line.")
-    ] = None,
+    target: options.Target = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     check: Annotated[

@@ -36,6 +36,9 @@ SockeyePython = Annotated[
 Source = Annotated[
     Path | None, Option(metavar="FILE", help="In place of --input: the source side's file.")
 ]
+Target = Annotated[
+    Path | None, Option(metavar="FILE", help="The translations of --source, line for line.")
+]
 Columns = Annotated[
     str | None,
     Option(

@@ -31,9 +31,7 @@ def train(
     ],
     file: Annotated[Path | None, Option("--input", metavar="FILE", help=_INPUT)] = None,
     source: options.Source = None,
-    target: Annotated[
-        Path | None, Option(metavar="FILE", help="The translations of --source, line for line.")
-    ] = None,
+    target: options.Target = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     split: Annotated[str, Option(help=_SPLIT)] = RANDOM,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from negprobe.analysis.verdicts import Side
 from negprobe.files import files_hash
 from negprobe.judging.clauses import OPPOSITES, Claim, Text
+from negprobe.judging.evidence import LIKELY
 from negprobe.judging.inference import InferenceModel, Question
 from negprobe.languages import has_words
 from negprobe.protocols import Detector, Progress
@@ -22,7 +23,6 @@ STRANDED_ITEMS = Path(__file__).with_name("polarity.toml")
 _LANGUAGES = WordLists(STRANDED_ITEMS)
 _CLEAR = 0.25
 """A lean that is nearer to 0 shows a translation that supports both readings, or neither."""
-_LIKELY = 0.5
 
 
 class Rendering(NamedTuple):
@@ -120,7 +120,7 @@ class PolarityJudge:
         return {
             line
             for line, question in asked.items()
-            if (answer := answers[question]) and answer.contradiction > _LIKELY
+            if (answer := answers[question]) and answer.contradiction > LIKELY
         }
 
 

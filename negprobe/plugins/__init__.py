@@ -56,11 +56,13 @@ def load_detector(choice: DetectorChoice, language: str) -> Detector:
     return detector
 
 
+def lacks_detector(choice: DetectorChoice, language: str) -> bool:
+    """Say whether the default is asked for in a language that has no detector."""
+    return choice == "default" and language not in detectors_by_language()
+
+
 def optional_detector(choice: DetectorChoice, language: str) -> Detector | None:
-    """Give None where the default is asked for and the language has no detector."""
-    if choice == "default" and language not in detectors_by_language():
-        return None
-    return load_detector(choice, language)
+    return None if lacks_detector(choice, language) else load_detector(choice, language)
 
 
 def _detector(choice: DetectorChoice, language: str) -> Detector:

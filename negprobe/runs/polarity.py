@@ -17,8 +17,8 @@ from negprobe.languages import Pair
 from negprobe.plugins import (
     DetectorChoice,
     detect_all,
-    detectors_by_language,
     has_default_detector,
+    lacks_detector,
     load_detector,
 )
 from negprobe.protocols import Detection, Detector, Progress
@@ -98,8 +98,7 @@ def choose_detector(
         raise NegprobeError("a run's judge is auto, rules, or an inference model's name or folder")
     chosen = design.detector_for(pair.target, detector)
     if judge in ("auto", "rules"):
-        is_missing = chosen == "default" and pair.target not in detectors_by_language()
-        return None if is_missing else chosen
+        return None if lacks_detector(chosen, pair.target) else chosen
     if chosen != "default":
         flag = "--recipe" if detector is None else "--detector"
         raise NegprobeError(f"{flag} and --judge both say what reads polarity; drop one of the two")

@@ -117,7 +117,10 @@ class RunRecord:
     @property
     def npi_effects(self) -> pd.DataFrame:
         """How often translations are negated with a polarity item and with its neutral form."""
-        return make_npi_effects(self.measures, self.definitions)
+        effects = self.store.derived(
+            "npi_effects", lambda: make_npi_effects(self.measures, self.definitions)
+        )
+        return effects.copy()
 
     def rates_by(self, by: str) -> pd.DataFrame:
         """The rates for each `group` of direction, length, npi, other_cues or scope."""

@@ -14,9 +14,9 @@ from negprobe.checks.collecting import is_too_long
 from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord
 from negprobe.checks.suite import built_in_suite
-from negprobe.defaults import AUGMENTED_PAIRS
+from negprobe.defaults import AUGMENTED_DIRECTIONS, AUGMENTED_PAIRS
 from negprobe.errors import NegprobeError, describe_counts, unknown, warn
-from negprobe.files import user_path, whole_file
+from negprobe.files import is_same_file, user_path, whole_file
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Skip, silent
 from negprobe.reading.parallel import ParallelText
@@ -31,7 +31,6 @@ from negprobe.training.pairs import Pairs, training_text
 
 _Path = str | os.PathLike[str]
 
-PAIRS = ("en-ja", "ja-en", "en-zh", "zh-en")
 _KINDS = ("removed", "inserted", "affix", "free-npi", "typed", "joined", "negated")
 _FOR_ENGLISH_SOURCES = ("affix", "typed")
 _FEWEST_PAIRS = 1_000
@@ -99,8 +98,9 @@ def augment(
     phenomena are favoured. The other keywords are the flags of `negprobe augment`.
     """
     languages, file = Pair.parse(pair), user_path(out)
-    if str(languages) not in PAIRS:
-        raise NegprobeError(f"augment has no rules for {languages}; it has {', '.join(PAIRS)}")
+    if str(languages) not in AUGMENTED_DIRECTIONS:
+        known = ", ".join(AUGMENTED_DIRECTIONS)
+        raise NegprobeError(f"augment has no rules for {languages}; it has {known}")
     if limit < _FEWEST_ROWS:
         raise NegprobeError(f"--limit is {limit}; give a number from {_FEWEST_ROWS}")
     chosen = _chosen_kinds(kinds, languages)
@@ -156,7 +156,8 @@ def _read(
         if read % _PROGRESS_PAIRS == 0:
             progress(f"Reading pair {read:,}", 0, 0)
         english, other = example if text.pair.source == "en" else example[::-1]
-        # In the other language, ‘ and ’ are quotation marks and no apostrophes.
+        # The reader has done this only if English is the source. In the other language, ‘ and ’
+        # are quotation marks and no apostrophes.
         english = normalise(english)
         if is_too_long(english) or is_too_long(other):
             skipped["too_long"] += 1
@@ -203,7 +204,7 @@ def _require_free(file: Path, inputs: Sequence[Path], overwrite: bool) -> None:
     """This is asked before the corpus is read, which may take long."""
     if file.is_dir() or file.suffix.lower() != ".tsv":
         raise NegprobeError(f"--out is {file}; name a file that ends in .tsv")
-    if file.exists() and any(path.exists() and file.samefile(path) for path in inputs):
+    if file.exists() and any(is_same_file(file, path) for path in inputs):
         raise NegprobeError(f"{file} is the input; give another --out")
     if file.exists() and not overwrite:
         raise NegprobeError(f"{file} exists; give another --out, or --overwrite")
