@@ -31,7 +31,6 @@ SYSTEMS: dict[str, dict[str, Any]] = {
 RUNS = [
     {"remove": 40, "shuffle": 100, "remove-control": 15, "shuffle-control": 15},
     {"insert": 30},
-    {"npi": 15},
 ]
 NTREX_LINES = 40
 

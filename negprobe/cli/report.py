@@ -11,7 +11,8 @@ from negprobe.files import user_path, write_text
 
 _TABLE = (
     "Export a table in place of the report: rates, distances, differences, direction, length, "
-    "npi, npi-effects, other_cues, scope, skipped or rows. Of a check: rates, failures or rows."
+    "npi, npi-effects, other_cues, scope, skipped or rows. Of a check: rates, failures, cues or "
+    "rows."
 )
 _METRIC = (
     "Export one table of this metric over all the runs, as in shuffle:polarity_changed. "

@@ -10,19 +10,11 @@ from negprobe.runs.settings import reading_of
 def judge_warnings(run: RunRecord) -> list[str]:
     if reading_of(run.settings) != "polarity":
         return []
-    messages = [
+    return [
         f"the judge can't tell the polarity in {share:.1%} of the rows of {name}, so the rates of "
         "polarity say little of it; read its rows, or give --detector FILE.toml"
         for name, share in too_unsure(run.rates).items()
     ]
-    rows = run.measures
-    stranded = rows.npi.notna() & rows.original_negated & rows.no_cue.eq(False)
-    if names := ", ".join(rows.perturbation[stranded.fillna(False)].unique()):
-        messages.append(
-            "the judge may take a translated polarity item for a negation, so the rates of "
-            f"{names} may show too little change; read its negated rows, or give a --detector"
-        )
-    return messages
 
 
 def polarity_lines(run: RunRecord) -> list[str]:

@@ -53,6 +53,10 @@ def make_rows(
     count = int(has_original.sum())
     before = read.iloc[:count].reindex(variants.index)
     after = pd.concat([read.iloc[count:], before[is_same]]).reindex(variants.index)
+    if reader.reading == "polarity":
+        # The judge takes a translated polarity item for a negation, which is the very thing that
+        # such a row asks about. Keeping only its affirmative answers would skew the rate too.
+        after["negated"] = after.negated.mask(variants.npi.notna())
     rows = variants.assign(
         original_translation=originals.translation,
         translation=sources.translation,

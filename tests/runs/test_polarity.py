@@ -139,13 +139,17 @@ def test_a_moved_negation_is_lost_only_where_the_translation_lacks_it(judge, mon
     assert rows.negation_lost.tolist() == rows.source.str.endswith("not").tolist()
 
 
-def test_a_negation_that_may_be_a_stranded_item_is_warned_of(judge):
+def test_a_negation_that_may_be_a_stranded_item_is_in_no_rate(judge):
     def literal(sentences):
         return faithful(text.replace("did ever", "did not") for text in sentences)
 
-    with pytest.warns(NegprobeWarning, match="rates of npi may show too little change"):
-        run(literal, ["He did not ever call."], "npi", judge=judge)
-    assert not run(faithful, ["He did not ever call."], "npi", judge=judge).warnings
+    for system in [literal, faithful]:
+        with pytest.warns(NegprobeWarning, match="polarity in 100.0% of the rows of npi"):
+            result = run(system, ["He did not ever call."], "npi", judge=judge)
+        assert result.rows.polarity_changed.isna().all()
+        assert result.rows.affected.notna().all()
+        assert "npi" in repr(result)
+    assert not run(faithful, ["He did not ever call."], "remove", judge=judge).warnings
 
 
 def test_auto_takes_the_default_model_only_where_there_is_no_detector(judge, monkeypatch):
