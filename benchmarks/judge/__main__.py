@@ -17,7 +17,6 @@ from benchmarks.detection.audit import (
 )
 from benchmarks.judge import worst
 from benchmarks.judge.data import (
-    NTREX,
     TARGETS,
     judged,
     lines_of,
@@ -119,7 +118,7 @@ def measure(part: str, data: Path, judge: str, whole: bool) -> Iterator[str]:
                 rows = sampled(rows, size)
                 yield from shares(f"WMT24 references, {language}", judged(rows, judge))
         case "ntrex":
-            for language in NTREX:
+            for language in ["es", "ru", "ko"]:
                 rows = sampled(list(read_ntrex(data / "ntrex", language)), size)
                 yield from shares(f"NTREX references, {language}", judged(rows, judge))
         case "all-lines":

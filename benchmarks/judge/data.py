@@ -16,7 +16,10 @@ from negprobe.reading.text import cleaned, read_lines
 from negprobe.reading.tokenised import detokenised
 
 TARGETS = ("ja", "zh", "de")
-NTREX = {"es": "spa", "ru": "rus", "ko": "kor"}
+NTREX = {
+    **{"de": "deu", "fr": "fra", "it": "ita", "ja": "jpn", "pt": "por", "ro": "ron"},
+    **{"ru": "rus", "es": "spa", "zh": "zho-CN", "ko": "kor"},
+}
 
 
 def read_hossain_errors(path: Path, pair: str) -> Iterator[Judged]:

@@ -91,9 +91,16 @@ class Text:
                 parts = [cue for cue in inside if cue.kind == "clausal"]
                 groups = [parts, *([cue] for cue in inside if cue not in parts)]
             for group in filter(None, groups):
-                clause, opposite = _bare(self.at(span)), self._without(group, span)
+                clause, opposite = _bare(self.at(span)), self.without(group, span)
                 claims.append(Claim(span, clause, opposite, group[0].kind == "affixal"))
         return claims
+
+    def without(self, cues: Sequence[Cue], span: Span) -> str:
+        """Give the text at `span` with these cues taken out."""
+        clause = self.at(span)
+        for cue in reversed(cues):
+            clause = _removed(clause, (cue.start - span[0], cue.end - span[0]), self.language)
+        return _bare(clause)
 
     def counterpart(self, span: Span, other: "Text") -> Span:
         """Give the sentences of `other` that translate those at `span`, going by their lengths."""
@@ -114,12 +121,6 @@ class Text:
             <= _SLACK * len(self.text) * len(other.text)
             for here, there in zip(self.sentences, other.sentences, strict=True)
         )
-
-    def _without(self, cues: Sequence[Cue], span: Span) -> str:
-        clause = self.at(span)
-        for cue in reversed(cues):
-            clause = _removed(clause, (cue.start - span[0], cue.end - span[0]), self.language)
-        return _bare(clause)
 
     def _words(self, span: Span) -> int:
         return len(_WORD.findall(self.at(span)))

@@ -62,6 +62,11 @@ class Probe:
         return self.as_written.contradiction if self.as_written else 0.0
 
     @property
+    def unmatched(self) -> float:
+        """A model with no head shows no unmatched negation."""
+        return (self.as_written.unmatched if self.as_written else None) or 0.0
+
+    @property
     def for_opposite(self) -> float:
         return self.opposite.entailment if self.opposite else 0.0
 

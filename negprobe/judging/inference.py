@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from negprobe.errors import NegprobeError, first_line
 from negprobe.files import text_hash, user_path
+from negprobe.judging.unmatched import head_for, hypothesis_states
 from negprobe.protocols import Progress, Translation
 from negprobe.translators.cache.database import Store
 from negprobe.translators.devices import choose_device, explaining_full_gpu
@@ -29,10 +30,13 @@ class Question(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """The two probabilities leave the rest to the answer that the premise doesn't say."""
+    """The first two probabilities leave the rest to the answer that the premise doesn't say."""
 
     entailment: float
     contradiction: float
+    unmatched: float | None = None
+    """The probability that the hypothesis has a negation which the premise lacks, or None if the
+    model has no head for that."""
 
 
 class Unavailable(NegprobeError):
@@ -53,7 +57,10 @@ class InferenceModel:
         self.name, self._device, self._store = name, device, store
         self._folder = user_path(name) if user_path(name).is_dir() else _download(name)
         self._labels = _labels(self._folder, name)
-        self.weights = text_hash(weights_hash(self._folder) + setup_hash(self._folder))
+        parameters = weights_hash(self._folder)
+        self.weights = text_hash(parameters + setup_hash(self._folder))
+        self._head = head_for(parameters)
+        self._key = text_hash(f"{self.weights}{self._head}") if self._head else self.weights
         self.settings: dict[str, object] = {"judge": name, "judge_weights": self.weights}
 
     def ask(
@@ -65,13 +72,13 @@ class InferenceModel:
             question: hashlib.sha256(json.dumps(question).encode()).hexdigest()[:32]
             for question in questions
         }
-        known = self._store.get(self.weights, list(digests.values()))
+        known = self._store.get(self._key, list(digests.values()))
         missing = [question for question, digest in digests.items() if digest not in known]
         for batch in self._batches(missing) if missing else []:
             entries = {
                 digests[question]: Translation(json.dumps(batch[question])) for question in batch
             }
-            self._store.put(self.weights, f"judge:{self.name}", entries)
+            self._store.put(self._key, f"judge:{self.name}", entries)
             known |= entries
             progress(task, len(known), len(digests))
         values = {question: json.loads(known[digest].text) for question, digest in digests.items()}
@@ -105,9 +112,15 @@ class InferenceModel:
         tokenizer, network = self._loaded
         with torch.inference_mode(), explaining_full_gpu("judging", "use --device cpu"):
             inputs = tokenizer.pad(encoded, return_tensors="pt").to(network.device)
-            shares = network(**inputs).logits.softmax(-1)[:, self._labels]
+            output = network(**inputs, output_hidden_states=bool(self._head))
+            answers = output.logits.softmax(-1)[:, self._labels].tolist()
+            if head := self._head:
+                for row, question in enumerate(encoded):
+                    segments = question.sequence_ids()
+                    states = hypothesis_states(output.hidden_states, head.layers, row, segments)
+                    answers[row].append(head.share(states))
         # Rounding hides the last digits, which depend on what else is in the batch.
-        return [Answer(*(round(share, 4) for share in row)) for row in shares.tolist()]
+        return [Answer(*(round(share, 4) for share in shares)) for shares in answers]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

@@ -114,8 +114,14 @@ class ModelJudge(LineJudge):
         """Look for a contradiction that no cue shows, as an antonym's or a blind side's is."""
         cases = []
         for reading in readings:
-            if self._all_lines or reading.line.has_blind_side:
-                cases.append((reading, reading.probe_clauses("translation")))
+            names = [
+                name
+                for name in OTHER
+                if name not in reading.sides or (self._all_lines and name == "translation")
+            ]
+            if names:
+                probes = [probe for name in names for probe in reading.probe_clauses(name)]
+                cases.append((reading, probes))
             elif not reading.probes:
                 cases.append((reading, reading.probe_other_cues()))
         self._answer([one for _, probes in cases for one in probes], "Judging clauses", progress)
@@ -123,6 +129,9 @@ class ModelJudge(LineJudge):
         for reading, probes in cases:
             verdict = (not reading.negations and reading.suspicion) or "reversed"
             reading.decide(verdict, [one for one in probes if one.contradiction > least])
+            for name in OTHER.keys() - reading.sides.keys():
+                lost = [one for one in probes if one.side == name and one.unmatched > LIKELY]
+                reading.decide(LOST[name], lost)
 
     def _counterparts(self, probes: Sequence[Probe], progress: Progress) -> None:
         """Narrow each window to the clause that speaks most against the probe's, if one does."""
