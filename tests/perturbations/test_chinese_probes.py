@@ -61,6 +61,14 @@ def cases(text):
     我聽不懂這句話。 我聽得懂這句話。
     別說話。 說話。
     我不得不走，他不走。 我不得不走，他走。
+    他不用心。 他用心。
+    这个数字不准确。 这个数字准确。
+    他没有死。 他死了。
+    我们没有洗衣机。 我们有洗衣机。
+    他没有学位。 他有学位。
+    我没有害怕。 我害怕。
+    我扛不动箱子。 我扛得动箱子。
+    他没有把真相告诉我。 他把真相告诉我了。
     """),
 )
 def test_removal_leaves_an_affirmative_sentence(negative, affirmative):
@@ -88,6 +96,31 @@ def test_removal_leaves_an_affirmative_sentence(negative, affirmative):
     我没有他高。 no_safe_removal
     我三天没吃饭。 no_safe_removal
     没来的人举手。 no_safe_removal
+    这辆车没有顶。 no_safe_removal
+    她没有跑步。 no_safe_removal
+    他没有意识到问题。 no_safe_removal
+    他没有笑话你。 no_safe_removal
+    商场里没有适合他的鞋。 no_safe_removal
+    趁饭没凉，快吃。 no_safe_removal
+    他没受伤真走运。 no_safe_removal
+    杯子没剩下一滴酒。 no_safe_removal
+    我说不好法语。 no_safe_removal
+    你不用做。 fixed_expression
+    你不必读这本书。 fixed_expression
+    他不见得同意。 fixed_expression
+    此处不可停车。 fixed_expression
+    你别想骗我。 fixed_expression
+    这里没有像北京那么冷。 fixed_expression
+    他很忙不是吗？ fixed_expression
+    我们什么也看不见。 concord_item
+    她啥也没买。 concord_item
+    再等也没用。 concord_item
+    他永远也不会来。 concord_item
+    他拒不回答。 concord_item
+    他去了公园，而没去学校。 contrast
+    我宁愿走路也不坐车。 contrast
+    他是厨师，不是司机。 contrast
+    他不但不道歉，反而笑了。 contrast
     我不得不走。 idiom
     你去不去？ idiom
     你有没有钱？ idiom
@@ -100,7 +133,8 @@ def test_what_is_unsafe_is_skipped_with_its_reason(sentence, reason):
 
 
 def test_half_of_a_split_negation_is_not_removed():
-    assert removals("他既不吃也不喝。") == ["no_safe_removal"] * 2
+    assert removals("他既不吃也不喝。") == ["concord_item"] * 2
+    assert removals("他不唱歌也不跳舞。") == ["concord_item"] * 2
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,9 @@ def _bu(probe: Probe) -> list[Edit] | None:
         return [_deletion(probe)]  # 舍不得, 舍得
     if is_potential(probe):
         return [Edit(probe.start, probe.end, "得")]  # 听不懂, 听得懂
+    verb = probe.folded.word_before(probe.start)
+    if word.text == "好" and verb.tag == "v" and len(verb.text) == 1 and verb.text != "是":
+        return None  # 说不好 may be "can't say it well" or "says that it is bad".
     if word.text == "要" or probe.folded.word_at(probe.start).text == "不要":
         return _buyao(probe)
     if word.text == "知":
@@ -120,6 +123,10 @@ def _completed(probe: Probe) -> list[Edit] | None:
     event = probe.after.rstrip("吗吧啊呀")
     if len(event) > _LONGEST_EVENT or any(item in event for item in listed("complex")):
         return None
+    if any(word.text in listed("degrees") for word in words):
+        return None
+    if re.search("一[滴丝毫粒句声步]", event):
+        return None  # 没剩下一滴水 is "not a drop".
     # In 没来的人 the clause ends inside a noun phrase; 我的书 is only a possessive.
     if "的" in re.sub("[我你您他她它们]的(?=.)", "", event):
         return None

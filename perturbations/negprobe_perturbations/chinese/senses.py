@@ -34,13 +34,16 @@ def sense_of_mei(probe: Probe) -> Literal["have", "auxiliary"] | None:
     if word.text in listed("things") or probe.after.startswith(("人", "钱")):
         # 没有工作过, 没用筷子
         return None if _has_object_or_aspect(probe) else "have"
+    if _may_be_relative_clause(probe):
+        return None
     if word.text in listed("actions") or word.text in listed("stative"):
         return "auxiliary"
     if word.tag in ("v", "vq"):
         return "auxiliary" if _is_surely_verb(probe) else None
     if word.tag in ("n", "nz", "ng", "nt", "eng"):
         # 猫没有狗大 compares.
-        return None if rest and rest[-1].tag == "a" else "have"
+        compares = rest and rest[-1].tag == "a"
+        return None if compares or _may_be_action(probe) else "have"
     if word.tag in ("a", "b") and rest and rest[0].text == "的":
         return "have"  # 没有好的办法
     return None
@@ -51,8 +54,29 @@ def _is_surely_verb(probe: Probe) -> bool:
     word, *rest = probe.words_after
     if rest and rest[0].text == "的":
         return False  # 没有吃的东西 is "has nothing to eat".
-    is_short_or_resultative = len(word.text) == 1 or word.text[-1] in listed("results")
-    return is_short_or_resultative or _has_object_or_aspect(probe)
+    if len(word.text) == 1:
+        # Alone after the full 没有, a character may be a noun: 没有顶.
+        return probe.negator == "没" or bool(rest) or word.text in _short_verbs()
+    return word.text[-1] in listed("results") or _has_object_or_aspect(probe)
+
+
+def _may_be_action(probe: Probe) -> bool:
+    """Many verbs are tagged as nouns, most of them with their object: 没有跑步, 没有笑话你."""
+    word, *rest = probe.words_after
+    if rest and (rest[0].text in ("过", "到", "好些") or rest[0].text in listed("persons")):
+        return True
+    return word.text[0] in _short_verbs() and word.text[0] not in listed("noun_starts")
+
+
+def _may_be_relative_clause(probe: Probe) -> bool:
+    """店里没有适合我的帽子 is "has no hat that suits me", and not "didn't suit my hat"."""
+    is_place = probe.before.endswith(tuple(listed("locations")))
+    has_head = probe.after.endswith("的人") or (is_place and "的" in probe.after)
+    return has_head and probe.words_after[0].tag[0] in "vp"
+
+
+def _short_verbs() -> frozenset[str]:
+    return listed("verbs", "potential_verbs", "actions")
 
 
 def _has_object_or_aspect(probe: Probe) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from negprobe.protocols import Skip
@@ -34,7 +35,7 @@ def negate(sentence: str) -> str | Skip:
         is_order = words[1].text.startswith(tuple(listed("forbidden")))
         return f"{sentence[0]}不要{sentence[1:]}" if is_order else _NO_INSERTION
     place = next((i for i, word in enumerate(words) if not _may_be_subject(word)), 0)
-    if not place or words[place - 1].text == "的":
+    if not place or not _is_subject(words[:place], words[place]):
         return Skip("no_plain_verb")
     negator = _negator(words[place:], text[words[place].end :])
     if negator is None:
@@ -58,6 +59,19 @@ def _may_be_subject(word: Word) -> bool:
     return word.tag.startswith(_SUBJECT_TAGS) and not is_predicate
 
 
+def _is_subject(words: Sequence[Word], verb: Word) -> bool:
+    """Say whether the words are only a subject, so that the negator belongs right after them."""
+    last = words[-1]
+    if last.text == "的" or last.text in listed("no_last_subjects"):
+        return False
+    # After 的 such a word is a noun: 我的建议是这个.
+    if any(b.text in listed("no_subjects") and a.text != "的" for a, b in pairwise(words)):
+        return False
+    if verb.text in ("在", "有") and len(last.text) == 1:
+        return last.tag == "f" or last.text in listed("short_subjects")
+    return True
+
+
 def _negator(predicate: Sequence[Word], rest: str) -> str | None:
     """`rest` is the text after the predicate's first word."""
     first, *others = predicate
@@ -79,7 +93,8 @@ def _negator(predicate: Sequence[Word], rest: str) -> str | None:
     if first.text == "在":
         # The segmenter tags many an action as a noun: 在上厕所.
         is_place = others[-1].tag in ("s", "f", "ns") or rest.rstrip("。！.") in listed("places")
-        return "不" if is_place and all(word.tag[0] in "nrsf" for word in others) else None
+        has_verb = any(w.tag[0] not in "nrsf" or w.text in listed("no_subjects") for w in others)
+        return "不" if is_place and not has_verb else None
     # 我想他会来 is "I think", 这是红的 has no noun, and 我要三杯 would deny only the amount.
     if first.text == "想" and others[0].tag[0] in "nr":
         return None
@@ -89,4 +104,5 @@ def _negator(predicate: Sequence[Word], rest: str) -> str | None:
         return None
     if first.text in listed("experiences") or first.text + others[0].text in listed("experiences"):
         return None if re.search("[次遍回]", rest) else "没"
-    return "不" if first.text in listed("takes_bu") else None
+    # 不 can't negate an experience: 他爱过她.
+    return "不" if first.text in listed("takes_bu") and others[0].text != "过" else None

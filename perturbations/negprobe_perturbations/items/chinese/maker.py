@@ -23,17 +23,22 @@ class ChineseItems(RuleMaker):
             return self._allowed(sentence, cue)
         affirmative = self.removed_by(removals, sentence, cue)
         words = segment(fold(right)[0])
-        # In 还没有指派 and 没有笑话你, what the segmenter takes for a noun is a verb.
-        has_object = len(words) > 1 and words[1].tag == "r"
-        is_auxiliary = has_object or sentence[: cue.start].endswith(("还", "還"))
-        if is_auxiliary and isinstance(affirmative, str) and affirmative.endswith(f"有{right}"):
+        if isinstance(affirmative, Skip):
+            return affirmative
+        lead, negator = fold(sentence[: cue.start])[0], fold(cue.text)[0]
+        is_having = affirmative.endswith(f"有{right}")
+        # In 还没有指派, what the segmenter takes for a noun is a verb. 还没准备好 needs a 了 in the
+        # place of its 没, unless a word such as 过 or 能 is there.
+        if lead.endswith("还"):
+            is_done = not is_having and re.search("[了过過能]", affirmative)
+            return affirmative if is_done else Skip("no_safe_removal")
+        # The opposite of 从来没迟到 is an experience, which needs 过.
+        is_never = negator.startswith("没") and re.search("从(?:来[都就也]?)?$", lead)
+        if is_never and not is_having and not re.search("[过過]", right):
             return Skip("no_safe_removal")
-        # 还没准备好 needs a 了 in the place of its 没, unless a word such as 过 or 能 is there.
-        if sentence[: cue.start].endswith(("还", "還")) and isinstance(affirmative, str):
-            return affirmative if re.search("[了过過能]", affirmative) else Skip("no_safe_removal")
         # 他高。 would compare him with someone, so the plain affirmative of 他不高。 is 他很高。
         ends_clause = len(words) == 1 or (len(words) > 1 and words[1].text in "。！，")
-        if isinstance(affirmative, str) and cue.text == "不" and ends_clause:
+        if cue.text == "不" and ends_clause:
             left = affirmative.removesuffix(right)
             if is_adjective(words[0]) and left != affirmative and not left.endswith(("很", "真")):
                 # In 晒不黑, the adjective is the verb's result.
