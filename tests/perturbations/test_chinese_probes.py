@@ -62,6 +62,8 @@ def cases(text):
     別說話。 說話。
     我不得不走，他不走。 我不得不走，他走。
     他不用心。 他用心。
+    我没准备好。 我准备好了。
+    房间不大。 房间大。
     这个数字不准确。 这个数字准确。
     他没有死。 他死了。
     我们没有洗衣机。 我们有洗衣机。
@@ -113,6 +115,7 @@ def test_removal_leaves_an_affirmative_sentence(negative, affirmative):
     这里没有像北京那么冷。 fixed_expression
     他很忙不是吗？ fixed_expression
     我们什么也看不见。 concord_item
+    他不大擅长唱歌。 concord_item
     她啥也没买。 concord_item
     再等也没用。 concord_item
     他永远也不会来。 concord_item

@@ -118,7 +118,9 @@ def _completed(probe: Probe) -> list[Edit] | None:
         return None
     # 没去过, 去过; 没在看书, 在看书
     experienced = any(word.text.endswith("过") and word.text != "通过" for word in words[:2])
-    if experienced or words[0].text in listed("stative"):
+    # With no verb after it, 准备 is "prepare" and not "intend".
+    is_state = words[0].text in listed("stative") and probe.after not in ("准备", "准备好")
+    if experienced or is_state:
         return None if "了" in probe.after else [_deletion(probe)]
     event = probe.after.rstrip("吗吧啊呀")
     if len(event) > _LONGEST_EVENT or any(item in event for item in listed("complex")):

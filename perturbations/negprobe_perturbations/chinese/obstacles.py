@@ -81,6 +81,7 @@ def _has_concord_item(probe: Probe) -> bool:
         or probe.folded.word_before(probe.start).text in listed("concord_next_to")
         or after.startswith(tuple(listed("concord_after")))
         or "再" in after[:4]
+        or (probe.negator == "不" and re.match("大(?![的了吗吧啊呀于]|$)", after))  # 不大擅长
         or _SCALE.search(scale)
         or any(len(before) in (pair.start(), pair.end() - 1) for pair in pairs)
     ):

@@ -27,7 +27,7 @@ class ChineseItems(RuleMaker):
             return affirmative
         lead, negator = fold(sentence[: cue.start])[0], fold(cue.text)[0]
         is_having = affirmative.endswith(f"有{right}")
-        # In 还没有指派, what the segmenter takes for a noun is a verb. 还没准备好 needs a 了 in the
+        # In 还没有指派, what the segmenter takes for a noun is a verb. 还没想 needs a 了 in the
         # place of its 没, unless a word such as 过 or 能 is there.
         if lead.endswith("还"):
             is_done = not is_having and re.search("[了过過能]", affirmative)
