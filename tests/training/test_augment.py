@@ -105,6 +105,18 @@ def test_a_pair_that_loses_a_negation_teaches_nothing():
     assert outcomes("I don't like fish.", "我讨厌鱼。") == [Skip("unequal_negations")]
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *(rule["example"] for rule in RULES["mistranslation"]),
+        ("He went to the station to meet an old friend of his father.", "他去了。"),
+        ("He left.", "他昨天晚上吃完晚饭以后就一个人离开了学校。"),
+    ],
+)
+def test_a_pair_that_is_no_translation_teaches_nothing(pair):
+    assert outcomes(*pair) == [Skip("unlike_sides")]
+
+
 @pytest.mark.parametrize("rule", RULES["polarity_item"], ids=lambda rule: rule["example"][2])
 def test_a_polarity_item_is_put_in_with_no_negation(rule):
     english, other, with_item = rule["example"]
@@ -142,11 +154,25 @@ def test_one_of_two_negations_goes_from_joined_statements():
 
 @pytest.mark.parametrize(
     "pair",
-    [("Don't go.", "行かないで。"), ("It is cold.", "寒いね。"), ("Ken ran.", "健は走った。")],
+    [
+        ("Don't go.", "行かないで。"),
+        ("It is cold.", "寒いね。"),
+        ("Ken ran.", "健は走った。"),
+        ("No, he ran.", "いや、彼は走った。"),
+        ("He runs if it rains.", "彼は雨なら走る。"),
+        ("She ran.", "走った。"),
+    ],
 )
-def test_an_order_a_final_particle_or_a_name_gets_no_conjunction(pair):
-    [row] = joined(lesson(pair), [lesson(("I ate.", "食べた。"))], "ja", random.Random(1)).rows
-    assert row[:2] == (f"{pair[0]} I ate.", f"{pair[1]}食べた。")
+def test_only_a_plain_statement_that_names_its_subject_gets_a_conjunction(pair):
+    [row] = joined(lesson(pair), [lesson(("I ate.", "私は食べた。"))], "ja", random.Random(1)).rows
+    assert row[:2] == (f"{pair[0]} I ate.", f"{pair[1]}私は食べた。")
+
+
+def test_a_joined_sentence_has_one_but_at_the_most():
+    context = [lesson(("I ate.", "我吃了。")), lesson(("She left.", "她走了。"))]
+    first = lesson(("He came.", "他来了。"))
+    rows = [joined(first, context, "zh", random.Random(seed)).rows[0] for seed in range(40)]
+    assert {row.other.count("但是") for row in rows} == {0, 1}
 
 
 @pytest.mark.parametrize(

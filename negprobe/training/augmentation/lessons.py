@@ -14,6 +14,9 @@ ORIGINAL = "original"
 """The kind of a corpus's pair that stands beside the pair that was made from it."""
 
 _NEGATED_ADJECTIVE = re.compile(r"(?:\b(?:am|is|are|was|were)|'(?:m|s|re))(?: not|n't) ([a-z]+)\b")
+# A number or a name in Latin letters counts as one character.
+_CHARACTER = re.compile(r"[A-Za-z\d]+|\w")
+_FEWEST_COMPARED_WORDS = 5
 
 
 class Row(NamedTuple):
@@ -33,16 +36,31 @@ class Lesson:
     phenomena: tuple[str, ...] = ()
 
 
+class _PairRules:
+    """The rules of one name in rules.toml, each of which has a pattern for either side."""
+
+    def __init__(self, name: str, language: str) -> None:
+        self._patterns = [
+            (re.compile(_one_line(rule["english"])), re.compile(_one_line(rule["other"])))
+            for rule in RULES[name]
+            if rule.get("language", language) == language
+        ]
+
+    def match(self, english: str, other: str) -> bool:
+        return any(
+            first.search(english) and second.search(other) for first, second in self._patterns
+        )
+
+
 class LessonMaker:
     """Edits both sides of a pair with the item makers of `check --input`."""
 
     def __init__(self, language: str) -> None:
         self._english, self._other = _item_maker("en"), _item_maker(language)
         self._detectors = load_detector("default", "en"), load_detector("default", language)
-        self._mismatches = [
-            (re.compile(_one_line(rule["english"])), re.compile(_one_line(rule["other"])))
-            for rule in RULES["mismatch"]
-        ]
+        self._mismatches = _PairRules("mismatch", language)
+        self._mistranslations = _PairRules("mistranslation", language)
+        self._length_ratio: list[float] = RULES["length_ratio"][language]
 
     def lessons(self, english: str, other: str) -> Iterator[Lesson | Skip]:
         """Give the pair's lessons, and a `Skip` if it has no counterfactual."""
@@ -50,6 +68,9 @@ class LessonMaker:
         # Such a pair may be right, but it teaches that a negation can come or go.
         if negations != self._detectors[1].detect(other).count:
             yield Skip("unequal_negations")
+            return
+        if self._mistranslations.match(english, other) or not self._lengths_agree(english, other):
+            yield Skip("unlike_sides")
             return
         items = list(self._english.items(english))
         counterfactual = self._counterfactual(english, other, items, negations)
@@ -65,6 +86,14 @@ class LessonMaker:
         else:
             yield from self._with_polarity_item(english, other)
             yield Lesson("ordinary", (Row(english, other, "ordinary"),), (english,))
+
+    def _lengths_agree(self, english: str, other: str) -> bool:
+        words, characters = len(english.split()), len(_CHARACTER.findall(other))
+        least, most = self._length_ratio
+        is_short = words < _FEWEST_COMPARED_WORDS
+        return characters <= most * max(words, _FEWEST_COMPARED_WORDS) and (
+            is_short or characters >= least * words
+        )
 
     def _counterfactual(
         self, english: str, other: str, items: list[Item | Skip], negations: int
@@ -93,9 +122,7 @@ class LessonMaker:
         if ("prohibition" in item.phenomena) != ("prohibition" in translated.phenomena):
             return False
         english, other = (f"{one.negative} | {one.affirmative}" for one in (item, translated))
-        return not any(
-            first.search(english) and second.search(other) for first, second in self._mismatches
-        )
+        return not self._mismatches.match(english, other)
 
     def _with_affix(self, lesson: Lesson) -> Iterator[Lesson]:
         """Make "It is unsafe" of "It is not safe", if the item maker takes it for the opposite."""

@@ -11,7 +11,9 @@ from negprobe.training.augmentation.lessons import Lesson, Row
 _CUE = re.compile(r"(?i)\b(?:(?:do )?not|never|no|nobody|nothing|without|cannot|\w+n't)\b")
 _MOST_SHOUTED_WORDS = 8
 _SENTENCE = re.compile(r"[A-Z].*[.!?]")
-_CLAUSE = re.compile(r"(?P<subject>[A-Za-z]+)(?:(?! but )[^.!?;:\"“”])+(?=\.$)")
+_CLAUSE = re.compile(r"(?P<subject>[A-Za-z]+)(?=[ '])(?:(?! but )[^.!?;:\"“”])+(?=\.$)")
+# The sentence has a conjunction of its own, to which a further clause would seem to belong.
+_COMPLEX = re.compile(r",|\b(?:if|unless|because|although|though|so)\b")
 
 
 def typed(lesson: Lesson, chance: random.Random) -> Lesson | None:
@@ -67,9 +69,15 @@ def joined(
     texts = [[*around[:place], row, *around[place:]] for row in lesson.rows]
     origins = tuple(origin for one in [lesson, *context] for origin in one.origins)
     if all(is_statement(row, language) for row in [*lesson.rows, *around]):
-        # Only the first conjunction may open the sentence, as "although" does.
-        inner = [rule for rule in RULES["conjunction"] if rule["en"].startswith("{")]
-        conjunctions = [chance.choice(RULES["conjunction"]), *chance.sample(inner, len(around) - 1)]
+        # Only the first conjunction may open the sentence, as "although" does, and one "but" is
+        # all that a sentence can bear.
+        first = chance.choice(RULES["conjunction"])
+        inner = [
+            rule
+            for rule in RULES["conjunction"]
+            if rule["en"].startswith("{") and not (rule.get("opposes") and first.get("opposes"))
+        ]
+        conjunctions = [first, *chance.sample(inner, len(around) - 1)]
         rows = [_conjoined(text, conjunctions, language) for text in texts]
     elif all(_is_whole(row) for row in [*lesson.rows, *around]):
         rows = [
@@ -95,6 +103,9 @@ def _clause(row: Row, language: str) -> _Clause | None:
     if not english or not other or english["subject"] not in RULES.listed("subjects"):
         return None
     text = english[0]
+    subject = RULES["named_subjects"].get(english["subject"], "")
+    if _COMPLEX.search(text) or not re.search(subject, other[1]):
+        return None
     return _Clause(text if english["subject"] == "I" else text[0].lower() + text[1:], other[1])
 
 
