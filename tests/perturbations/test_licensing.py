@@ -108,6 +108,7 @@ def test_free_choice_and_look_alikes_are_skipped(perturbation, sentence):
     [
         ("I don't think that he has any money.", "I do think that he has some money."),
         ("The best cooks don't waste anything.", "The best cooks do waste something."),
+        ("It is not true that anyone can see it.", "It is true that someone can see it."),
         ("I haven't met the guest yet.", "I have met the guest."),
         ("I didn't give the rest anything.", "I did give the rest something."),
         ("If it rains, we won't see anyone.", "If it rains, we will see someone."),
@@ -173,6 +174,13 @@ def test_the_papers_recipe_takes_an_item_anywhere_and_in_any_sense():
         ("Can I take any seat I like?", "not_polarity_use"),
         ("Is she taller than anyone else?", "not_polarity_use"),
         ("I will do anything, so what do you need?", "not_polarity_use"),
+        ("Can I use the pool any time?", "not_polarity_use"),
+        ("If you could be anyone, who would it be?", "not_polarity_use"),
+        ("Does that mean anyone can learn it?", "not_polarity_use"),
+        ("Say as little as possible to anyone.", "not_polarity_use"),
+        ("Do you like either?", "no_safe_neutral"),
+        ("If you hear either, call me.", "no_safe_neutral"),
+        ("There are few if any seats.", "no_safe_neutral"),
         ("What ever do you mean?", "not_polarity_use"),
         ("He eats anything, right?", "no_licensor"),
         ("The best students can solve anything.", "no_licensor"),
@@ -181,6 +189,27 @@ def test_the_papers_recipe_takes_an_item_anywhere_and_in_any_sense():
 )
 def test_npi_licensed_skips_free_choice_and_what_no_licensor_reaches(sentence, reason):
     assert outcomes(LicensedNpi, sentence) == [reason]
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Can I be of any help?", "Can anyone hear me?", "If anyone can do it, Kim can."]
+)
+def test_a_modal_alone_is_no_sign_of_free_choice(sentence):
+    assert outcomes(LicensedNpi, sentence) == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "outcome"),
+    [
+        ("I don't like either.", "no_safe_neutral"),
+        ("We don't have either.", "no_safe_neutral"),
+        ("She didn't talk about either.", "no_safe_neutral"),
+        ("I don't like it either.", "I do like it too."),
+        ("I don't know either.", "I do know too."),
+    ],
+)
+def test_only_the_adverb_either_becomes_too(sentence, outcome):
+    assert outcomes(AblateNpi, sentence) == [outcome]
 
 
 def test_npi_licensed_makes_only_the_licensed_item_neutral():
