@@ -25,7 +25,7 @@ class Language:
     spaces: bool = True
     ignore_accents: str = ""
     common_words: str = ""
-    told_from: str = "en"
+    told_from: str = ""
     error_words: str = ""
     encoding: str = ""
     nllb_code: str = ""

@@ -10,16 +10,18 @@ from functools import cache
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import Status, Translation
 from negprobe.screening.degenerate import StockAnswers, is_loop
+from negprobe.screening.neighbours import Neighbours
 from negprobe.screening.text import Text
 from negprobe.screening.wrong_language import is_wrong_language
 
 
 class Screen:
-    """A screen checks one system's translations, and remembers stock answers from call to call."""
+    """A screen checks one system's translations, and remembers its habits from call to call."""
 
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
         self._stock_answers = StockAnswers()
+        self._neighbours = Neighbours(pair.target)
 
     def statuses(self, lines: Sequence[tuple[str, str]]) -> list[Status]:
         """Return the status of each (source, translation). One without words is `ok` here."""
@@ -30,6 +32,7 @@ class Screen:
             if has_words(translation)
         }
         self._stock_answers.learn(parsed.values())
+        self._neighbours.learn(parsed.values())
         statuses = {line: self._status(*texts) for line, texts in parsed.items()}
         return [statuses.get(line, "ok") for line in lines]
 
@@ -38,6 +41,8 @@ class Screen:
             return "wrong_language"
         if translation in self._stock_answers or is_loop(source, translation):
             return "degenerate"
+        if self._neighbours.claim(source, translation):
+            return "wrong_language"
         return "ok"
 
 

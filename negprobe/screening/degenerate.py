@@ -88,13 +88,13 @@ class StockAnswers:
         """Find the stock answers among these (source, translation), and add them to those known."""
         sources: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
         for source, translation in lines:
-            if content := _content(source):
+            if content := content_of(source):
                 sources[_answer(translation)].add(content)
         self._sentences += len(set().union(*sources.values()))
         # The larger a corpus, the more paraphrases rightly share a translation.
         needed = min(_FEWEST_SOURCES + self._sentences // _SENTENCES_PER_SOURCE, _MOST_SOURCES)
         for answer in sorted(answer for answer in sources if len(sources[answer]) >= needed):
-            if _has_unrelated(sources[answer], needed):
+            if has_unrelated(sources[answer], needed):
                 self._answers[_digest(answer)] = None
         self._answers = dict.fromkeys(list(self._answers)[-_REMEMBERED_ANSWERS:])
 
@@ -111,7 +111,7 @@ def _answer(translation: Text) -> str:
     return message if len(message) >= 8 else "".join(filter(str.isalnum, text))
 
 
-def _content(source: Text) -> frozenset[str]:
+def content_of(source: Text) -> frozenset[str]:
     """Return the words of a source. Pairs of characters stand in for unspaced words."""
     if not source.unspaced:
         return source.vocabulary
@@ -119,7 +119,7 @@ def _content(source: Text) -> frozenset[str]:
     return source.vocabulary.union(a + b for run in runs for a, b in pairwise(f"{run} "))
 
 
-def _has_unrelated(sentences: Iterable[frozenset[str]], needed: int) -> bool:
+def has_unrelated(sentences: Iterable[frozenset[str]], needed: int) -> bool:
     """Look for `needed` sentences of which none shares over half of its words with another."""
     unrelated: list[frozenset[str]] = []
     for words in sorted(sentences, key=lambda words: (-len(words), sorted(words))):

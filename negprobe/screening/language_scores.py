@@ -58,12 +58,12 @@ def _candidates(target: str) -> tuple[str, ...]:
     language = described(target)
     if not script_of(target) or not language.spaces:
         return ()
-    return _known_candidates(target, language.told_from)
+    return _known_candidates(target, language.told_from or "en")
 
 
 @cache
 def _known_candidates(target: str, told_from: str) -> tuple[str, ...]:
-    known = set(_identifier().nb_classes)
+    known = set(identifier().nb_classes)
     for rival in told_from.split():
         if rival not in known:
             raise unknown("language in told_from", rival, known)
@@ -91,13 +91,13 @@ def _word_scores(word: str, candidates: tuple[str, ...]) -> "NDArray[np.float64]
 
 @cache
 def _identifier_among(candidates: tuple[str, ...]) -> "LanguageIdentifier":
-    identifier = copy(_identifier())
-    identifier.set_languages(candidates)
-    return identifier
+    narrowed = copy(identifier())
+    narrowed.set_languages(candidates)
+    return narrowed
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)

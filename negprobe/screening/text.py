@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from negprobe.languages.descriptions import described
+from negprobe.languages.descriptions import built_in, described
 from negprobe.wordlists import WordLists
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff"
@@ -80,9 +80,11 @@ def is_common_english(word: str) -> bool:
 
 def script_of(language: str) -> str:
     """Name the scripts in the language's file, or else its usual ones. Unknown, they are empty."""
-    return described(language).script or _usual_script(language)
+    return described(language).script or usual_script(language)
 
 
 @cache
-def _usual_script(language: str) -> str:
-    return " ".join(script for script in _SCRIPTS.entries if language in _SCRIPTS.listed(script))
+def usual_script(language: str) -> str:
+    """Name the scripts that negprobe knows the language by, whatever a user's file says."""
+    listed = (script for script in _SCRIPTS.entries if language in _SCRIPTS.listed(script))
+    return built_in(language).script or " ".join(listed)
