@@ -80,7 +80,7 @@ def differing_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> s
 def judged_alike(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
     """Whether both results had the same inference model or none, and both or neither a detector."""
     one, other = (
-        (settings.get("judge_weights"), settings["detector"] in (None, "none"))
+        (settings.get("judge_weights"), settings["detector"] is None)
         for settings in [first, second]
     )
     return one == other

@@ -160,7 +160,7 @@ def check(
         "suite": whole.version,
         "items": whole.content_hash(),
         **(reader.settings if reader else {"judge": "rules"}),
-        "detector": plugin_name(detector) if polarity else "none",
+        "detector": plugin_name(detector) if polarity else None,
         "detector_hash": rules_hash,
         "limit": limit and int(limit),
         "seed": limit and int(seed),

@@ -33,7 +33,8 @@ class CheckSettings(TypedDict):
     input: str
     items: str
     """A hash of the items, before any --limit."""
-    detector: str
+    detector: str | None
+    """This is None if the judge alone read the translations."""
     fail_under: list[str]
     suite: NotRequired[str | None]
     """The version of the built-in suite, if the items are its."""

@@ -140,7 +140,7 @@ def judge_lines(check: CheckRecord) -> list[str]:
     """Say what the model judge did, if there was one."""
     if "ruling" not in check.rows:
         return []
-    if check.settings["detector"] == "none":
+    if check.settings["detector"] is None:
         return [
             f"The judge alone read the translations, since {check.pair.target!r} has no detector"
         ]

@@ -205,7 +205,7 @@ def test_the_report_shows_rulings_and_calls_no_uncounted_translation_affirmative
     assert "passed, as the judge found the negation rephrased" in page
     assert "negation misplaced" in page
     uncounted = rows.assign(negative_cue_count=pd.NA, affirmative_cue_count=pd.NA)
-    alone = replace(judged, rows=uncounted, settings={**judged.settings, "detector": "none"})
+    alone = replace(judged, rows=uncounted, settings={**judged.settings, "detector": None})
     assert "The judge alone read" in repr(alone)
     assert '"affirmative"' in page and '"affirmative"' not in check_report_html(alone, b"")
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -7,6 +8,7 @@ from scipy import stats
 import negprobe
 from benchmarks.check.ceiling import translated_items
 from negprobe import NegprobeError, NegprobeWarning
+from negprobe.signature import make_signature
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,7 @@ def test_a_fall_cannot_be_hidden_by_checking_few_items(checked, old):
 @pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 def test_a_fall_cannot_be_hidden_by_another_judge(old):
     judged = replace(old, settings=old.settings | {"judge": "a model", "judge_weights": "abc"})
-    alone = replace(judged, settings=judged.settings | {"detector": "none"})
+    alone = replace(judged, settings=judged.settings | {"detector": None})
     for checks in [[old, judged], [judged, old], [judged, alone]]:
         gates = negprobe.compare(checks, fail_under=[-0.02, 0.5]).gates
         assert [gate.passed for gate in gates] == [True, True, False]
@@ -114,3 +116,13 @@ def test_a_check_and_a_run_are_not_compared(old, real_run):
         negprobe.compare([old, real_run])
     with pytest.raises(NegprobeError, match="is for checks"):
         negprobe.compare([real_run, real_run], fail_under=-0.02)
+
+
+def test_a_check_that_was_saved_with_the_detector_none_has_no_detector():
+    saved = negprobe.load(Path(__file__).parents[1] / "fixtures" / "check-format-1-no-detector")
+    assert saved.settings["detector"] is None
+    assert "|detector:none" in saved.signature
+    assert "The judge alone read" in repr(saved)
+    today = replace(saved, signature=make_signature(saved.settings))
+    ranking = negprobe.compare([saved, today], fail_under=-0.02)
+    assert ranking.passed and not ranking.warnings

@@ -278,6 +278,7 @@ def test_the_device_is_the_judges_where_the_translator_has_none(judge):
     assert run(judge=judge, device="cpu").rows.original_negated.all()
     check = negprobe.check(pair="en-ko", model=faithful, limit=2, judge=judge, device="cpu")
     assert check.score.n == 2
+    assert check.settings["detector"] is None and "detector" not in check.signature
     with pytest.raises(NegprobeError, match="--device has no effect"):
         run(judge="rules", device="cpu")
     with pytest.raises(NegprobeError, match="--device has no effect"):
