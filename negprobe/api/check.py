@@ -13,18 +13,17 @@ from negprobe.checks import storage
 from negprobe.checks.explaining import Explainer
 from negprobe.checks.floor import NOT_MEASURED, Flips, count_flips, draw_items
 from negprobe.checks.gates import Bounds, Gate, GateResult, as_texts, gate_results
+from negprobe.checks.item_judge import ItemJudge
 from negprobe.checks.items import SIDES, CheckItem, ItemSet
-from negprobe.checks.outcomes import LEXICAL_NEGATIVES, make_rows
+from negprobe.checks.outcomes import LEXICAL_NEGATIVES
 from negprobe.checks.record import CheckCounts, CheckRecord, CheckSettings
-from negprobe.checks.rereading import reread
 from negprobe.checks.suite import built_in_suite
-from negprobe.checks.trials import TrialJudge
 from negprobe.errors import NegprobeError, recording_warnings, warn
 from negprobe.files import files_hash, text_hash
-from negprobe.judging import InferenceModel, open_model
+from negprobe.judging import open_model
 from negprobe.languages import Pair
 from negprobe.plugins import DetectorChoice, load_detector, optional_detector, plugin_name
-from negprobe.protocols import Detector, Progress, Translation, silent
+from negprobe.protocols import Progress, Translation, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reading.text import cleaned_translations, normalise
 from negprobe.reporting import check_summary, tables
@@ -134,10 +133,13 @@ def check(
             ) as reader,
             open_translator(languages, options, list(sources.values())) as translator,
         ):
-            explainer = None
+            screen, explainer = Screen(languages), None
             if explain or corpus is not None:
-                explainer = _explainer(translator, languages, corpus, detector, encoding, progress)
-            checker = _Checker(translator, polarity, reader, languages, Screen(languages), progress)
+                explainer = _explainer(
+                    translator, languages, screen, corpus, detector, encoding, progress
+                )
+            item_judge = ItemJudge(polarity, reader, languages, progress)
+            checker = _Checker(translator, screen, item_judge, progress)
             answers = checker.translate(sources.values())
             rows = checker.rows(drawn.items, answers)
             if 2 * (unusable := int((rows.outcome == "unusable").sum())) > len(rows):
@@ -151,8 +153,7 @@ def check(
                 if flips["broke"] or flips["mended"]:
                     warn(check_warning(flips))
             if explainer:
-                trials = TrialJudge(polarity, reader, languages, progress)
-                rows = explainer.explained(drawn.items, rows, trials, progress)
+                rows = explainer.explained(drawn.items, rows, item_judge, progress)
 
     texts = (answers[source].text for source in sources.values())
     settings = translator_settings(translator, languages, options, texts) | {
@@ -181,12 +182,13 @@ def check(
 def _explainer(
     translator: CachedTranslator,
     pair: Pair,
+    screen: Screen,
     corpus: "TrainingCorpus | None",
     detector: DetectorChoice,
     encoding: str | None,
     progress: Progress,
 ) -> Explainer:
-    explainer = Explainer(translator.backend, pair)
+    explainer = Explainer(translator.backend, pair, screen)
     if corpus is not None:
         # An audit loads SciPy's statistics, which is slow.
         from negprobe.api.corpus import read_corpus_cues
@@ -201,10 +203,8 @@ class _Checker:
     """Translates items and judges them. Its answers are keyed by the normalised sentences."""
 
     translator: CachedTranslator
-    detector: Detector | None
-    reader: InferenceModel | None
-    pair: Pair
     screen: Screen
+    judge: ItemJudge
     progress: Progress
 
     def translate(self, sources: Iterable[str]) -> dict[str, Translation]:
@@ -212,25 +212,20 @@ class _Checker:
         return screened(cleaned_translations(answers), self.screen)
 
     def rows(self, items: Sequence[CheckItem], answers: Mapping[str, Translation]) -> pd.DataFrame:
-        translations = {sentence: answers[normalise(sentence)] for sentence in _sentences(items)}
-        rows = make_rows(items, translations, self.detector, self.pair.target)
-        if not self.reader:
-            return rows
-        return reread(rows, self.reader, self.pair.source, bool(self.detector), self.progress)
+        translations = [
+            {side: answers[normalise(getattr(item, side))] for side in SIDES} for item in items
+        ]
+        return self.judge.rows(items, translations)
 
     def flips(self, items: Sequence[CheckItem], rows: pd.DataFrame, seed: int) -> Flips:
         """Translate a sample of the items again, and compare its outcomes with their `rows`."""
         places = draw_items(items, seed)
         sample = [items[place] for place in places]
-        sources = map(normalise, _sentences(sample))
+        sources = (normalise(getattr(item, side)) for item in sample for side in SIDES)
         answers = translate_again(self.translator, sources, self.screen, self.progress)
         if answers is None:
             return NOT_MEASURED.copy()
         return count_flips(rows.iloc[places], self.rows(sample, answers))
-
-
-def _sentences(items: Sequence[CheckItem]) -> list[str]:
-    return [getattr(item, side) for item in items for side in SIDES]
 
 
 def read_items(

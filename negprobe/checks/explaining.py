@@ -14,8 +14,8 @@ import pandas as pd
 from negprobe.analysis.cues import cue_names
 from negprobe.checks.causes import UNEXPLAINED, Explanation
 from negprobe.checks.collecting import source_detector
+from negprobe.checks.item_judge import ItemJudge, Trial
 from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES, CheckItem
-from negprobe.checks.trials import Trial, TrialJudge
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import ASSETS
 from negprobe.languages import Pair
@@ -99,8 +99,9 @@ class _Failure:
 class Explainer:
     """Making one refuses a translator that can't be explained, so do that before the work."""
 
-    def __init__(self, translator: Translator, pair: Pair) -> None:
-        self._translator, self._pair = translator, pair
+    def __init__(self, translator: Translator, pair: Pair, screen: Screen) -> None:
+        """`screen` is the check's, which knows the system's stock answers and other languages."""
+        self._translator, self._pair, self._screen = translator, pair, screen
         self._count = max(_SHORTEST_LIST, 2 * (translator.info.beam or 0))
         if isinstance(translator, NBest):
             self.explanation = Explanation(method="n-best", n_best=self._count)
@@ -118,7 +119,7 @@ class Explainer:
             )
 
     def explained(
-        self, items: Sequence[CheckItem], rows: pd.DataFrame, judge: TrialJudge, progress: Progress
+        self, items: Sequence[CheckItem], rows: pd.DataFrame, judge: ItemJudge, progress: Progress
     ) -> pd.DataFrame:
         """Add `causes.COLUMNS` to the rows of `items`, and change nothing else."""
         has_failed = (rows.outcome != "passed").tolist()
@@ -149,7 +150,7 @@ class Explainer:
 
     def _usable(self, source: str, found: Sequence[Translation]) -> list[_Candidate]:
         cleaned = [cleaned_translations({source: one})[source] for one in found]
-        statuses = Screen(self._pair).statuses([(source, one.text) for one in cleaned])
+        statuses = self._screen.statuses([(source, one.text) for one in cleaned])
         return [
             _Candidate(one.text, rank, one.score)
             for rank, (one, status) in enumerate(zip(cleaned, statuses, strict=True), 1)
@@ -186,7 +187,7 @@ def _edits(failure: _Failure, language: str, places: int | None) -> list[_Candid
     return list(map(_Candidate, dict.fromkeys(texts)))
 
 
-def _choose_right(failures: Sequence[_Failure], judge: TrialJudge, at_once: int) -> None:
+def _choose_right(failures: Sequence[_Failure], judge: ItemJudge, at_once: int) -> None:
     """Try each failure's candidates, `at_once` of them at a time, until some are right."""
 
     def passing(groups: Sequence[Sequence[Trial]]) -> list[bool]:

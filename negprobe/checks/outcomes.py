@@ -95,26 +95,26 @@ def outcome_of(item: CheckItem, negative: Negations, affirmative: Negations) -> 
 
 def make_rows(
     items: Sequence[CheckItem],
-    translations: Mapping[str, Translation],
+    translations: Sequence[Mapping[str, Translation]],
     detector: Detector | None,
     language: str,
 ) -> pd.DataFrame:
-    """Give a row for each item. `translations` are keyed by their sources.
+    """Give a row for each item. `translations` has those of each item, by side.
 
     With no detector nothing is counted, and every usable item passes until a judge has read it.
     """
-    usable = list({result.text: None for result in translations.values() if result.status == "ok"})
+    results = (result for sides in translations for result in sides.values())
+    usable = list({result.text: None for result in results if result.status == "ok"})
     detections = zip(usable, detect_all(detector, usable), strict=True) if detector else []
     found = {text: Negations.of(text, detection, language) for text, detection in detections}
-    records = [_record(item, translations, found) for item in items]
+    records = [_record(item, sides, found) for item, sides in zip(items, translations, strict=True)]
     counts = {f"{side}_cue_count": "Int64" for side in SIDES}
     return pd.concat([item_table(items), pd.DataFrame(records).astype(counts)], axis="columns")
 
 
 def _record(
-    item: CheckItem, translations: Mapping[str, Translation], found: Mapping[str, Negations]
+    item: CheckItem, results: Mapping[str, Translation], found: Mapping[str, Negations]
 ) -> dict[str, object]:
-    results = {side: translations[getattr(item, side)] for side in SIDES}
     usable = {side: found.get(one.text) for side, one in results.items() if one.status == "ok"}
     outcome: Outcome = "passed"
     faulty_side = ""

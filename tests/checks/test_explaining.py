@@ -12,8 +12,8 @@ import negprobe
 from negprobe import NegprobeError
 from negprobe.checks.causes import COLUMNS
 from negprobe.checks.explaining import edited
+from negprobe.checks.item_judge import ItemJudge, Trial
 from negprobe.checks.items import CheckItem
-from negprobe.checks.trials import Trial, TrialJudge
 from negprobe.judging.inference import Answer
 from negprobe.languages import Pair, descriptions
 from negprobe.plugins import load_detector
@@ -191,10 +191,10 @@ def test_the_model_judge_reads_only_what_counting_cannot_decide():
     texts = [("他不矮。", False), ("不是他高。", True), ("他不高。", True), ("他真高。", True)]
     trials = [Trial(item, text, "他很高。", needs_reading) for text, needs_reading in texts]
     pair, reader = Pair("en", "zh"), Reader()
-    judge = TrialJudge(load_detector("default", "zh"), reader, pair, silent)
+    judge = ItemJudge(load_detector("default", "zh"), reader, pair, silent)
     assert judge.passes(trials) == [True, False, True, False]
     assert reader.read == {"不是他高。", "他不高。", "他很高。"}
-    assert TrialJudge(None, reader, pair, silent).passes(trials) == [False, False, True, False]
+    assert ItemJudge(None, reader, pair, silent).passes(trials) == [False, False, True, False]
 
 
 def test_the_report_shows_rulings_and_calls_no_uncounted_translation_affirmative(explained):
