@@ -6,7 +6,9 @@ from typing_extensions import TypedDict
 
 CAUSES = ("ignored", "outranked", "absent")
 UNEXPLAINED = "unexplained"
-"""Only a translator with no n-best lists leaves items so: there was no candidate to score."""
+"""Only a translator with no n-best lists leaves items so: no right edit was likely enough."""
+OF_METHOD = {"n-best": CAUSES, "scores": ("ignored", "outranked", UNEXPLAINED)}
+"""Scoring a few edits can't show that the right polarity is absent."""
 COLUMNS = ("source_cue", "cause", "rank", "margin", "candidate")
 """An explained check's rows have these too."""
 ANY_CUE = "any cue"

@@ -231,7 +231,9 @@ def _by_scores(failure: _Failure, scores: _Scores) -> _Cause:
     if not gaps:
         return _Cause("ignored" if failure.is_ignored else UNEXPLAINED)
     best = min(gaps, key=lambda text: gaps[text].total)
-    cause = "outranked" if gaps[best].total <= math.log(_WORST_ODDS) else "absent"
+    # A likely edit proves that the model can say it. Unlikely ones don't prove that it can't,
+    # since it may word the right polarity in a way that no edit does.
+    cause = "outranked" if gaps[best].total <= math.log(_WORST_ODDS) else UNEXPLAINED
     return _Cause("ignored" if failure.is_ignored else cause, None, gaps[best].per_token, best)
 
 

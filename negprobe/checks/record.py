@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from negprobe.analysis.intervals import clustered_interval
 from negprobe.checks.advice import Advice, advise
-from negprobe.checks.causes import CAUSES, UNEXPLAINED, Explanation, corpus_cues
+from negprobe.checks.causes import CAUSES, OF_METHOD, UNEXPLAINED, Explanation, corpus_cues
 from negprobe.checks.floor import Flips
 from negprobe.checks.outcomes import ERRORS
 from negprobe.checks.suite import phenomenon_meanings
@@ -173,9 +173,8 @@ class CheckRecord:
         """Each cause's share of the failed items. It is empty without --explain or failures."""
         if not self.explanation or self.failures.empty:
             return {}
-        names = [*CAUSES, *([UNEXPLAINED] if self.explanation["method"] == "scores" else [])]
         failed = self.failures.assign(outcome=self.failures.cause)
-        return {name: Rate.of(failed, name) for name in names}
+        return {name: Rate.of(failed, name) for name in OF_METHOD[self.explanation["method"]]}
 
     @cached_property
     def cues(self) -> pd.DataFrame:

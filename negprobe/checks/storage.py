@@ -60,8 +60,12 @@ def load(folder: str | os.PathLike[str]) -> CheckRecord:
             validated(_CheckFile, file, LAYOUT.manifest)
             explanation = file.get("explanation")
             columns = [*_COLUMNS, *(causes.COLUMNS if explanation else [])]
+            rows = open_rows(path / "rows.parquet", file["rows_sha256"], columns).read()
+            if explanation and explanation["method"] == "scores":
+                # Early checks named this cause, although scores can't show it.
+                rows["cause"] = rows.cause.replace("absent", causes.UNEXPLAINED)
             return CheckRecord(
-                open_rows(path / "rows.parquet", file["rows_sha256"], columns).read(),
+                rows,
                 _settings(file["settings"]),
                 file["counts"],
                 file["signature"],

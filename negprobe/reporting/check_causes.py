@@ -29,7 +29,7 @@ def cause_meanings(explanation: Explanation) -> dict[str, str]:
         "ignored": "both sides got one translation",
         "outranked": f"the right polarity is {best}",
         "absent": f"the right polarity is not {best}",
-        UNEXPLAINED: "there was no right candidate to score",
+        UNEXPLAINED: "scores alone can't tell the cause",
     }
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import negprobe
 from negprobe import NegprobeError
+from negprobe.checks import storage
 from negprobe.checks.causes import COLUMNS
 from negprobe.checks.explaining import edited
 from negprobe.checks.item_judge import ItemJudge, Trial
@@ -19,6 +20,7 @@ from negprobe.languages import Pair, descriptions
 from negprobe.plugins import load_detector
 from negprobe.protocols import Likelihood, ModelInfo, Translation, silent
 from negprobe.reporting.check_html import check_report_html
+from negprobe.runs.folders import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
@@ -120,18 +122,37 @@ def test_the_advice_counts_only_the_failures_that_speak_for_it(explained):
     assert advice["Fine-tune"].commands[0].startswith("negprobe augment --pair en-zh")
 
 
-def test_with_scores_alone_the_candidates_are_edits_of_the_translations():
+def test_with_scores_alone_the_candidates_are_edits_of_the_translations(tmp_path):
     lists = LISTS | {
         "He is not tall.": ["他很高。", "他很不高。"],
         "She never drives.": ["她开车。", "她不开车。"],
         "We are late.": ["我们不早。", "我们晚了。", "我们早。"],
     }
-    found = causes(check(Scorer(lists), explain=True), "cause", "rank", "margin", "candidate")
+    result = check(Scorer(lists), explain=True)
+    found = causes(result, "cause", "rank", "margin", "candidate")
     step = math.log(20) / 2
     assert found["ignored"] == ("ignored", None, pytest.approx(step), "他很不高。")
     assert found["outranked"] == ("outranked", None, pytest.approx(step), "她不开车。")
-    assert found["invented"] == ("absent", None, pytest.approx(2 * step), "我们早。")
+    # The model's second choice is right, and no edit finds it.
+    assert found["invented"] == ("unexplained", None, pytest.approx(2 * step), "我们早。")
     assert found["unusable"] == ("unexplained", None, None, "")
+    assert list(result.causes) == ["ignored", "outranked", "unexplained"]
+    assert not any(advice.remedy.startswith("Train on more") for advice in result.advice)
+
+    early = replace(result, rows=result.rows.replace({"cause": {"unexplained": "absent"}}))
+    saved = storage.save(early, prepare(storage.LAYOUT, tmp_path / "early", False), lambda _: None)
+    assert negprobe.load(saved).causes == result.causes
+
+
+def test_a_candidate_that_the_check_found_to_be_a_stock_answer_is_not_right():
+    others = ["Dogs bark.", "Rain fell.", "We won.", "Call me.", "Tea helps.", "Birds fly."]
+    sides = [[f"No, {text}", text] for text in others]
+    lists = {text: ["我不知道。"] for pair in sides for text in pair}
+    lists |= {"She never drives.": ["她开车。", "我不知道。"], "She drives.": ["她会开车。"]}
+    items = pd.DataFrame([["She never drives.", "She drives."], *sides], columns=ITEMS.columns)
+    rows = check(Listing(lists), items, explain=True).rows
+    assert rows.outcome.tolist() == ["dropped", *["unusable"] * 6]
+    assert rows.cause[0] == "absent"
 
 
 @pytest.mark.parametrize(
