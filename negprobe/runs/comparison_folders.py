@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from negprobe.errors import NegprobeError
-from negprobe.files import passing_lock, scratch_folder, user_path
-from negprobe.runs.folders import LOCK, kind_in, with_article
+from negprobe.files import scratch_folder, user_path
+from negprobe.runs.folders import locked, replace_files, saved_kind, with_article
 from negprobe.runs.storage import FIGURE_FILES
 
 
 @dataclass(frozen=True)
 class ComparisonLayout:
-    """The table is written first and deleted last, so it vouches for whichever others are there."""
+    """The table is the comparison's manifest, so it vouches for whichever others are there."""
 
     table: str
     header: str
@@ -45,18 +45,12 @@ def save_comparison(
 ) -> Path:
     """Let `write` fill a scratch folder first, so that a failure leaves the earlier comparison."""
     out = user_path(folder)
-    if kind := kind_in(out):
-        raise NegprobeError(
-            f"{out} holds {with_article(kind)}, whose files would be lost; give another --out"
-        )
     try:
         out.mkdir(parents=True, exist_ok=True)
         with scratch_folder(out) as scratch:
             write(scratch)
-            with passing_lock(out / LOCK):
-                _make_room(out, layout)
-                for file in sorted(scratch.iterdir(), key=lambda file: file.name != layout.table):
-                    file.replace(out / file.name)
+            with locked(out):
+                replace_files(scratch, out, _replaceable(out, layout))
     except OSError as error:
         raise NegprobeError(
             f"can't write to {out}: {error.strerror}; give another --out"
@@ -64,8 +58,12 @@ def save_comparison(
     return out
 
 
-def _make_room(folder: Path, layout: ComparisonLayout) -> None:
-    """Delete the files of an earlier comparison of either kind."""
+def _replaceable(folder: Path, layout: ComparisonLayout) -> list[str]:
+    """List the files of an earlier comparison of either kind, and refuse to lose any other."""
+    if saved := saved_kind(folder):
+        raise NegprobeError(
+            f"{folder} holds {with_article(saved)}, whose files would be lost; give another --out"
+        )
     found = [kind for kind in (OF_RUNS, OF_CHECKS) if kind.is_in(folder)]
     earlier = [name for kind in found for name in (*kind.others, kind.table)]
     for name in (layout.table, *layout.others):
@@ -74,5 +72,4 @@ def _make_room(folder: Path, layout: ComparisonLayout) -> None:
                 f"{folder / name} is no part of an earlier comparison, and would be lost; "
                 "move it, or give another --out"
             )
-    for name in earlier:
-        (folder / name).unlink(missing_ok=True)
+    return earlier

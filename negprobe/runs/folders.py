@@ -1,11 +1,11 @@
-"""Saving a run, check or audit so that its folder holds all of it or none, and harms no other."""
+"""Saving a result so that its folder holds all of it or none, and harms no other."""
 
 import errno
 import itertools
 import os
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,10 +14,14 @@ from negprobe.errors import NegprobeError
 from negprobe.files import passing_lock, remove_abandoned_scratch, scratch_folder, user_path
 
 RUNS = Path("runs")
-LOCK = ".negprobe-lock"
+_LOCK = ".negprobe-lock"
 _INCOMING = ".negprobe-incoming"
 """A finished result whose files are being moved into the folder. Any process may finish that."""
+_STALE = ".stale"
+"""In the incoming folder, this has an empty file for each old one that must be deleted first."""
 _KINDS = ("run", "check", "audit")
+_MANIFESTS = (*(f"{kind}.json" for kind in _KINDS), "disagreements.csv", "ranking.csv")
+"""A folder that has one of these has the rest of its result. The tables are a comparison's."""
 
 Occupant = tuple[tuple[str, int, int], ...]
 """The name, inode and time of each saved file in a folder, which tell one result from another."""
@@ -52,7 +56,7 @@ class Destination:
 def kind_in(folder: Path) -> str | None:
     """Say whether the folder holds a run, a check, an audit or none."""
     _finish_interrupted_save(folder)
-    return _saved_kind(folder)
+    return saved_kind(folder)
 
 
 def with_article(kind: str) -> str:
@@ -112,7 +116,8 @@ def fill(destination: Destination, name: str, write: Callable[[Path], None]) -> 
     )
 
 
-def _saved_kind(folder: Path) -> str | None:
+def saved_kind(folder: Path) -> str | None:
+    """This is `kind_in` for a folder that is `locked`."""
     # pathlib's is_file can raise.
     found = (kind for kind in _KINDS if os.path.isfile(folder / f"{kind}.json"))  # noqa: PTH113
     return next(found, None)
@@ -158,35 +163,56 @@ def _numbered(path: Path) -> Iterator[Path]:
 
 def _move_into(scratch: Path, folder: Path, destination: Destination) -> bool:
     """Replace what the folder holds, unless that is another result than was expected."""
-    with passing_lock(folder / LOCK):
-        _move_incoming(folder)
+    with locked(folder):
         if _has_newcomer(folder, destination):
             return False
-        # A figure that the new result lacks must not seem to be one of its own.
-        for name in destination.layout.views:
-            if not (scratch / name).exists():
-                (folder / name).unlink(missing_ok=True)
-        # A kill before this rename leaves the old result, and a kill after it leaves the new one.
-        scratch.rename(folder / _INCOMING)
-        _move_incoming(folder)
+        replace_files(scratch, folder, destination.layout.views)
     return True
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other saves out of the folder, and first finish one that was interrupted."""
+    with passing_lock(folder / _LOCK):
+        _move_incoming(folder)
+        yield
+
+
+def replace_files(scratch: Path, folder: Path, old: Iterable[str]) -> None:
+    """Put the files of `scratch` in the place of the `old` ones in a `locked` folder."""
+    # A figure that the new result lacks must not seem to be one of its own.
+    for name in old:
+        if os.path.lexists(folder / name) and not (scratch / name).exists():
+            (scratch / _STALE).mkdir(exist_ok=True)
+            (scratch / _STALE / name).touch()
+    # A kill before this rename leaves the old result, and a kill after it leaves the new one.
+    scratch.rename(folder / _INCOMING)
+    _move_incoming(folder)
 
 
 def _move_incoming(folder: Path) -> None:
     """Move file by file, since whatever else the user keeps in the folder must stay."""
-    incoming = folder / _INCOMING
-    if incoming.is_symlink() or not incoming.is_dir():
+    incoming, stale = folder / _INCOMING, folder / _INCOMING / _STALE
+    if not _is_folder(incoming):
         return
-    if kind := _saved_kind(incoming):
-        manifest = f"{kind}.json"
-        (folder / manifest).unlink(missing_ok=True)
-        for file in sorted(incoming.iterdir(), key=lambda file: file.name == manifest):
+    if manifests := [name for name in _MANIFESTS if (incoming / name).exists()]:
+        (folder / manifests[0]).unlink(missing_ok=True)
+        if _is_folder(stale):
+            for mark in sorted(stale.iterdir(), key=lambda mark: mark.name not in _MANIFESTS):
+                (folder / mark.name).unlink(missing_ok=True)
+                mark.unlink()
+            stale.rmdir()
+        for file in sorted(incoming.iterdir(), key=lambda file: file.name in manifests):
             file.replace(folder / file.name)
     incoming.rmdir()
 
 
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
 def _finish_interrupted_save(folder: Path) -> None:
     with suppress(OSError):  # A folder that is read-only stays as it is.
-        if (folder / _INCOMING).exists() or (folder / LOCK).exists():
-            with passing_lock(folder / LOCK):
+        if (folder / _INCOMING).exists() or (folder / _LOCK).exists():
+            with passing_lock(folder / _LOCK):
                 _move_incoming(folder)
