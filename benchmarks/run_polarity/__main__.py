@@ -53,7 +53,8 @@ def both_readings(sentences: list[str], pair: str, judge: PolarityJudge) -> pd.D
             run.definitions.limited_to("polarity"),
         )
         columns = ["original_negated", "negated", "polarity_changed"]
-        tables.append(rows.join(judged[columns].add_suffix("_judge")))
+        asked = judged.dropna(subset="polarity_unsure")
+        tables.append(rows.join(asked[columns].add_suffix("_judge"), how="inner"))
     return pd.concat(tables).assign(pair=pair)
 
 

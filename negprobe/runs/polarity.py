@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -12,7 +13,7 @@ from negprobe.analysis.definitions import Reading
 from negprobe.errors import NegprobeError, warn
 from negprobe.judging import DEFAULT_MODEL, open_model
 from negprobe.judging.inference import Unavailable
-from negprobe.judging.polarity import PolarityJudge, Rendering
+from negprobe.judging.polarity import PolarityJudge, Rendering, mended
 from negprobe.languages import Pair
 from negprobe.plugins import (
     DetectorChoice,
@@ -47,6 +48,10 @@ class PolarityReader:
         """
         return _table(lines.index)
 
+    def left_out(self, variants: pd.DataFrame) -> "pd.Series[bool]":
+        """Mark the variants whose translations would be misread, whatever the system answers."""
+        return pd.Series(False, variants.index)
+
 
 @dataclass(frozen=True)
 class ByDetector(PolarityReader):
@@ -77,6 +82,18 @@ class ByJudge(PolarityReader):
     def read(self, lines: pd.DataFrame) -> pd.DataFrame:
         renderings = list(map(Rendering, *(lines[name].tolist() for name in Rendering._fields)))
         return _table(lines.index, negated=self.judge.negated(renderings))
+
+    def left_out(self, variants: pd.DataFrame) -> "pd.Series[bool]":
+        """The judge takes a polarity item with no negation, as in "Er hat jemals", for a negation.
+
+        Keeping only its affirmative answers would skew the rates too.
+        """
+        detect, language = cache(self.judge.detector.detect), self.judge.language
+        is_stranded = [
+            mended(source, language) != source and detect(source).count < detect(original).count
+            for original, source in zip(variants.original, variants.source, strict=True)
+        ]
+        return variants.npi.notna() | pd.Series(is_stranded, variants.index, bool)
 
 
 def _table(index: "pd.Index[Any]", **columns: list[Any]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import measures_of
-from negprobe.analysis.metrics import ORIGINAL_DROPPED, within_denominator
+from negprobe.analysis.metrics import ORIGINAL_DROPPED, POLARITY_UNSURE, within_denominator
 from negprobe.errors import describe_counts, warn
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Span, Translation
@@ -46,17 +46,14 @@ def make_rows(
         )
 
     originals, sources = lines("original"), lines("source")
-    has_original, has_source = originals.status == "ok", sources.status == "ok"
+    has_original, is_read = originals.status == "ok", ~reader.left_out(variants)
+    before_is_read, after_is_read = has_original & is_read, (sources.status == "ok") & is_read
     # A translation that didn't change has not changed in polarity either.
-    is_same = has_original & has_source & (originals.translation == sources.translation)
-    read = reader.read(pd.concat([originals[has_original], sources[has_source & ~is_same]]))
-    count = int(has_original.sum())
+    is_same = before_is_read & after_is_read & (originals.translation == sources.translation)
+    read = reader.read(pd.concat([originals[before_is_read], sources[after_is_read & ~is_same]]))
+    count = int(before_is_read.sum())
     before = read.iloc[:count].reindex(variants.index)
     after = pd.concat([read.iloc[count:], before[is_same]]).reindex(variants.index)
-    if reader.reading == "polarity":
-        # The judge takes a translated polarity item for a negation, which is the very thing that
-        # such a row asks about. Keeping only its affirmative answers would skew the rate too.
-        after["negated"] = after.negated.mask(variants.npi.notna())
     rows = variants.assign(
         original_translation=originals.translation,
         translation=sources.translation,
@@ -69,14 +66,14 @@ def make_rows(
     if reader.reading != "cues":
         # Only with a detector does a null polarity show which translation is the unusable one.
         rows["original_status"] = originals.status
-    return (
-        _with_metrics(rows, definitions)
-        .drop(columns=["original_has_cue", "as_written"])
-        .assign(
-            original_cue_spans=before.cue_spans,
-            cue_spans=after.cue_spans,
-            as_written=variants.as_written,
-        )
+    rows = _with_metrics(rows, definitions)
+    if POLARITY_UNSURE.name in rows:
+        # The judge was not asked about these rows, so they say nothing of the system's clarity.
+        rows[POLARITY_UNSURE.name] = rows[POLARITY_UNSURE.name].where(is_read)
+    return rows.drop(columns=["original_has_cue", "as_written"]).assign(
+        original_cue_spans=before.cue_spans,
+        cue_spans=after.cue_spans,
+        as_written=variants.as_written,
     )
 
 

@@ -17,6 +17,8 @@ from negprobe import NegprobeError, NegprobeWarning
 from negprobe.analysis.gates import Threshold
 from negprobe.judging.inference import InferenceModel
 from negprobe.judging.polarity import STRANDED_ITEMS, mended
+from negprobe.reporting.run_examples import RunExamples
+from negprobe.reporting.run_verdict import verdict_cards
 from negprobe.runs import spool
 from negprobe.runs.gating import comparison_breaches
 from negprobe.translators.options import ModelOptions
@@ -144,12 +146,20 @@ def test_a_negation_that_may_be_a_stranded_item_is_in_no_rate(judge):
         return faithful(text.replace("did ever", "did not") for text in sentences)
 
     for system in [literal, faithful]:
-        with pytest.warns(NegprobeWarning, match="polarity in 100.0% of the rows of npi"):
+        with pytest.warns(NegprobeWarning, match="no rate of polarity for npi; "):
             result = run(system, ["He did not ever call."], "npi", judge=judge)
-        assert result.rows.polarity_changed.isna().all()
-        assert result.rows.affected.notna().all()
-        assert "npi" in repr(result)
-    assert not run(faithful, ["He did not ever call."], "remove", judge=judge).warnings
+        assert [name for (_, name), (n, _) in overall(result).items() if n] == ["affected"]
+        assert "Polarity: not measured" in repr(result)
+    assert verdict_cards(result, RunExamples(result))[1].statement.startswith("None can be named")
+
+    sentences = ["He did not ever call.", "We did not ever meet.", *NEGATED[:2]]
+    result = run(literal, sentences, ["remove", "remove-control"], judge=judge)
+    rates = overall(result)
+    assert rates["remove", "affected"][0] == rates["remove-control", "polarity_changed"][0] == 4
+    assert rates["remove", "polarity_changed"] == (2, 1)
+    assert rates["remove", "original_dropped"] == rates["remove", "polarity_unsure"] == (2, 0)
+    assert "Left out of the rates of polarity: 2 usable rows" in repr(result)
+    assert not result.warnings
 
 
 def test_auto_takes_the_default_model_only_where_there_is_no_detector(judge, monkeypatch):
