@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from negprobe.errors import unknown
 from negprobe.languages import Pair
 from negprobe.languages.descriptions import described
-from negprobe.screening.text import Text, script_of
+from negprobe.screening.text import Text, script_of, usual_script
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,7 +58,9 @@ def _candidates(target: str) -> tuple[str, ...]:
     language = described(target)
     if not script_of(target) or not language.spaces:
         return ()
-    return _known_candidates(target, language.told_from or "en")
+    # In a script that the identifier has not learnt a language in, all of it looks like English.
+    is_learnt = set(script_of(target).split()) <= set(usual_script(target).split())
+    return _known_candidates(target, language.told_from or ("en" if is_learnt else ""))
 
 
 @cache

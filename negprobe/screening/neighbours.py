@@ -88,7 +88,7 @@ class Neighbours:
             rest = [word for word in words[1:] if word == word.lower()]
             words = [*words[:1], *rest] if rest or len(words) == 1 else []
         new = {*map(str.lower, words), translation.unspaced} - source.vocabulary
-        return " ".join(sorted(filter(script_letters(_scripts(self._target)).match, new)))
+        return " ".join(sorted(filter(script_letters(usual_script(self._target)).match, new)))
 
     def _leads(self, words: str) -> dict[str, float]:
         scores = dict(identifier().rank(f" {words} "))
@@ -97,14 +97,14 @@ class Neighbours:
 
     @cached_property
     def _rivals(self) -> tuple[str, ...]:
-        scripts = set(_scripts(self._target).split())
+        scripts = set(usual_script(self._target).split())
         # Japanese and Chinese have rules of their own.
         if not scripts or not described(self._target).spaces:
             return ()
         if not (own := _own_codes(self._target)):
             return ()
         others = (code for code in identifier().labels if code not in own)
-        return tuple(code for code in others if scripts.intersection(_scripts(code).split()))
+        return tuple(code for code in others if scripts.intersection(usual_script(code).split()))
 
 
 def _place_in_draw(line: tuple[Text, Text]) -> tuple[int, str]:
@@ -117,10 +117,3 @@ def _own_codes(target: str) -> tuple[str, ...]:
     """List the identifier's languages that count as the target."""
     codes = [target, *_LANGUAGES.table("same").get(target, "").split()]
     return tuple(code for code in codes if code in identifier().labels)
-
-
-@cache
-def _scripts(language: str) -> str:
-    """Name the scripts in which the identifier may know the language."""
-    unknown = _LANGUAGES.table("unknown_script").get(language)
-    return " ".join(script for script in usual_script(language).split() if script != unknown)
