@@ -44,7 +44,7 @@ def messages(locales: Path) -> dict[str, Lines]:
     """Draw programs' messages of 3 to 12 words, in each language that has 50 of them."""
     files = {}
     for code in sorted({*identifier().labels, "nb"} - {"en", *UNSPACED}):
-        found = {}
+        found: dict[object, str] = {}
         for path in sorted((locales / code / "LC_MESSAGES").glob("*.mo")):
             if not path.name.startswith(_LEFT_OUT):
                 # gettext can't read a catalogue whose header is malformed or not in UTF-8.
