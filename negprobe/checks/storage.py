@@ -60,13 +60,9 @@ def load(folder: str | os.PathLike[str]) -> CheckRecord:
             validated(_CheckFile, file, LAYOUT.manifest)
             explanation = file.get("explanation")
             columns = [*_COLUMNS, *(causes.COLUMNS if explanation else [])]
-            rows = open_rows(path / "rows.parquet", file["rows_sha256"], columns).read()
-            if explanation and explanation["method"] == "scores":
-                # Early checks named this cause, although scores can't show it.
-                rows["cause"] = rows.cause.replace("absent", causes.UNEXPLAINED)
             return CheckRecord(
-                rows,
-                _settings(file["settings"]),
+                open_rows(path / "rows.parquet", file["rows_sha256"], columns).read(),
+                file["settings"],
                 file["counts"],
                 file["signature"],
                 tuple(file["warnings"]),
@@ -78,9 +74,3 @@ def load(folder: str | os.PathLike[str]) -> CheckRecord:
             f"the check in {path} is damaged ({first_line(error)}); restore it or run it again"
         ) from error
     raise NegprobeError(f"{path} is a check of format {version}; upgrade negprobe to open it")
-
-
-def _settings(saved: CheckSettings) -> CheckSettings:
-    """Early checks call a missing detector "none". A real one of that name has a hash."""
-    is_missing = saved["detector"] == "none" and not saved.get("detector_hash")
-    return {**saved, "detector": None} if is_missing else saved

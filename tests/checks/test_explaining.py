@@ -10,7 +10,6 @@ import pytest
 
 import negprobe
 from negprobe import NegprobeError
-from negprobe.checks import storage
 from negprobe.checks.causes import COLUMNS
 from negprobe.checks.explaining import edited
 from negprobe.checks.item_judge import ItemJudge, Trial
@@ -20,7 +19,6 @@ from negprobe.languages import Pair, descriptions
 from negprobe.plugins import load_detector
 from negprobe.protocols import Likelihood, ModelInfo, Translation, silent
 from negprobe.reporting.check_html import check_report_html
-from negprobe.runs.folders import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
 
@@ -122,7 +120,7 @@ def test_the_advice_counts_only_the_failures_that_speak_for_it(explained):
     assert advice["Fine-tune"].commands[0].startswith("negprobe augment --pair en-zh")
 
 
-def test_with_scores_alone_the_candidates_are_edits_of_the_translations(tmp_path):
+def test_with_scores_alone_the_candidates_are_edits_of_the_translations():
     lists = LISTS | {
         "He is not tall.": ["他很高。", "他很不高。"],
         "She never drives.": ["她开车。", "她不开车。"],
@@ -138,10 +136,6 @@ def test_with_scores_alone_the_candidates_are_edits_of_the_translations(tmp_path
     assert found["unusable"] == ("unexplained", None, None, "")
     assert list(result.causes) == ["ignored", "outranked", "unexplained"]
     assert not any(advice.remedy.startswith("Train on more") for advice in result.advice)
-
-    early = replace(result, rows=result.rows.replace({"cause": {"unexplained": "absent"}}))
-    saved = storage.save(early, prepare(storage.LAYOUT, tmp_path / "early", False), lambda _: None)
-    assert negprobe.load(saved).causes == result.causes
 
 
 def test_a_candidate_that_the_check_found_to_be_a_stock_answer_is_not_right():

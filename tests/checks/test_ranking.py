@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +7,6 @@ from scipy import stats
 import negprobe
 from benchmarks.check.ceiling import translated_items
 from negprobe import NegprobeError, NegprobeWarning
-from negprobe.signature import make_signature
 
 
 @pytest.fixture(scope="module")
@@ -116,13 +114,3 @@ def test_a_check_and_a_run_are_not_compared(old, real_run):
         negprobe.compare([old, real_run])
     with pytest.raises(NegprobeError, match="is for checks"):
         negprobe.compare([real_run, real_run], fail_under=-0.02)
-
-
-def test_a_check_that_was_saved_with_the_detector_none_has_no_detector():
-    saved = negprobe.load(Path(__file__).parents[1] / "fixtures" / "check-format-1-no-detector")
-    assert saved.settings["detector"] is None
-    assert "|detector:none" in saved.signature
-    assert "The judge alone read" in repr(saved)
-    today = replace(saved, signature=make_signature(saved.settings))
-    ranking = negprobe.compare([saved, today], fail_under=-0.02)
-    assert ranking.passed and not ranking.warnings
