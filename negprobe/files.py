@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+from negprobe.errors import NegprobeError
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -153,7 +156,30 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
-def is_same_file(path: Path, source: Path) -> bool:
+def prepare_output(
+    file: str | os.PathLike[str], flag: str, inputs: Iterable[Path], overwrite: bool
+) -> Path:
+    """Refuse a file of `flag` that can't or must not be written. Call it before the work begins."""
+    path = user_path(file)
+    try:
+        if str(file) == "-" or (path.exists() and not path.is_file()):
+            raise NegprobeError(f"{flag} is {path}; give the name of a file")
+        if path.exists() and any(_is_same_file(path, source) for source in inputs):
+            raise NegprobeError(f"{path} is the input, which is never replaced; name another file")
+        if path.exists() and not overwrite:
+            raise NegprobeError(f"{path} already exists; give another {flag}, or --overwrite")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise unwritable(path, flag, error) from error
+    return path
+
+
+def unwritable(path: Path, flag: str, error: OSError) -> NegprobeError:
+    return NegprobeError(f"can't write {path}: {error.strerror}; give another {flag}")
+
+
+def _is_same_file(path: Path, source: Path) -> bool:
     """Say whether the existing file `path` is the input `source`."""
     # A shell may have opened the file as standard input.
     if str(source) == "-":

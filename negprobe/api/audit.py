@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from negprobe.audits.cues import CueTally
-from negprobe.audits.filtering import copy_corpus, prepare_filtered
+from negprobe.audits.filtering import copy_corpus
 from negprobe.audits.lines import Auditor, LineStore, Row
 from negprobe.audits.quality import QualityTally
 from negprobe.audits.rates import parse_bound
 from negprobe.audits.record import AuditRecord
 from negprobe.audits.texts import Texts, Translations, input_files, read_texts
 from negprobe.errors import recording_warnings, warn
-from negprobe.files import text_hash
+from negprobe.files import prepare_output, text_hash
 from negprobe.judging import open_judge
 from negprobe.languages import Pair
 from negprobe.plugins import (
@@ -96,7 +96,7 @@ def audit(
     out = None
     if filtered is not None:
         inputs = input_files(languages, table, source, translation, reference)
-        out = prepare_filtered(filtered, inputs, overwrite)
+        out = prepare_output(filtered, "--filtered", inputs, overwrite)
     with recording_warnings() as warnings:
         texts = read_texts(
             source,

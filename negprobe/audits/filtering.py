@@ -3,10 +3,8 @@
 import bz2
 import gzip
 import lzma
-import os
 import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice, repeat
 from pathlib import Path
@@ -17,7 +15,7 @@ import pandas as pd
 from negprobe.audits.lines import FAILURES
 from negprobe.audits.texts import Texts
 from negprobe.errors import NegprobeError
-from negprobe.files import is_same_file, user_path, whole_file
+from negprobe.files import unwritable, whole_file
 from negprobe.reading.formats import open_text
 from negprobe.reading.limits import held
 from negprobe.reading.sheets import Sheet
@@ -60,25 +58,8 @@ class CorpusCopy:
                 file.write(self.head)
                 file.writelines(pair.encode(_BYTES) for pair in compress(self.pairs, is_kept))
         except OSError as error:
-            raise _unwritable(self.path, error) from error
+            raise unwritable(self.path, "--filtered", error) from error
         return Filtered(self.path, int(is_kept.sum()), int((~is_kept).sum()))
-
-
-def prepare_filtered(file: str | os.PathLike[str], inputs: Iterable[Path], overwrite: bool) -> Path:
-    """Refuse a file that can't or must not be written. Call it before the work begins."""
-    path = user_path(file)
-    try:
-        if str(file) == "-" or (path.exists() and not path.is_file()):
-            raise NegprobeError(f"--filtered is {path}; give the name of a file")
-        if path.exists() and any(is_same_file(path, source) for source in inputs):
-            raise NegprobeError(f"{path} is the input, which is never replaced; name another file")
-        if path.exists() and not overwrite:
-            raise NegprobeError(f"{path} already exists; give another --filtered, or --overwrite")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise _unwritable(path, error) from error
-    return path
 
 
 def copy_corpus(texts: Texts, path: Path, columns: str | None, encoding: str | None) -> CorpusCopy:
@@ -133,7 +114,3 @@ def _byte_lines(stream: IO[bytes]) -> Iterator[str]:
 def _tabbed(pair: tuple[str, str]) -> str:
     line = "\t".join(re.sub(r"[\t\r\n]", " ", side) for side in pair) + "\n"
     return line.encode(errors="replace").decode(_BYTES)
-
-
-def _unwritable(path: Path, error: OSError) -> NegprobeError:
-    return NegprobeError(f"can't write {path}: {error.strerror}; give another --filtered")

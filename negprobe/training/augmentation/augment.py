@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
@@ -16,7 +16,7 @@ from negprobe.checks.record import CheckRecord
 from negprobe.checks.suite import built_in_suite
 from negprobe.defaults import AUGMENTED_DIRECTIONS, AUGMENTED_PAIRS
 from negprobe.errors import NegprobeError, describe_counts, unknown, warn
-from negprobe.files import is_same_file, user_path, whole_file
+from negprobe.files import prepare_output, user_path, whole_file
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Skip, silent
 from negprobe.reading.parallel import ParallelText
@@ -106,7 +106,9 @@ def augment(
     chosen = _chosen_kinds(kinds, languages)
     record = None if check is None else _open_check(check, languages)
     text = training_text(pairs, [source, target], languages, columns, encoding, detokenise=True)
-    _require_free(file, text.files, overwrite)
+    if file.suffix.lower() != ".tsv":
+        raise NegprobeError(f"--out is {file}; name a file that ends in .tsv")
+    prepare_output(file, "--out", text.files, overwrite)
 
     is_from_english = languages.source == "en"
     language = languages.target if is_from_english else languages.source
@@ -198,14 +200,3 @@ def _open_check(check: CheckRecord | _Path, pair: Pair) -> CheckRecord:
     if record.pair != pair:
         raise NegprobeError(f"the check is of {record.pair}; give one of {pair}, or change --pair")
     return record
-
-
-def _require_free(file: Path, inputs: Sequence[Path], overwrite: bool) -> None:
-    """This is asked before the corpus is read, which may take long."""
-    if file.is_dir() or file.suffix.lower() != ".tsv":
-        raise NegprobeError(f"--out is {file}; name a file that ends in .tsv")
-    if file.exists() and any(is_same_file(file, path) for path in inputs):
-        raise NegprobeError(f"{file} is the input; give another --out")
-    if file.exists() and not overwrite:
-        raise NegprobeError(f"{file} exists; give another --out, or --overwrite")
-    file.parent.mkdir(parents=True, exist_ok=True)
