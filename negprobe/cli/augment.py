@@ -29,7 +29,7 @@ def augment(
     ] = None,
     kinds: Annotated[list[str] | None, Option(metavar="NAMES", help=_KINDS)] = None,
     limit: Annotated[int, Option(help="The most pairs to write.")] = AUGMENTED_PAIRS,
-    seed: Annotated[int, Option(help="The seed of the draw. Give train the same one.")] = 0,
+    seed: Annotated[int, Option(help="The seed of the draw.")] = 0,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file of --out.")] = False,
 ) -> None:
     """Make training pairs that teach negation, from parallel text."""

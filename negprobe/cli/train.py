@@ -16,6 +16,10 @@ _SPLIT = "random, or the first pairs for training and the next for validation, a
 _INIT = "Fine-tune this model: 'builtin', a Marian hub name or folder, or a Sockeye folder."
 _BACKEND = "marian (default), sockeye (Sockeye 3) or sockeye2. With --init, that model's."
 _PRESET = "A new model's size: small (default), tiny or, for Sockeye, trinh2021."
+_MINUTES = (
+    "Finish after this much training, resumed parts included. With --init, it takes the place of "
+    "the default number of epochs."
+)
 _UPDATES = "Train for exactly this many updates, with the learning rate falling to zero."
 _RATE = "The learning rate at its peak. Default: the preset's, or one that suits --init."
 _PREPROCESS = (
@@ -38,9 +42,7 @@ def train(
     init: Annotated[str | None, Option(metavar="MODEL", help=_INIT)] = None,
     backend: Annotated[str | None, Option(help=_BACKEND)] = None,
     preset: Annotated[str | None, Option(help=_PRESET)] = None,
-    minutes: Annotated[
-        float | None, Option(help="Finish after this much training, resumed parts included.")
-    ] = None,
+    minutes: Annotated[float | None, Option(help=_MINUTES)] = None,
     epochs: Annotated[int | None, Option(help="The most epochs. Default: the preset's.")] = None,
     updates: Annotated[int | None, Option(help=_UPDATES)] = None,
     learning_rate: Annotated[float | None, Option(help=_RATE)] = None,

@@ -51,6 +51,8 @@ def _card(
     }
     fields = [f"{name}: {json.dumps(value)}" for name, value in header.items() if value]
     kept = "the last" if settings.updates else "the best"
+    perplexity = training.perplexity
+    fit = "" if perplexity is None else f", with validation perplexity {perplexity:.2f}"
     epochs = f"{round(training.epochs, 1):g} {'epochs' if is_marian else 'whole epochs'}"
     sections = [
         "\n".join(["---", *fields, "---"]),
@@ -64,8 +66,7 @@ def _card(
         f"{pairs['train']:,} pairs for training, {pairs['validation']:,} for validation and "
         f"{pairs['test']:,} for test.\n"
         f"{counted(training.updates, 'update')} ({epochs}) in "
-        f"{training.minutes:.1f} minutes. The weights are those of {kept} checkpoint, with "
-        f"validation perplexity {training.perplexity:.2f}.",
+        f"{training.minutes:.1f} minutes. The weights are those of {kept} checkpoint{fit}.",
         *_scores(training),
     ]
     return "\n\n".join(sections) + "\n"
@@ -95,7 +96,7 @@ def _base(base: BaseModel | None) -> list[str]:
 def _scores(training: Training) -> list[str]:
     after, before = training.scores, training.base_scores
     if after is None:
-        return []
+        return training.caveats
     columns = {"Before": before, "After": after} if before else {"Score": after}
     rows = [
         ["Measure", *columns, "sacreBLEU signature"],

@@ -57,12 +57,16 @@ def require_same_input(out: Path, digest: str, validation: set[int]) -> None:
     input of its folders is recognised by the validation pairs, which they keep. `validation` has
     the `hash` of each of today's, since there may be millions.
     """
-    recipe = read_recipe(out)
-    is_from_0_2 = "preset_name" not in recipe
-    if is_from_0_2 and recipe.get("input") != digest and _has_validation(out, validation):
+    has_other_digest = read_recipe(out).get("input") != digest
+    if is_from_0_2(out) and has_other_digest and _has_validation(out, validation):
         warn(f"{out} is from negprobe 0.2.0, so the input is matched by its validation pairs alone")
     else:
         holds_training(out, {"input": digest})
+
+
+def is_from_0_2(out: Path) -> bool:
+    recipe = read_recipe(out)
+    return bool(recipe) and "preset_name" not in recipe
 
 
 def read_table(file: Path) -> Iterator[Example]:

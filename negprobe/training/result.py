@@ -27,17 +27,26 @@ class Training:
     epochs: float
     """Sockeye counts only the epochs that it finished."""
     minutes: float
-    perplexity: float
-    """The validation perplexity of the weights that were kept."""
+    perplexity: float | None
+    """The validation perplexity of the weights that were kept. None if every pair has a twin."""
     scores: Evaluation | None
-    """The scores on the test pairs. None if the split leaves none."""
+    """The scores on the test pairs. None if the split leaves none, or none without a twin."""
     base_scores: Evaluation | None = None
     """The scores of the model of `init` on the same pairs."""
+    twinned: int = 0
+    """How many held-out pairs are in no score, since a twin of theirs was trained on."""
 
     @property
     def caveats(self) -> list[str]:
         """What a reader of the scores must know."""
         notes = []
+        if self.twinned:
+            notes.append(
+                f"No score counts the {counted(self.twinned, 'held-out pair')} with a twin in "
+                "training, such as the same sentence negated."
+            )
+        if self.twinned and not self.scores:
+            notes.append("That leaves no test score; evaluate the model on other text.")
         if self.scores and self.scores.lines < _FEW_TEST_PAIRS:
             notes.append("These are too few pairs to judge a model by; evaluate it on other text.")
         if self.base_scores:
@@ -51,11 +60,15 @@ class Training:
 
     def __repr__(self) -> str:
         updates = counted(self.updates, "update")
-        lines = [f"Validation perplexity {self.perplexity:.2f}, after {updates}"]
+        lines = [f"Trained for {updates}"]
+        if self.perplexity is not None:
+            lines = [f"Validation perplexity {self.perplexity:.2f}, after {updates}"]
         if self.scores:
             lines.append(f"On {counted(self.scores.lines, 'test pair')}:")
             lines += [*_score_lines(self.scores, self.base_scores), *self.caveats]
             lines.append(f"Signature: {self.scores.signature}")
+        else:
+            lines += self.caveats
         return "\n".join([*lines, f"Model and card: {self.folder}"])
 
     def _repr_html_(self) -> str:

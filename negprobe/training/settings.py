@@ -1,6 +1,7 @@
 """What the user asked a training to do."""
 
 import itertools
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,10 @@ from negprobe.workfolder import write_json
 BACKENDS = ("marian", "sockeye", "sockeye2")
 FINE_TUNING = "fine-tuning"
 """The preset that --init uses."""
+# One pass over a small file is a few updates, which change nothing, and many passes learn it by
+# heart. docs/training.md has the measurement.
+FEWEST_UPDATES = 100
+MOST_EPOCHS = 4
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,11 @@ class TrainingSettings:
 def suit_rate(rate: float, usual_width: int, width: int) -> float:
     """Lower a learning rate that suits models up to `usual_width` for a wider one."""
     return rate * min(1, usual_width / width)
+
+
+def suit_epochs(epochs: int, updates_an_epoch: float) -> int:
+    """Raise a fine-tuning's usual number of epochs where that would give too few updates."""
+    return max(epochs, min(MOST_EPOCHS, math.ceil(FEWEST_UPDATES / updates_an_epoch)))
 
 
 def write_facts(

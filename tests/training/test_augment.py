@@ -1,23 +1,25 @@
 import itertools
 import random
+import re
 
 import pandas as pd
 import pytest
 
 import negprobe
-from negprobe import NegprobeError, NegprobeWarning
+from negprobe import NegprobeError
 from negprobe.checks.suite import built_in_suite
 from negprobe.languages import Pair
-from negprobe.protocols import Skip
+from negprobe.protocols import Skip, silent
 from negprobe.reading.parallel import ParallelText
 from negprobe.training.augmentation import RULES
 from negprobe.training.augmentation.exclusion import Exclusion
 from negprobe.training.augmentation.lessons import Lesson, LessonMaker, Row
 from negprobe.training.augmentation.mixing import Lowest
 from negprobe.training.augmentation.restyling import joined, typed
-from negprobe.training.splitting import split_examples
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*too few to set some aside")
+from negprobe.training.settings import TrainingSettings
+from negprobe.training.sockeye.data import choose_sides, prepare_folder
+from negprobe.training.sockeye.flags import load_preset
+from negprobe.training.splitting import parse_split, split_examples
 
 WHO = {"I": "我", "You": "你", "We": "我们", "They": "他们"}
 VERBS = {"like": "喜欢", "need": "需要", "love": "爱"}
@@ -61,6 +63,12 @@ def lesson(*pairs):
 
 def lines(file):
     return [tuple(line.split("\t")) for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+def clauses(pairs):
+    """Give the Chinese clauses without their negations, which twins have in common."""
+    texts = (re.sub("不|虽然|但是|而且", "", target) for _, target in pairs)
+    return {clause for text in texts for clause in re.findall("[^，。]+", text)}
 
 
 @pytest.fixture(scope="module")
@@ -205,10 +213,33 @@ def test_train_holds_out_only_real_pairs_from_which_nothing_was_made(made):
     held_out = split.validation + split.test
     assert len(held_out) > 50
     assert set(held_out) <= set(CORPUS)
-    trained = " ".join(target for _, target in split.train).replace("不", "").replace("。", "，")
-    clauses = set(trained.replace("虽然", "，").replace("但是", "").replace("而且", "").split())
-    clauses = {clause for text in clauses for clause in text.split("，")}
-    assert not clauses & {target.replace("不", "").rstrip("。") for _, target in held_out}
+    assert not clauses(split.train) & clauses(held_out)
+
+
+@pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
+@pytest.mark.parametrize(
+    ("backend", "flags"),
+    [("marian", {"seed": 1}), ("marian", {"split": "160,25"}), ("sockeye", {"split": "160,25"})],
+)
+def test_train_keeps_no_held_out_pair_with_a_twin_in_training(backend, flags, tmp_path):
+    more, out = negprobe.augment(SMALL, pair="en-zh", out=tmp_path / "a.tsv"), tmp_path / "model"
+    pair, sizes = Pair.parse("en-zh"), parse_split(flags.get("split", "random"))
+    text = ParallelText((more.file,), pair)
+    split = split_examples(text, pair, flags.get("seed", 0), sizes)
+    held_out, trained = split.validation + split.test, clauses(split.train)
+    fair = [example for example in held_out if not clauses([example]) & trained]
+    assert len(fair) < len(held_out)
+    if backend == "marian":
+        training = negprobe.train(more, pair="en-zh", out=out, preset="tiny", updates=1, **flags)
+        assert training.twinned == len(held_out) - len(fair)
+        scored = training.scores.lines if training.scores else 0
+        assert scored == len(set(fair) & set(split.test))
+    else:
+        settings = TrainingSettings(text, out, backend, "tiny", sizes)
+        preset = load_preset(settings)
+        prepare_folder(settings, preset, choose_sides(settings, preset), silent)
+        assert len(lines(out / "training/validation.source")) == len({*fair} & {*split.validation})
+    assert lines(out / "training/validation.tsv") + lines(out / "training/test.tsv") == fair
 
 
 def test_the_same_pairs_in_any_order_give_the_same_file(tmp_path):
@@ -256,11 +287,6 @@ def test_a_check_gets_more_of_its_weakest_kind_and_none_of_its_sentences(
         negprobe.augment(SMALL, pair="en-ja", out=tmp_path / "c.tsv", check=folder)
 
 
-def test_a_small_corpus_is_warned_of(tmp_path):
-    with pytest.warns(NegprobeWarning, match="held-out scores .* will be too high"):
-        negprobe.augment(SMALL[:5], pair="en-zh", out=tmp_path / "a.tsv")
-
-
 def test_the_command_counts_what_it_wrote_and_skipped(cli, tmp_path):
     file, out = tmp_path / "pairs.csv", tmp_path / "new" / "more.tsv"
     rows = ["ja,en", "彼は来なかった。,He didn't come.", "魚は嫌いだ。,I don't like fish."]
@@ -278,6 +304,7 @@ def test_the_command_counts_what_it_wrote_and_skipped(cli, tmp_path):
         (["--pair", "en-de"], "no rules for en-de"),
         (["--out", "pairs.tsv", "--overwrite"], "is the input"),
         (["--out", "old.tsv"], "exists"),
+        (["--out", "old.tsv/more.tsv"], "can't write"),
         (["--out", "more.csv"], "ends in .tsv"),
         (["--kinds", "removed,typd"], "did you mean 'typed'"),
         (["--pair", "zh-en", "--kinds", "typed"], "unknown kind for zh-en"),
@@ -302,6 +329,5 @@ def test_a_tested_sentence_with_no_letters_bars_nothing():
 
 def test_chinese_quotation_marks_are_kept(tmp_path):
     pairs = [(f"I do not say ‘{number}’.", f"我不说‘{number}’。") for number in range(30)]
-    with pytest.warns(NegprobeWarning, match="too few"):
-        rows = negprobe.augment(pairs, pair="en-zh", out=tmp_path / "more.tsv").rows
+    rows = negprobe.augment(pairs, pair="en-zh", out=tmp_path / "more.tsv").rows
     assert rows.target.str.contains("‘").all()

@@ -1,14 +1,17 @@
 """Fine-tuning small Marian checkpoints that are laid out as published ones are."""
 
+import itertools
 import json
 import math
 import random
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file
 from sentencepiece import SentencePieceProcessor
 from transformers import GenerationConfig, MarianConfig, MarianMTModel, MarianTokenizer
@@ -22,7 +25,7 @@ from negprobe.training.base import find_base
 from negprobe.training.marian.finetuning import load_base
 from negprobe.training.marian.loop import Trainer, encode
 from negprobe.training.marian.model import Schedule
-from negprobe.training.settings import suit_rate
+from negprobe.training.settings import MOST_EPOCHS, suit_epochs, suit_rate
 from negprobe.training.subwords import learn_subwords
 from negprobe.translators.catalogue import builtin_models
 
@@ -35,8 +38,8 @@ SCHEDULE = Schedule(0.1, 1.0, 0, warmup_steps=5, batch_tokens=400, epochs=1, che
 
 
 @pytest.fixture
-def examples(pairs):
-    return list(ParallelText((pairs,), PAIR))
+def examples(twins_together):
+    return list(ParallelText((twins_together,), PAIR))
 
 
 @pytest.fixture
@@ -209,6 +212,41 @@ def test_a_repeated_command_keeps_the_card_true_and_a_users_own_readme(
     with pytest.warns(NegprobeWarning, match="is not negprobe's"):
         negprobe.train(examples, updates=4, **keywords)
     assert card.read_text() == "My notes"
+
+
+def test_a_small_file_gets_more_epochs_and_minutes_go_beyond_them(checkpoint, examples, tmp_path):
+    # Each held-out sentence is the negation of one that is trained on.
+    rows = [*examples[:20:2], *examples[1:8:2]]
+    keywords = {"pair": "en-zh", "init": checkpoint("opus"), "out": tmp_path / "out"}
+    keywords |= {"split": "10,2"}
+    usual = negprobe.train(rows, **keywords)
+    assert usual.updates == usual.epochs == MOST_EPOCHS
+    assert (usual.twinned, usual.perplexity, usual.scores, usual.base_scores) == (4, *[None] * 3)
+    assert "That leaves no test score" in repr(usual)
+    with pytest.raises(NegprobeError, match="is empty"):
+        negprobe.evaluate(pair="en-zh", model=usual)
+    minutes = usual.minutes + 0.005
+    longer = negprobe.train(rows, minutes=minutes, **keywords)
+    assert longer.updates > usual.updates
+    assert longer.minutes >= minutes
+    assert [suit_epochs(1, batches) for batches in [1, 60, 300]] == [MOST_EPOCHS, 2, 1]
+
+
+def test_minutes_keep_the_weights_from_before_a_file_was_learnt_by_heart(
+    checkpoint, examples, tmp_path, monkeypatch
+):
+    # On this clock an update takes a second, however fast the machine is.
+    clock = SimpleNamespace(monotonic=itertools.count().__next__)
+    monkeypatch.setattr("negprobe.training.marian.loop.time", clock)
+    keywords = {"pair": "en-zh", "init": checkpoint("opus"), "out": tmp_path / "out"}
+    rows = [*examples[:2], *examples[-2:], examples[0]]
+    training = negprobe.train(rows, minutes=0.5, learning_rate=0.05, split="2,2", **keywords)
+    assert training.updates == 30
+    with safe_open(training.folder / "training/checkpoint.safetensors", "pt") as file:
+        perplexities = [
+            one["perplexity"] for one in json.loads(file.metadata()["state"])["validations"]
+        ]
+    assert training.perplexity == min(perplexities) < perplexities[-1]
 
 
 def test_the_card_of_a_model_that_is_given_no_prefix_says_so(checkpoint, examples, tmp_path):

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 import negprobe
 from negprobe.languages import Pair
 from negprobe.reading.parallel import ParallelText
+from negprobe.training import marian
 from negprobe.training.marian.loop import loss_gradient
 from negprobe.training.marian.optimizers import Muon
 from negprobe.training.marian.train import train_marian
@@ -31,10 +32,15 @@ def test_a_trained_folder_translates_held_out_sentences_and_can_be_probed(cli, p
 
 
 @pytest.mark.filterwarnings("ignore:the model .* seems broken")
-def test_a_stopped_training_resumes_to_the_weights_of_an_unbroken_one(pairs, tmp_path):
+def test_a_stopped_training_resumes_to_the_weights_of_an_unbroken_one(pairs, tmp_path, monkeypatch):
+    presets = Path(marian.__file__).with_name("presets.toml").read_text()
+    often = presets.replace("checkpoint_steps = 100", "checkpoint_steps = 7")
+    (tmp_path / "presets.toml").write_text(often)
+    monkeypatch.setattr("negprobe.training.marian.train._PRESETS", tmp_path / "presets.toml")
+
     def settings(name):
         return TrainingSettings(
-            ParallelText((pairs,), PAIR), tmp_path / name, preset="tiny", epochs=40, device="cpu"
+            ParallelText((pairs,), PAIR), tmp_path / name, preset="tiny", epochs=4, device="cpu"
         )
 
     def interrupt(task, done, total):

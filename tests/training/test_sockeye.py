@@ -12,10 +12,12 @@ import negprobe
 from negprobe.languages import Pair
 from negprobe.protocols import silent
 from negprobe.reading.parallel import ParallelText
+from negprobe.training import sockeye
 from negprobe.training.base import find_base
-from negprobe.training.settings import TrainingSettings
+from negprobe.training.recipe import read_presets
+from negprobe.training.settings import MOST_EPOCHS, TrainingSettings
 from negprobe.training.sockeye.data import choose_sides, prepare_folder
-from negprobe.training.sockeye.flags import load_preset, train_flags
+from negprobe.training.sockeye.flags import load_preset, suit_preset, train_flags
 from negprobe.training.sockeye.train import _report, _settle
 from negprobe.translators.backends import load_folder
 from negprobe.translators.catalogue import builtin_models
@@ -82,6 +84,8 @@ def test_sockeye_reads_the_dry_run_of_trinh2021_as_table_1(cli, pairs, sockeye_m
 
 def test_a_moved_training_resumes_and_minutes_end_it(cli, pairs, sockeye_model, monkeypatch):
     model = shutil.copytree(sockeye_model, "model", symlinks=True)
+    # With test pairs, each command would start Sockeye twice more to score them.
+    Path(model, "training/test.tsv").write_text("")
     train = f"{TRAIN} --backend {backend_of(sockeye_model)} --preset tiny --out model"
     before = Path(model, "metrics").read_text()
     assert "is finished" in cli(f"{train} --epochs 5").err
@@ -108,13 +112,17 @@ def test_the_other_direction_trains_with_its_own_copy_of_the_subword_model(cli, 
     pairs.write_text("".join(reversed(pairs.read_text("utf-8").splitlines(True))), "utf-8")
     outcome = cli(
         "train --pair zh-en --input pairs.tsv --backend sockeye --preset tiny --out model "
-        "--split 230,6 --epochs 30 --preprocess spm:joint.model"
+        "--split 230,11 --epochs 30 --preprocess spm:joint.model"
     )
     assert "1 of 230 training pairs have over 160 tokens" in outcome.err
-    assert len(Path("model/training/test.tsv").read_text("utf-8").splitlines()) == 5
     Path("joint.model").unlink()
     (result,) = negprobe.translate(["我们不吃鱼。"], pair="zh-en", model="model")
     assert result.text.startswith("We do not ")
+
+
+def test_the_pairs_after_a_splits_two_parts_are_for_test(pairs, tmp_path):
+    prepare(pairs, tmp_path / "model", preset="tiny", sizes=(230, 5))
+    assert len((tmp_path / "model/training/test.tsv").read_text("utf-8").splitlines()) == 5
 
 
 @pytest.mark.parametrize(
@@ -133,6 +141,7 @@ def test_a_mistake_leaves_no_folder(cli, pairs, flags, cause):
     assert list(Path().iterdir()) == [Path("pairs.tsv")]
 
 
+@pytest.mark.usefixtures("twins_together")
 def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pairs, sockeye_model):
     base = shutil.copytree(sockeye_model, "base", symlinks=True)
     for name in ["args.yaml", "README.md"]:
@@ -142,7 +151,7 @@ def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pai
     keywords = {"pair": "en-zh", "init": base, "out": "tuned", "device": "cpu"}
     # Testing starts Sockeye four times, so only one generation is left any test pairs.
     is_tested = backend_of(sockeye_model) == "sockeye"
-    keywords["split"] = "random" if is_tested else "90,10"
+    keywords["split"] = "90,6" if is_tested else "90,10"
     training = negprobe.train(pairs, updates=12, **keywords)
     assert training.updates == 12
     assert training.minutes > 0
@@ -163,6 +172,24 @@ def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pai
     Path(base, "params.best").write_bytes(b"other weights")
     with pytest.raises(negprobe.NegprobeError, match="another --init"):
         negprobe.train(pairs, updates=12, **keywords)
+
+
+def test_a_small_file_of_twins_is_fine_tuned_on_in_earnest_and_gives_no_score(
+    cli, pairs, trained_sockeye
+):
+    outcome = cli(f"{TRAIN} --out tuned --init", trained_sockeye(2))
+    assert "Trained for" in outcome.out
+    assert "the 10 held-out pairs with a twin" in outcome.out
+    assert "That leaves no test score" in Path("tuned/README.md").read_text("utf-8")
+    metrics = Path("tuned/metrics").read_text()
+    assert re.findall(r"epoch=(\d+)", metrics)[-1] == str(MOST_EPOCHS)
+    rates = list(map(float, re.findall(r"learning-rate=(\S+)", metrics)))
+    assert max(rates) == pytest.approx(1e-4, rel=0.1)
+
+
+def test_a_large_file_leaves_the_fine_tuning_preset_as_it_is():
+    preset = read_presets(Path(sockeye.__file__).with_name("presets.toml"))["fine-tuning"]
+    assert suit_preset(preset, 500_000) == preset
 
 
 def test_another_architecture_and_each_sides_preprocessing_are_kept(cli, pairs, sockeye_copy):

@@ -15,7 +15,7 @@ from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord
 from negprobe.checks.suite import built_in_suite
 from negprobe.defaults import AUGMENTED_DIRECTIONS, AUGMENTED_PAIRS
-from negprobe.errors import NegprobeError, describe_counts, unknown, warn
+from negprobe.errors import NegprobeError, describe_counts, unknown
 from negprobe.files import prepare_output, user_path, whole_file
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Skip, silent
@@ -33,6 +33,7 @@ _Path = str | os.PathLike[str]
 
 _KINDS = ("removed", "inserted", "affix", "free-npi", "typed", "joined", "negated")
 _FOR_ENGLISH_SOURCES = ("affix", "typed")
+# A smaller corpus has no pairs to spare for a test that would be too small to tell anything.
 _FEWEST_PAIRS = 1_000
 _FEWEST_ROWS = 100
 _PROGRESS_PAIRS = 10_000
@@ -92,7 +93,7 @@ def augment(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Augmentation:
-    """Write pairs that teach negation to the file `out`, for `train` with `init` and the same seed.
+    """Write pairs that teach negation to the file `out`, for `train` with `init`.
 
     `pairs` is parallel text as `train` takes it. `check` is a check or its folder, whose weakest
     phenomena are favoured. The other keywords are the flags of `negprobe augment`.
@@ -129,11 +130,6 @@ def augment(
         raise NegprobeError(
             f"{text.name} gives nothing to learn negation from (skipped: "
             f"{describe_counts(skipped)}); give more pairs, best plain statements and orders"
-        )
-    if read < _FEWEST_PAIRS:
-        warn(
-            f"{read:,} pairs are too few to set some aside, so the held-out scores of a training "
-            f"on {file.name} will be too high; give {_FEWEST_PAIRS:,} or more"
         )
     sides = ["source", "target"] if is_from_english else ["target", "source"]
     table = pd.DataFrame(rows, columns=[*sides, "kind"])[["source", "target", "kind"]]

@@ -1,7 +1,7 @@
-"""Arranges a training set so that what `train` holds out of it is a fair test.
+"""Arranges a training set so that what `train` holds out of it is a test of full size.
 
-`train` holds out the sentences with the lowest hashes. If those were made-up pairs, or pairs whose
-counterfactual or typed twin is trained on, its scores would flatter the fine-tuned model.
+`train` holds out the sentences with the lowest hashes, and can't score on those that have a
+counterfactual or typed twin in training. So real pairs with no twins are put there.
 """
 
 import math

@@ -200,6 +200,10 @@ def _describe(state: State) -> str:
     return text
 
 
+def count_batches(examples: Sequence[Encoded], tokens: int) -> int:
+    return len(_group(examples, tokens, "any"))
+
+
 def _group(examples: Sequence[Encoded], tokens: int, seed: str) -> list[list[Encoded]]:
     """Shuffle the examples into groups of like length, each at most `tokens` a side once padded.
 

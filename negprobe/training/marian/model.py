@@ -29,7 +29,8 @@ class Schedule:
     weight_decay: float
     warmup_steps: int
     batch_tokens: int
-    epochs: int
+    epochs: float
+    """Infinite where only the minutes end the training."""
     checkpoint_steps: int
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +12,19 @@ import torch
 from transformers import MarianMTModel, MarianTokenizer
 
 from negprobe import workfolder
+from negprobe.api.evaluate import Evaluation
 from negprobe.errors import NegprobeError, warn
 from negprobe.files import write_text
 from negprobe.protocols import Progress, silent
 from negprobe.training.card import write_card
 from negprobe.training.marian.finetuning import copy_setup, load_base, require_vocabulary
-from negprobe.training.marian.loop import Trainer, encode
+from negprobe.training.marian.loop import Encoded, Trainer, count_batches, encode
 from negprobe.training.marian.model import Preset, Schedule, build_network, train_vocabulary
-from negprobe.training.recipe import choose_preset, make_recipe, require_same_input
+from negprobe.training.recipe import choose_preset, is_from_0_2, make_recipe, require_same_input
 from negprobe.training.result import Training, evenly_spaced, score_model
-from negprobe.training.settings import TrainingSettings, suit_rate, write_facts
+from negprobe.training.settings import TrainingSettings, suit_epochs, suit_rate, write_facts
 from negprobe.training.splitting import PARTS, Split, split_examples
+from negprobe.training.twins import find_twinned
 from negprobe.translators.backends import make_spec
 from negprobe.translators.devices import choose_device, explaining_full_gpu
 from negprobe.translators.huggingface.families import Marian, Plain
@@ -44,15 +47,18 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     split = split_examples(settings.examples, settings.pair, settings.seed, settings.sizes)
     if not split.test:
         raise NegprobeError("--split leaves no pair for the final test; make its parts smaller")
+    fair = split if is_from_0_2(settings.out) else _without_twins(split, settings)
+    # Checkpoints have to be compared on something, even if that figure can't be reported.
+    used = replace(fair, validation=fair.validation or split.validation)
     progress("Preparing the vocabulary", 0, 1)
     if loaded:
-        trainer = make_trainer(loaded.network, loaded.codec, preset, split, settings)
+        trainer = make_trainer(loaded.network, loaded.codec, preset, used, settings)
         require_vocabulary(loaded, trainer.train)
         # An empty prefix says that a model with language tokens is given none.
-        _prepare_folder(settings, preset, split, loaded.codec.prefix or settings.prefix)
+        _prepare_folder(settings, preset, fair, loaded.codec.prefix or settings.prefix)
     else:
-        _prepare_folder(settings, preset, split, None)
-        trainer = make_trainer(*_new_model(settings, preset), preset, split, settings)
+        _prepare_folder(settings, preset, fair, None)
+        trainer = make_trainer(*_new_model(settings, preset), preset, used, settings)
 
     remedy = "free some or add --device cpu, and the same command resumes at the last checkpoint"
     with workfolder.locked(settings.out), explaining_full_gpu("training", remedy):
@@ -62,18 +68,24 @@ def train_marian(settings: TrainingSettings, progress: Progress = silent) -> Tra
     trainer.network.cpu()
     torch.cuda.empty_cache()
 
-    test = evenly_spaced(split.test, MAX_FINE_TUNING_HELD_OUT if base else MAX_TEST_PAIRS)
-    prefix = settings.prefix
+    test = evenly_spaced(fair.test, MAX_FINE_TUNING_HELD_OUT if base else MAX_TEST_PAIRS)
+
+    def score(model: Path) -> Evaluation | None:
+        if not test:
+            return None
+        return score_model(test, settings, progress, model=model, prefix=settings.prefix)
+
+    pairs = {part: len(getattr(fair, part)) for part in PARTS}
     training = Training(
         settings.out,
         state.step,
         state.epochs,
         state.seconds / 60,
-        state.best_perplexity,
-        score_model(test, settings, progress, model=settings.out, prefix=prefix),
-        score_model(test, settings, progress, model=base.folder, prefix=prefix) if base else None,
+        state.best_perplexity if fair.validation else None,
+        score(settings.out),
+        score(base.folder) if base else None,
+        twinned=len(split.validation) + len(split.test) - pairs["validation"] - pairs["test"],
     )
-    pairs = {part: len(getattr(split, part)) for part in PARTS}
     weights = weights_hash(settings.out)
     write_card(settings, training, weights, _description(trainer, settings, weights), pairs)
     return training
@@ -94,7 +106,9 @@ def make_trainer(
         raise NegprobeError(f"too few pairs are under {positions} tokens; give one sentence a line")
     if left_out := len(split.train) - len(train):
         warn(f"{left_out:,} training pairs of {positions} tokens or more are left out")
-    schedule = _fine_tuning(preset, network) if is_fine_tuning else Preset(**preset)
+    schedule = (
+        _fine_tuning(preset, network, train, settings) if is_fine_tuning else Preset(**preset)
+    )
     schedule = replace(
         schedule,
         epochs=settings.epochs or schedule.epochs,
@@ -112,12 +126,34 @@ def make_trainer(
     )
 
 
-def _fine_tuning(preset: dict[str, Any], network: MarianMTModel) -> Schedule:
+def _without_twins(split: Split, settings: TrainingSettings) -> Split:
+    twinned = find_twinned(lambda: split.train, [*split.validation, *split.test], settings)
+    return Split(
+        split.train,
+        [example for example in split.validation if example not in twinned],
+        [example for example in split.test if example not in twinned],
+    )
+
+
+def _fine_tuning(
+    preset: dict[str, Any],
+    network: MarianMTModel,
+    train: list[Encoded],
+    settings: TrainingSettings,
+) -> Schedule:
     values = dict(preset)
     usual_width = values.pop("learning_rate_width")
     values["learning_rate"] = suit_rate(
         values["learning_rate"], usual_width, network.config.d_model
     )
+    batches = count_batches(train, values["batch_tokens"])
+    values["epochs"] = suit_epochs(values["epochs"], batches)
+    if settings.minutes and not settings.epochs:
+        # A small file is soon learnt by heart, so the weights from before that must compete.
+        usual_updates = values["epochs"] * batches
+        for name in ["warmup_steps", "checkpoint_steps"]:
+            values[name] = min(values[name], usual_updates)
+        values["epochs"] = math.inf
     return Schedule(**values)
 
 

@@ -12,6 +12,7 @@ from typing import TextIO
 
 from negprobe import workfolder
 from negprobe.errors import NegprobeError, warn
+from negprobe.files import write_text
 from negprobe.protocols import Progress
 from negprobe.reading.parallel import Example
 from negprobe.training.base import require_known
@@ -21,6 +22,7 @@ from negprobe.training.sockeye.finetuning import copy_base
 from negprobe.training.sockeye.flags import Flags, Preset, tokens_file
 from negprobe.training.splitting import PARTS, Part, assign
 from negprobe.training.subwords import learn_subwords
+from negprobe.training.twins import find_twinned
 from negprobe.translators.backends import make_spec
 from negprobe.translators.options import ModelOptions
 from negprobe.translators.sockeye.model import SockeyeFolder
@@ -115,9 +117,8 @@ def prepare_folder(
             sides = _new_sides(Preprocessing("spm", str(file)), settings, preset)
         progress("Segmenting", 0, 1)
         lengths = _write_tokens("train", 1, sides, scratch)
+        twinned = _write_held_out(pairs, sides, settings, scratch)
         _table(scratch, "train").unlink()
-        stride = 1 if settings.sizes else math.ceil(pairs["validation"] / RANDOM_VALIDATION_PAIRS)
-        _write_tokens("validation", stride, sides, scratch)
         facts = {"preprocess": _keep(sides[0].preprocessing, "preprocess", home, scratch)}
         if target != source:
             kept = _keep(sides[1].preprocessing, "target-preprocess", home, scratch)
@@ -125,7 +126,7 @@ def prepare_folder(
         if settings.base:
             copy_base(settings.base, scratch)
         write_facts(scratch, settings, lengths, prefix=settings.prefix, **facts)
-        more = {"input": digest.hexdigest(), "preset_name": settings.preset}
+        more = {"input": digest.hexdigest(), "preset_name": settings.preset, "twinned": twinned}
         workfolder.write_recipe(scratch, recipe | more)
 
 
@@ -137,6 +138,12 @@ def count_pairs(out: Path) -> dict[Part, int]:
         with file.open("rb") as lines:
             counts[part] = sum(1 for _ in lines)
     return counts
+
+
+def count_target_tokens(out: Path) -> int:
+    """Count the tokens that one epoch predicts, with the end of each sentence."""
+    with (out / tokens_file("train", "target")).open("rb") as lines:
+        return sum(len(line.split()) + 1 for line in lines)
 
 
 def read_part(out: Path, part: Part) -> Iterator[Example]:
@@ -168,6 +175,27 @@ def _write_tables(parts: Iterator[tuple[Part, Example]], out: Path) -> Counter[P
             tables[part].write(_row(example))
             pairs[part] += 1
     return pairs
+
+
+def _write_held_out(
+    pairs: Counter[Part], sides: list[Side], settings: TrainingSettings, out: Path
+) -> int:
+    """Segment the validation pairs. Drop and count the held-out pairs with a twin in training."""
+    held_out = itertools.chain(read_part(out, "validation"), read_part(out, "test"))
+    twinned = find_twinned(lambda: read_part(out, "train"), held_out, settings)
+    fair = sum(example not in twinned for example in read_part(out, "validation"))
+    stride = 1 if settings.sizes else math.ceil((fair or 1) / RANDOM_VALIDATION_PAIRS)
+    if not fair:
+        # Checkpoints have to be compared on something, even if that figure can't be reported.
+        _write_tokens("validation", stride, sides, out)
+    dropped = 0
+    for part in PARTS[1:] if twinned else ():
+        rows = [_row(example) for example in read_part(out, part) if example not in twinned]
+        write_text(_table(out, part), "".join(rows))
+        dropped += pairs[part] - len(rows)
+    if fair:
+        _write_tokens("validation", stride, sides, out)
+    return dropped
 
 
 def _write_tokens(part: Part, stride: int, sides: list[Side], out: Path) -> Counter[int]:

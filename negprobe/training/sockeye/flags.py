@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from negprobe.training.recipe import choose_preset
-from negprobe.training.settings import TrainingSettings, suit_rate
+from negprobe.training.settings import TrainingSettings, suit_epochs, suit_rate
 from negprobe.training.sockeye.finetuning import base_flags
 
 PREPARED = "training/prepared"
@@ -20,6 +20,24 @@ Preset = dict[str, Flags]
 
 def load_preset(settings: TrainingSettings) -> Preset:
     return choose_preset(Path(__file__).with_name("presets.toml"), settings)
+
+
+def suit_preset(preset: Preset, target_tokens: int) -> Preset:
+    """Fit the fine-tuning preset to a text of so many tokens. A large text leaves it as it is.
+
+    The user's limits play no part, since Sockeye resumes only with the flags that it began with.
+    """
+    flags = dict(preset["train"])
+    batches = math.ceil(target_tokens / flags["batch-size"])
+    flags["max-num-epochs"] = suit_epochs(flags["max-num-epochs"], batches)
+    # A small file is soon learnt by heart, so the weights from before that must compete.
+    usual_updates = flags["max-num-epochs"] * batches
+    warmup = min(flags[_WARMUP], usual_updates)
+    # The peak, which is this rate over the square root of the warm-up, stays.
+    flags["initial-learning-rate"] *= math.sqrt(warmup / flags[_WARMUP])
+    flags[_WARMUP] = warmup
+    flags["checkpoint-interval"] = min(flags["checkpoint-interval"], usual_updates)
+    return preset | {"train": flags}
 
 
 def tokens_file(part: str, side: str) -> str:

@@ -20,6 +20,7 @@ from negprobe.training.settings import TrainingSettings
 from negprobe.training.sockeye.data import (
     choose_sides,
     count_pairs,
+    count_target_tokens,
     prepare_folder,
     read_part,
     subwords_to_learn,
@@ -31,6 +32,7 @@ from negprobe.training.sockeye.flags import (
     arguments,
     load_preset,
     prepare_flags,
+    suit_preset,
     train_flags,
 )
 from negprobe.translators.model_files import training_facts
@@ -73,6 +75,9 @@ def train_sockeye(settings: TrainingSettings, progress: Progress = silent) -> Tr
     environment.prepare()
     device = environment.device_flags(settings.device)
     prepare_folder(settings, preset, sides, progress)
+    if settings.base and not settings.updates:
+        preset = suit_preset(preset, count_target_tokens(out))
+        flags = train_flags(settings, preset)
     with workfolder.locked(out):
         # Sockeye writes this file last.
         if not (out / PREPARED / "data.version").exists():
@@ -114,6 +119,8 @@ def dry_run(settings: TrainingSettings) -> list[str]:
             f"# The tokens are up to {size:,} subwords, which negprobe learns first.",
             *commands,
         ]
+    if settings.base and not settings.updates:
+        return ["# negprobe fits the epochs, warm-up and checkpoints to a small input.", *commands]
     return commands
 
 
@@ -146,7 +153,9 @@ def _report(
     # The time in `metrics` may lag behind by a checkpoint.
     seconds = max(last.seconds, sum(float(cost) for _, cost in logged))
     scores = _scores(settings, pairs["test"], progress)
-    training = Training(out, updates, last.epochs, seconds / 60, kept.perplexity, *scores)
+    perplexity = kept.perplexity if pairs["validation"] else None
+    twinned = workfolder.read_recipe(out).get("twinned", 0)
+    training = Training(out, updates, last.epochs, seconds / 60, perplexity, *scores, twinned)
     facts = training_facts(out, out.name)
     tokens = " and ".join(f"`{facts[key]}`" for key in facts if key.endswith("preprocess"))
     weights = remembered_hash([out / WEIGHTS])
