@@ -46,7 +46,8 @@ def examples(twins_together):
 def checkpoint(examples, tmp_path):
     """Build a random model. Its token ids are shuffled, so they are not SentencePiece's own."""
 
-    def build(layout, seed=0):
+    def build(layout, seed=0, positions=64):
+        # A random model's translation runs on to the last position.
         folder = tmp_path / "private" / f"{layout}-{seed}"
         folder.mkdir(parents=True)
         tokenizer = write_tokenizer(folder, examples, layout)
@@ -60,7 +61,7 @@ def checkpoint(examples, tmp_path):
             vocab_size=len(tokenizer.encoder),
             decoder_vocab_size=len(targets),
             d_model=16,
-            max_position_embeddings=512,
+            max_position_embeddings=positions,
             share_encoder_decoder_embeddings=not is_separate,
             tie_word_embeddings=layout != "untied",
             init_std=0.2,
@@ -150,7 +151,8 @@ def test_the_loss_is_transformers_own_before_and_after(checkpoint, examples, lay
 
 
 def test_pairs_are_kept_up_to_the_models_own_positions(checkpoint, tmp_path):
-    loaded = load_base(find_base(checkpoint("opus"), PAIR, tmp_path / "out"), PAIR, None)
+    base = checkpoint("opus", positions=512)
+    loaded = load_base(find_base(base, PAIR, tmp_path / "out"), PAIR, None)
     each = len(loaded.codec.source_ids("I I")) - len(loaded.codec.source_ids("I"))
     long = [Example("I " * (tokens // each), "我。") for tokens in [500, 520]]
     assert len(encode(long, loaded.codec, loaded.positions)) == 1

@@ -20,10 +20,10 @@ TRAIN = "train --pair en-zh --backend marian --input pairs.tsv --preset tiny --d
 
 
 def test_a_trained_folder_translates_held_out_sentences_and_can_be_probed(cli, pairs):
-    outcome = cli(f"{TRAIN} --epochs 80 --out model")
+    outcome = cli(f"{TRAIN} --epochs 50 --out model")
     assert outcome.status == 0, outcome.err
     assert float(re.search(r"chrF +(\S+)", outcome.out)[1]) > 60
-    assert "--preset tiny --epochs 80" in Path("model/README.md").read_text(encoding="utf-8")
+    assert "--preset tiny --epochs 50" in Path("model/README.md").read_text(encoding="utf-8")
     assert not load_file("model/model.safetensors")["model.shared.weight"][-1].any()
     with pytest.warns(negprobe.NegprobeWarning, match="longer than"):
         negprobe.translate(["I do not eat rice or fish or bread."], pair="en-zh", model="model")

@@ -105,13 +105,16 @@ def test_a_moved_training_resumes_and_minutes_end_it(cli, pairs, sockeye_model, 
 
 
 @pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
-def test_the_other_direction_trains_with_its_own_copy_of_the_subword_model(cli, pairs):
+def test_the_other_direction_trains_with_its_own_copy_of_the_subword_model(
+    cli, pairs, trained_sockeye
+):
+    backend = backend_of(trained_sockeye(2))  # It starts in half the time of Sockeye 3.
     shutil.copy(builtin_models()["en-zh"] / "source.spm", "joint.model")
     with pairs.open("a", encoding="utf-8") as file:
         file.write(f"{'Too long. ' * 100}\t太长。\n")
     pairs.write_text("".join(reversed(pairs.read_text("utf-8").splitlines(True))), "utf-8")
     outcome = cli(
-        "train --pair zh-en --input pairs.tsv --backend sockeye --preset tiny --out model "
+        f"train --pair zh-en --input pairs.tsv --backend {backend} --preset tiny --out model "
         "--split 230,11 --epochs 30 --preprocess spm:joint.model"
     )
     assert "1 of 230 training pairs have over 160 tokens" in outcome.err
@@ -149,8 +152,8 @@ def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pai
     before = {file: file.read_bytes() for file in Path(base).iterdir() if file.is_file()}
     pairs.write_text("".join(pairs.read_text("utf-8").splitlines(True)[:100]), "utf-8")
     keywords = {"pair": "en-zh", "init": base, "out": "tuned", "device": "cpu"}
-    # Testing starts Sockeye four times, so only one generation is left any test pairs.
-    is_tested = backend_of(sockeye_model) == "sockeye"
+    # Testing starts Sockeye four times, so only the generation that starts sooner gets test pairs.
+    is_tested = backend_of(sockeye_model) == "sockeye2"
     keywords["split"] = "90,6" if is_tested else "90,10"
     training = negprobe.train(pairs, updates=12, **keywords)
     assert training.updates == 12
@@ -177,9 +180,10 @@ def test_a_model_is_fine_tuned_with_its_own_vocabulary_and_architecture(cli, pai
 def test_a_small_file_of_twins_is_fine_tuned_on_in_earnest_and_gives_no_score(
     cli, pairs, trained_sockeye
 ):
+    pairs.write_text("".join(pairs.read_text("utf-8").splitlines(True)[:60]), "utf-8")
     outcome = cli(f"{TRAIN} --out tuned --init", trained_sockeye(2))
     assert "Trained for" in outcome.out
-    assert "the 10 held-out pairs with a twin" in outcome.out
+    assert "the 2 held-out pairs with a twin" in outcome.out
     assert "That leaves no test score" in Path("tuned/README.md").read_text("utf-8")
     metrics = Path("tuned/metrics").read_text()
     assert re.findall(r"epoch=(\d+)", metrics)[-1] == str(MOST_EPOCHS)
