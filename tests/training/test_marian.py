@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 import negprobe
 from negprobe.languages import Pair
 from negprobe.reading.parallel import ParallelText
+from negprobe.training import marian
 from negprobe.training.marian.loop import loss_gradient
 from negprobe.training.marian.optimizers import Muon
 from negprobe.training.marian.train import train_marian
@@ -19,10 +20,10 @@ TRAIN = "train --pair en-zh --backend marian --input pairs.tsv --preset tiny --d
 
 
 def test_a_trained_folder_translates_held_out_sentences_and_can_be_probed(cli, pairs):
-    outcome = cli(f"{TRAIN} --epochs 80 --out model")
+    outcome = cli(f"{TRAIN} --epochs 50 --out model")
     assert outcome.status == 0, outcome.err
     assert float(re.search(r"chrF +(\S+)", outcome.out)[1]) > 60
-    assert "--preset tiny --epochs 80" in Path("model/README.md").read_text(encoding="utf-8")
+    assert "--preset tiny --epochs 50" in Path("model/README.md").read_text(encoding="utf-8")
     assert not load_file("model/model.safetensors")["model.shared.weight"][-1].any()
     with pytest.warns(negprobe.NegprobeWarning, match="longer than"):
         negprobe.translate(["I do not eat rice or fish or bread."], pair="en-zh", model="model")
@@ -31,10 +32,15 @@ def test_a_trained_folder_translates_held_out_sentences_and_can_be_probed(cli, p
 
 
 @pytest.mark.filterwarnings("ignore:the model .* seems broken")
-def test_a_stopped_training_resumes_to_the_weights_of_an_unbroken_one(pairs, tmp_path):
+def test_a_stopped_training_resumes_to_the_weights_of_an_unbroken_one(pairs, tmp_path, monkeypatch):
+    presets = Path(marian.__file__).with_name("presets.toml").read_text()
+    often = presets.replace("checkpoint_steps = 100", "checkpoint_steps = 7")
+    (tmp_path / "presets.toml").write_text(often)
+    monkeypatch.setattr("negprobe.training.marian.train._PRESETS", tmp_path / "presets.toml")
+
     def settings(name):
         return TrainingSettings(
-            ParallelText((pairs,), PAIR), tmp_path / name, preset="tiny", epochs=40, device="cpu"
+            ParallelText((pairs,), PAIR), tmp_path / name, preset="tiny", epochs=4, device="cpu"
         )
 
     def interrupt(task, done, total):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
@@ -15,8 +15,8 @@ from negprobe.checks.items import SIDES
 from negprobe.checks.record import CheckRecord
 from negprobe.checks.suite import built_in_suite
 from negprobe.defaults import AUGMENTED_DIRECTIONS, AUGMENTED_PAIRS
-from negprobe.errors import NegprobeError, describe_counts, unknown, warn
-from negprobe.files import is_same_file, user_path, whole_file
+from negprobe.errors import NegprobeError, describe_counts, unknown
+from negprobe.files import prepare_output, user_path, whole_file
 from negprobe.languages import Pair
 from negprobe.protocols import Progress, Skip, silent
 from negprobe.reading.parallel import ParallelText
@@ -33,6 +33,7 @@ _Path = str | os.PathLike[str]
 
 _KINDS = ("removed", "inserted", "affix", "free-npi", "typed", "joined", "negated")
 _FOR_ENGLISH_SOURCES = ("affix", "typed")
+# A smaller corpus has no pairs to spare for a test that would be too small to tell anything.
 _FEWEST_PAIRS = 1_000
 _FEWEST_ROWS = 100
 _PROGRESS_PAIRS = 10_000
@@ -92,7 +93,7 @@ def augment(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Augmentation:
-    """Write pairs that teach negation to the file `out`, for `train` with `init` and the same seed.
+    """Write pairs that teach negation to the file `out`, for `train` with `init`.
 
     `pairs` is parallel text as `train` takes it. `check` is a check or its folder, whose weakest
     phenomena are favoured. The other keywords are the flags of `negprobe augment`.
@@ -106,7 +107,9 @@ def augment(
     chosen = _chosen_kinds(kinds, languages)
     record = None if check is None else _open_check(check, languages)
     text = training_text(pairs, [source, target], languages, columns, encoding, detokenise=True)
-    _require_free(file, text.files, overwrite)
+    if file.suffix.lower() != ".tsv":
+        raise NegprobeError(f"--out is {file}; name a file that ends in .tsv")
+    prepare_output(file, "--out", text.files, overwrite)
 
     is_from_english = languages.source == "en"
     language = languages.target if is_from_english else languages.source
@@ -127,11 +130,6 @@ def augment(
         raise NegprobeError(
             f"{text.name} gives nothing to learn negation from (skipped: "
             f"{describe_counts(skipped)}); give more pairs, best plain statements and orders"
-        )
-    if read < _FEWEST_PAIRS:
-        warn(
-            f"{read:,} pairs are too few to set some aside, so the held-out scores of a training "
-            f"on {file.name} will be too high; give {_FEWEST_PAIRS:,} or more"
         )
     sides = ["source", "target"] if is_from_english else ["target", "source"]
     table = pd.DataFrame(rows, columns=[*sides, "kind"])[["source", "target", "kind"]]
@@ -198,14 +196,3 @@ def _open_check(check: CheckRecord | _Path, pair: Pair) -> CheckRecord:
     if record.pair != pair:
         raise NegprobeError(f"the check is of {record.pair}; give one of {pair}, or change --pair")
     return record
-
-
-def _require_free(file: Path, inputs: Sequence[Path], overwrite: bool) -> None:
-    """This is asked before the corpus is read, which may take long."""
-    if file.is_dir() or file.suffix.lower() != ".tsv":
-        raise NegprobeError(f"--out is {file}; name a file that ends in .tsv")
-    if file.exists() and any(is_same_file(file, path) for path in inputs):
-        raise NegprobeError(f"{file} is the input; give another --out")
-    if file.exists() and not overwrite:
-        raise NegprobeError(f"{file} exists; give another --out, or --overwrite")
-    file.parent.mkdir(parents=True, exist_ok=True)
