@@ -8,13 +8,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 
 from negprobe.checks.collecting import source_detector
 from negprobe.checks.items import FREE_NPI, OTHER_SIDE, SIDES
-from negprobe.judging.clauses import Text, differing_span
+from negprobe.judging.clauses import Text
 from negprobe.judging.evidence import LIKELY, SURE
 from negprobe.judging.inference import Answer, InferenceModel, Question
 from negprobe.languages import UNSPACED
@@ -186,9 +187,14 @@ def _hypotheses(row: dict[Any, Any], language: str) -> dict[str, str]:
 
 def _differing_clauses(negative: str, affirmative: str, language: str) -> list[str]:
     """Cut from both sides the clauses at their start and end that they share."""
-    head, tail = differing_span(negative, affirmative)
+    head = _shared_start(negative, affirmative)
+    tail = len(negative) - _shared_start(negative[head:][::-1], affirmative[head:][::-1])
     clauses = Text(negative, language).clauses((0, len(negative)))
     start = max((first for first, _ in clauses if first <= head), default=0)
     ends = (last for _, last in clauses if last >= tail and last > start)
     shared_end = len(negative) - min(ends, default=len(negative))
     return [text[start : len(text) - shared_end] for text in [negative, affirmative]]
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))

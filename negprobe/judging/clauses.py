@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 
 from negprobe.languages import HAN_AND_KANA, has_words
@@ -17,7 +17,6 @@ _PUNCTUATION = r"[,;:](?=\s)|[，；：、]|\s[-–]+\s|—+|\.{3}|…+|[.!?](?=
 _WORD = re.compile(rf"[{HAN_AND_KANA}]{{1,2}}|[^\W{HAN_AND_KANA}]+")
 _FEWEST_WORDS = 3
 """A shorter clause says too little, and is joined to its neighbour."""
-_WORDS_BEFORE, _WORDS_AFTER = 5, 4
 _SLACK = 0.08
 """A sentence's translation may be this share of the line away from where the lengths put it."""
 
@@ -30,18 +29,6 @@ class Claim:
     clause: str
     opposite: str
     is_affix: bool = False
-
-    def close_up(self) -> "Claim":
-        """Keep only the few words around the negation, which the model then can't overlook."""
-        start, end = differing_span(self.clause, self.opposite)
-        words = [match.span() for match in _WORD.finditer(self.clause)]
-        before = [first for first, last in words if last <= start]
-        after = [last for first, last in words if first >= end]
-        # One word more or less is not worth a cut.
-        head = before[-_WORDS_BEFORE] if len(before) > _WORDS_BEFORE + 1 else 0
-        tail = len(self.clause) - after[_WORDS_AFTER - 1] if len(after) > _WORDS_AFTER + 1 else 0
-        clause, opposite = (text[head : len(text) - tail] for text in [self.clause, self.opposite])
-        return replace(self, clause=clause, opposite=opposite)
 
 
 @dataclass(frozen=True)
@@ -131,12 +118,6 @@ class Text:
         return start, start + len(text.strip())
 
 
-def differing_span(text: str, other: str) -> Span:
-    """Give what is left of `text` without the start and the end that it shares with `other`."""
-    start = _shared_start(text, other)
-    return start, len(text) - _shared_start(text[start:][::-1], other[start:][::-1])
-
-
 def _removed(clause: str, cue: Span, language: str) -> str:
     for pattern, replacement in _LANGUAGES.entries.get(language, {}).get("rules", []):
         for match in re.finditer(pattern, clause, re.IGNORECASE):
@@ -147,7 +128,3 @@ def _removed(clause: str, cue: Span, language: str) -> str:
 
 def _bare(clause: str) -> str:
     return " ".join(clause.split()).strip(" ,;:，；：、—–-")
-
-
-def _shared_start(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, first, second)))

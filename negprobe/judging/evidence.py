@@ -20,7 +20,8 @@ LOST: dict[SideName, Verdict] = {"source": "dropped", "translation": "added"}
 LIKELY, SURE = 0.5, 0.9
 _CLEARED = -0.25
 """A drop that counting found stands, unless each clause is supported with a lean below this."""
-_OUTWEIGHED = 0.15
+_MATCHED, _UNMATCHED = 0.05, 0.7
+"""Outside these bounds, the head decides whether a supported clause has kept its negation."""
 _UNCOUNTED_WEIGHT, _AGAINST_COUNTING_WEIGHT = 0.75, 0.5
 """These take the place of counting's score, where it has none or saw no error."""
 
@@ -62,9 +63,17 @@ class Probe:
         return self.as_written.contradiction if self.as_written else 0.0
 
     @property
-    def unmatched(self) -> float:
-        """A model with no head shows no unmatched negation."""
-        return (self.as_written.unmatched if self.as_written else None) or 0.0
+    def unmatched(self) -> float | None:
+        return self.as_written.unmatched if self.as_written else None
+
+    @property
+    def is_matched(self) -> bool:
+        return self.is_supported and self.unmatched is not None and self.unmatched < _MATCHED
+
+    @property
+    def is_overlooked(self) -> bool:
+        """The model supports the clause only because it overlooks the negation."""
+        return self.is_supported and (self.unmatched or 0.0) > _UNMATCHED
 
     @property
     def for_opposite(self) -> float:
@@ -78,11 +87,6 @@ class Probe:
     def is_missing(self) -> bool:
         """The other side surely doesn't say the clause, as when it omits or garbles it."""
         return self.as_written is not None and self.entailment < 1 - SURE
-
-    @property
-    def is_outweighed(self) -> bool:
-        """A close-up is no whole clause, so only support for its opposite counts against it."""
-        return self.for_opposite > LIKELY and self.lean > _OUTWEIGHED
 
     @property
     def is_flipped(self) -> bool:
@@ -103,7 +107,8 @@ class Probe:
     @property
     def strength(self) -> float:
         """This is 1 for a flipped clause, about 0.5 for an omitted one, and 0 if it's supported."""
-        return (max(0.0, self.lean) + 1 - self.entailment) / 2
+        doubt = (max(0.0, self.lean) + 1 - self.entailment) / 2
+        return doubt if self.unmatched is None else (doubt + self.unmatched) / 2
 
 
 @dataclass
@@ -149,7 +154,21 @@ class Reading:
         """For most clauses the second question could change no verdict, and is spared."""
         if self.counted and not self.suspicion:
             return probe.contradiction > SURE
-        return self.suspicion == "dropped" or probe.entailment < SURE
+        return not probe.is_matched and (self.suspicion == "dropped" or probe.entailment < SURE)
+
+    def is_lost(self, probe: Probe) -> bool:
+        """Whether the other side lacks this negation, where counting flagged or could not count."""
+        if self.is_double_negative(probe) or probe.is_overlooked:
+            return True
+        if probe.is_matched:
+            return False
+        if self.suspicion == "dropped":
+            return not probe.is_cleared
+        return probe.is_denied or (not self.counted and probe.is_missing)
+
+    @property
+    def blind_sides(self) -> list[SideName]:
+        return [name for name in OTHER if name not in self.sides]
 
     @property
     def is_blank(self) -> bool:
@@ -175,14 +194,6 @@ class Reading:
         side = self.sides.get(name)
         claims = self.texts[name].claims(side.detection, side.overt_cues) if side else []
         return self._probe(name, claims)
-
-    def close_ups(self) -> list[Probe]:
-        """Give a new probe of the words around each negation, where its clause has more."""
-        return [
-            Probe(probe.side, claim, probe.window, probe.other)
-            for probe in self.negations
-            if (claim := probe.claim.close_up()) != probe.claim
-        ]
 
     def probe_clauses(self, name: SideName, holding: Sequence[int] = ()) -> list[Probe]:
         """Take clauses as they are, with no opposite: all, or those that hold these positions."""

@@ -13,6 +13,7 @@ from negprobe.judging.counting import counted
 from negprobe.judging.evidence import LIKELY, LOST, OTHER, SURE, Probe, Reading
 from negprobe.judging.inference import DEFAULT_MODEL, InferenceModel, Question
 from negprobe.judging.lines import Line, LineJudge, lines_to_read
+from negprobe.judging.unmatched import HEAD
 from negprobe.languages import Pair, has_words
 from negprobe.protocols import Judgement, Progress, silent
 
@@ -29,7 +30,7 @@ class ModelJudge(LineJudge):
         self._model, self._pair, self._all_lines = model, pair, all_lines
         self._has_warned = False
         self.settings = model.settings | {
-            "judge_rules": files_hash([OPPOSITES, WORDINGS]),
+            "judge_rules": files_hash([OPPOSITES, WORDINGS, HEAD]),
             "all_lines": all_lines or None,
         }
         if model.name == DEFAULT_MODEL and not all_lines:
@@ -65,33 +66,14 @@ class ModelJudge(LineJudge):
         ]
         self._answer_opposites(doubtful, progress)
 
-        passed, cleared = [], []
+        passed = []
         for reading in readings:
             if reading.counted and not reading.suspicion:
                 passed.append(reading)
-                continue
-            failed = [
-                probe
-                for probe in reading.probes
-                if (not probe.is_cleared if reading.suspicion == "dropped" else probe.is_denied)
-                or reading.is_double_negative(probe)
-                or (not reading.counted and probe.is_missing)
-            ]
-            reading.decide(LOST[reading.richer_side], failed)
-            if not failed and reading.suspicion != "dropped":
-                cleared.append(reading)
-        self._look_closer(cleared, progress)
+            else:
+                lost = [probe for probe in reading.probes if reading.is_lost(probe)]
+                reading.decide(LOST[reading.richer_side], lost)
         self._overrule_counting(passed, progress)
-
-    def _look_closer(self, readings: Sequence[Reading], progress: Progress) -> None:
-        """The model may find a long clause supported by overlooking its negation."""
-        cases = [(reading, reading.close_ups()) for reading in readings]
-        probes = [probe for _, close_ups in cases for probe in close_ups]
-        self._answer(probes, "Judging close-ups", progress)
-        self._answer_opposites([probe for probe in probes if probe.entailment < SURE], progress)
-        for reading, close_ups in cases:
-            failed = [probe for probe in close_ups if probe.is_outweighed]
-            reading.decide(LOST[reading.richer_side], failed)
 
     def _overrule_counting(self, readings: Sequence[Reading], progress: Progress) -> None:
         """A negation that moved leaves two clauses wrong, so the other side's must fail too."""
@@ -111,27 +93,26 @@ class ModelJudge(LineJudge):
             reading.decide("reversed" if counts_agree else LOST[flipped[0].side], confirmed)
 
     def _read_clauses(self, readings: Sequence[Reading], progress: Progress) -> None:
-        """Look for a contradiction that no cue shows, as an antonym's or a blind side's is."""
+        """Look for what no cue shows: an antonym, or a negation on a side with no detector."""
         cases = []
         for reading in readings:
-            names = [
-                name
-                for name in OTHER
-                if name not in reading.sides or (self._all_lines and name == "translation")
-            ]
+            names = reading.blind_sides
+            if self._all_lines and "translation" not in names:
+                names.append("translation")
             if names:
-                probes = [probe for name in names for probe in reading.probe_clauses(name)]
-                cases.append((reading, probes))
+                cases.append((reading, [p for name in names for p in reading.probe_clauses(name)]))
             elif not reading.probes:
                 cases.append((reading, reading.probe_other_cues()))
         self._answer([one for _, probes in cases for one in probes], "Judging clauses", progress)
         least = _ANTONYM if self._all_lines else SURE
         for reading, probes in cases:
-            verdict = (not reading.negations and reading.suspicion) or "reversed"
-            reading.decide(verdict, [one for one in probes if one.contradiction > least])
-            for name in OTHER.keys() - reading.sides.keys():
-                lost = [one for one in probes if one.side == name and one.unmatched > LIKELY]
-                reading.decide(LOST[name], lost)
+            # A clause that is cut off from the negation that covers it seems contradicted too.
+            if self._all_lines or not reading.negations:
+                verdict = (not reading.negations and reading.suspicion) or "reversed"
+                reading.decide(verdict, [one for one in probes if one.contradiction > least])
+            unmatched = [one for one in probes if (one.unmatched or 0.0) > LIKELY]
+            for name in reading.blind_sides:
+                reading.decide(LOST[name], [one for one in unmatched if one.side == name])
 
     def _counterparts(self, probes: Sequence[Probe], progress: Progress) -> None:
         """Narrow each window to the clause that speaks most against the probe's, if one does."""

@@ -91,3 +91,15 @@ def test_a_detector_that_only_counts_serves_a_language_with_no_wordings():
     source = Side("I refuse.", "en", detector("default", "en").detect("I refuse."))
     assert verdict_by_counting(source, Side("No quiero.", "es", Detection((), 1))) == "kept"
     assert verdict_by_counting(source, Side("No, nunca.", "es", Detection((), 2))) == "added"
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "expected"),
+    [
+        ("Es war so heiß wie seit 1990 nicht mehr.", "It was the hottest day since 1990.", "none"),
+        ("Das Brot ist so teuer wie noch nie.", "Bread costs more than ever.", "none"),
+        ("Ich weiß, wie lange er nicht schlief.", "I know how long he slept.", "dropped"),
+    ],
+)
+def test_a_german_record_needs_no_negation(source, translation, expected):
+    assert verdict("de-en", source, translation) == expected

@@ -4,7 +4,7 @@ import pytest
 
 import negprobe
 from negprobe.analysis.verdicts import Side
-from negprobe.judging.clauses import OPPOSITES, Claim, Text
+from negprobe.judging.clauses import OPPOSITES, Text
 
 pytestmark = pytest.mark.quick
 
@@ -65,18 +65,3 @@ def test_odd_text_in_an_unknown_language_has_clauses_within_it(text):
     assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(
         text.split()
     )
-
-
-@pytest.mark.parametrize(
-    ("frame", "kept"),
-    [
-        ("It is {}so.", "It is {}so."),
-        (
-            "On that day the old pump by the gate did {}start at the first try of the men.",
-            "pump by the gate did {}start at the first",
-        ),
-    ],
-)
-def test_a_close_up_keeps_the_words_around_the_negation(frame, kept):
-    claim = Claim((0, 0), frame.format("not "), frame.format("")).close_up()
-    assert (claim.clause, claim.opposite) == (kept.format("not "), kept.format(""))

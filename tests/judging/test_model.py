@@ -4,17 +4,19 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
 from negprobe.errors import NegprobeError, NegprobeWarning
-from negprobe.judging import open_judge
+from negprobe.judging import open_judge, unmatched
 from negprobe.judging.inference import InferenceModel
+from negprobe.judging.unmatched import Head
 from negprobe.languages import Pair
 from negprobe.protocols import Detection
 from negprobe.signature import make_signature
 from negprobe.translators.cache import upkeep
+from negprobe.translators.model_files import weights_hash
 
 EN_DE = Pair("en", "de")
 LABELS = ["CONTRADICTION", "neutral", "entailment"]
@@ -134,6 +136,50 @@ def test_a_negated_clause_that_is_omitted_is_an_error_with_no_detector_too(alway
     assert verdicts(always("neutral"), lines, Pair("en", "tr")) == ["dropped"]
 
 
+def give_head(folder, monkeypatch, bias):
+    """Fit the model with a head that gives every token this logit."""
+    head = Head(weights_hash(folder), [1], bias, [0.0] * 8)
+    (folder.parent / "head.json").write_text(json.dumps(asdict(head)))
+    monkeypatch.setattr(unmatched, "HEAD", folder.parent / "head.json")
+
+
+@pytest.mark.parametrize(
+    ("bias", "expected"),
+    [
+        (-5, ["rephrased", "rephrased", "kept"]),
+        (0, ["dropped", "rephrased", "kept"]),
+        (5, ["dropped", "added", "kept"]),
+    ],
+)
+def test_a_sure_head_decides_a_supported_clause_that_counting_flags(
+    always, line, monkeypatch, bias, expected
+):
+    lines = [
+        line("He did not come.", "Er kam."),
+        line("He came.", "Er kam nicht."),
+        line("He did not come.", "Er kam nicht."),
+    ]
+    folder = always("entailment")
+    # These answers, which are cached, must not stand in for those with the head.
+    assert verdicts(folder, lines) == ["dropped", "rephrased", "kept"]
+    give_head(folder, monkeypatch, bias)
+    assert verdicts(folder, lines) == expected
+
+
+def test_the_head_names_the_error_of_a_side_with_no_detector(always, line, monkeypatch):
+    folder = always("entailment")
+    give_head(folder, monkeypatch, 1)
+    assert verdicts(folder, [line("Gelmedi.", "He came.", "tr-en")], Pair("tr", "en")) == [
+        "dropped"
+    ]
+    assert verdicts(folder, [line("He came.", "Gelmedi.", "en-tr")], Pair("en", "tr")) == ["added"]
+
+
+def test_a_head_reads_no_other_model(always, line, monkeypatch):
+    give_head(always("neutral"), monkeypatch, 5)
+    assert verdicts(always("entailment"), [line("He came.", "Er kam nicht.")]) == ["rephrased"]
+
+
 def test_a_detector_that_gives_no_cues_still_has_its_lines_read(always, line):
     lines = [replace(line("He did not come.", "Er kam nicht."), in_source=Detection((), 1))]
     assert verdicts(always("CONTRADICTION"), lines) == ["reversed"]
@@ -151,42 +197,54 @@ def test_a_folder_that_lacks_a_file_is_refused(always, line, pattern, message):
         verdicts(folder, [line("He came.", "Er kam nicht.")])
 
 
-JUDGE_CHINESE = """
+JUDGE = """
 import json, sys
 import negprobe
-from negprobe.judging import Line, open_judge
+from negprobe.judging import Line, open_model
+from negprobe.judging.meaning import ModelJudge
 from negprobe.languages import Pair
 
-lines = [
-    Line(en, zh, *negprobe.detect([en], lang="en"), *negprobe.detect([zh], lang="zh"))
-    for en, zh in json.load(sys.stdin)
-]
-with open_judge("auto", Pair("en", "zh")) as judge:
-    print(json.dumps([judge.settings["judge"], [vars(found) for found in judge.judge(lines)]]))
+found = []
+with open_model("auto") as model:
+    for pair, *texts in json.load(sys.stdin) if model else []:
+        detections = [
+            None if language in {"tr", "fi"} else negprobe.detect([text], lang=language)[0]
+            for text, language in zip(texts, pair.split("-"))
+        ]
+        found += ModelJudge(model, Pair.parse(pair), False).judge([Line(*texts, *detections)])
+print(json.dumps(list(map(vars, found))))
 """
+TEA, SHOP = "I do not like tea, but I like coffee.", "The shop was open, but he did not buy bread."
+FINED = "Toplantıya katılmayan üyeler ceza alacak."
+CASES = {
+    ("en-zh", SHOP, "商店开着门，但是他买了面包。"): "dropped",
+    ("en-zh", TEA, "我喜欢茶，但我不喜欢咖啡。"): "reversed",
+    ("en-zh", TEA, "我不喜欢茶，但我喜欢咖啡。"): "kept",
+    ("en-zh", "The door is open.", "门没有开。"): "added",
+    ("en-zh", "The door is not open.", "门关着。"): "rephrased",
+    ("tr-en", FINED, "Members who attend the meeting will be fined."): "dropped",
+    ("tr-en", FINED, "Members who miss the meeting will be fined."): "none",
+    # An omitted clause is an error only if it held a negation.
+    ("tr-en", "Sakın merak etme, otobüs birazdan gelecek.", "The bus will come soon."): "dropped",
+    ("tr-en", "Hava çok güzel, otobüs birazdan gelecek.", "The bus will come soon."): "none",
+    ("fi-tr", "Hän osti leipää.", "Ekmek almadı."): "added",
+    ("fi-tr", "Hän ei ostanut leipää.", "Ekmek almadı."): "none",
+}
 
 
 def test_the_default_model_reads_meaning():
     """The other tests keep the hub offline, so this one runs in a process of its own."""
-    cases = {
-        ("I do not like tea, but I like coffee.", "我喜欢茶，但我不喜欢咖啡。"): "reversed",
-        ("I do not like tea, but I like coffee.", "我不喜欢茶，但我喜欢咖啡。"): "kept",
-        ("The shop was open, but he did not buy bread.", "商店开着门，但是他买了面包。"): "dropped",
-        ("The door is open.", "门没有开。"): "added",
-        ("The door is not open.", "门关着。"): "rephrased",
-    }
     result = subprocess.run(
-        [sys.executable, "-c", JUDGE_CHINESE],
-        input=json.dumps(list(cases)),
+        [sys.executable, "-c", JUDGE],
+        input=json.dumps(list(CASES)),
         capture_output=True,
         encoding="utf-8",
         env=os.environ | {"HF_HUB_OFFLINE": "0"},
     )
     assert result.returncode == 0, result.stderr
-    name, found = json.loads(result.stdout)
-    if name == "rules":
+    if not (found := json.loads(result.stdout)):
         pytest.skip("the default model can't be downloaded")
-    assert [judgement["verdict"] for judgement in found] == list(cases.values())
-    source, translation = list(cases)[2]
-    assert source[slice(*found[2]["source_clause"])] == "but he did not buy bread."
-    assert translation[slice(*found[2]["translation_clause"])] == "但是他买了面包。"
+    assert [judgement["verdict"] for judgement in found] == list(CASES.values())
+    _, source, translation = next(iter(CASES))
+    assert source[slice(*found[0]["source_clause"])] == "but he did not buy bread."
+    assert translation[slice(*found[0]["translation_clause"])] == "但是他买了面包。"
