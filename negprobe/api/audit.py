@@ -27,6 +27,7 @@ from negprobe.plugins import (
 from negprobe.protocols import Detector, Judge, Progress, silent
 from negprobe.reading.inputs import Sentences
 from negprobe.reporting import audit_files, audit_summary
+from negprobe.reporting.pages import counted
 from negprobe.runs.fingerprints import plugin_hash
 from negprobe.runs.folders import prepare
 from negprobe.signature import answers_hash
@@ -197,9 +198,9 @@ def _warn_of_unusable(store: LineStore, systems: Sequence[str]) -> None:
         counts = store.measures.status.iloc[place :: len(systems)].value_counts()
         whose = f"{system}: " if len(systems) > 1 else ""
         if blank := counts["empty"]:
-            warn(f"{whose}{blank:,} lines have an empty translation; they count as errors")
+            warn(f"{whose}an empty translation counts as an error, in {counted(blank, 'line')}")
         if unusable := counts["wrong_language"] + counts["degenerate"]:
             warn(
-                f"{whose}{unusable:,} lines are no translation, such as an error message, a copy "
-                "or a loop; they count as errors"
+                f"{whose}an answer that is no translation, such as an error message, a copy or a "
+                f"loop, counts as an error, in {counted(unusable, 'line')}"
             )

@@ -20,8 +20,8 @@ from negprobe.protocols import Judgement, Progress, silent
 _ANTONYM = 0.7
 """With `all_lines`, a clause is reversed if its contradiction is likelier than this."""
 _PRECISION = (
-    "On WMT22's systems, 38 of the 81 lines that both counting and this judge flagged were real "
-    "errors (47%, model-labelled): 59% into Japanese, 30% into Chinese, 22% into German."
+    "On WMT22's systems, 38 of the 76 lines that both counting and this judge flagged were real "
+    "errors (50%, model-labelled): 59% into Japanese, 35% into Chinese, 29% into German."
 )
 
 

@@ -33,14 +33,14 @@ def test_verdicts(pair, source, translation, verdict):
 
 
 def test_an_empty_translation_is_warned_of():
-    with pytest.warns(negprobe.NegprobeWarning, match="1 lines have an empty translation"):
+    with pytest.warns(negprobe.NegprobeWarning, match="empty translation .* in 1 line$"):
         result = negprobe.audit(["I do not eat fish.", ""], ["", ""], pair="en-ja", judge="rules")
     assert list(result.lines.verdict) == ["dropped", "none"]
 
 
 def test_rubbish_is_neither_a_dropped_nor_a_kept_negation():
     sources = ["Ich esse keinen Fisch.", "Ich trinke keinen Tee.", "Er ist nicht da."]
-    with pytest.warns(negprobe.NegprobeWarning, match="2 lines are no translation"):
+    with pytest.warns(negprobe.NegprobeWarning, match="no translation, .* in 2 lines$"):
         result = negprobe.audit(
             sources, ["#VALUE!", "Error: not found", "He is in."], pair="de-en", judge="rules"
         )

@@ -224,7 +224,7 @@ def test_text_with_odd_marks_stays_text(write, first):
 
 def test_audit_takes_a_table_whose_blank_cells_are_empty_translations(write):
     file = write(f"en\tde\n{EN[0]}\t{DE[0]}\n\n{EN[1]}\t\n", "a.tsv")
-    with pytest.warns(NegprobeWarning, match="1 lines have an empty translation"):
+    with pytest.warns(NegprobeWarning, match="empty translation .* in 1 line$"):
         verdicts = negprobe.audit(table=file, pair="en-de", judge="rules").lines.verdict
     assert list(verdicts) == ["kept", "none", "dropped"]
     for wrong in [{}, {"source": EN}, {"source": EN, "translation": DE, "table": file}]:
