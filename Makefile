@@ -13,6 +13,10 @@ endif
 CPU_TORCH = $(BIN)/pip install --no-compile --no-deps --retries 1 --timeout 15 \
 	$(shell grep '^torch==' constraints.txt)+cpu
 
+# The packages are installed uncompiled. Where Python is told to keep no bytecode, as in many
+# containers, every process of the tests would compile torch and transformers again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test quick
 
 run: $(INSTALLED)

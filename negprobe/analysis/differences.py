@@ -49,9 +49,9 @@ def make_differences(measures: pd.DataFrame, definitions: Definitions) -> pd.Dat
     records: list[Record] = []
     for name, against, is_paired in contrasts:
         first, second = (measures[measures.perturbation == side] for side in [name, against])
-        if is_paired:
-            first, second = paired(first, second, PAIRING)
         metrics = [metric for metric in definitions.metrics_of(name) if not metric.per_sentence]
+        if is_paired:
+            first, second = with_shared_denominators(*paired(first, second, PAIRING), metrics)
         found = differences(first, second, metrics)
         records += ({"perturbation": name, "against": against, **record} for record in found)
     return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)

@@ -59,8 +59,8 @@ class InferenceModel:
         self._labels = _labels(self._folder, name)
         parameters = weights_hash(self._folder)
         self.weights = text_hash(parameters + setup_hash(self._folder))
-        self._head = head_for(parameters)
-        self._key = text_hash(f"{self.weights}{self._head}") if self._head else self.weights
+        self.head = head_for(parameters)
+        self._key = text_hash(f"{self.weights}{self.head}") if self.head else self.weights
         self.settings: dict[str, object] = {"judge": name, "judge_weights": self.weights}
 
     def ask(
@@ -112,9 +112,9 @@ class InferenceModel:
         tokenizer, network = self._loaded
         with torch.inference_mode(), explaining_full_gpu("judging", "use --device cpu"):
             inputs = tokenizer.pad(encoded, return_tensors="pt").to(network.device)
-            output = network(**inputs, output_hidden_states=bool(self._head))
+            output = network(**inputs, output_hidden_states=bool(self.head))
             answers = output.logits.softmax(-1)[:, self._labels].tolist()
-            if head := self._head:
+            if head := self.head:
                 for row, question in enumerate(encoded):
                     segments = question.sequence_ids()
                     states = hypothesis_states(output.hidden_states, head.layers, row, segments)

@@ -11,7 +11,7 @@ from negprobe.files import files_hash
 from negprobe.judging.clauses import OPPOSITES
 from negprobe.judging.counting import counted
 from negprobe.judging.evidence import LIKELY, LOST, OTHER, SURE, Probe, Reading
-from negprobe.judging.inference import DEFAULT_MODEL, InferenceModel, Question
+from negprobe.judging.inference import InferenceModel, Question
 from negprobe.judging.lines import Line, LineJudge, lines_to_read
 from negprobe.judging.unmatched import HEAD
 from negprobe.languages import Pair, has_words
@@ -33,7 +33,8 @@ class ModelJudge(LineJudge):
             "judge_rules": files_hash([OPPOSITES, WORDINGS, HEAD]),
             "all_lines": all_lines or None,
         }
-        if model.name == DEFAULT_MODEL and not all_lines:
+        # Only the weights that these figures were measured with have a head.
+        if model.head and not all_lines:
             self.flag_precision = _PRECISION
 
     def judge(self, lines: Sequence[Line], progress: Progress = silent) -> list[Judgement]:

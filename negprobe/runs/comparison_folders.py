@@ -7,7 +7,14 @@ from pathlib import Path
 
 from negprobe.errors import NegprobeError
 from negprobe.files import scratch_folder, user_path
-from negprobe.runs.folders import locked, replace_files, saved_kind, with_article
+from negprobe.runs.folders import (
+    DISAGREEMENTS,
+    RANKING,
+    locked,
+    replace_files,
+    saved_kind,
+    with_article,
+)
 from negprobe.runs.storage import FIGURE_FILES
 
 
@@ -28,10 +35,10 @@ class ComparisonLayout:
 
 
 OF_RUNS = ComparisonLayout(
-    "disagreements.csv", "run,sentence_id,perturbation,", ("differences.csv", *FIGURE_FILES)
+    DISAGREEMENTS, "run,sentence_id,perturbation,", ("differences.csv", *FIGURE_FILES)
 )
 OF_CHECKS = ComparisonLayout(
-    "ranking.csv",
+    RANKING,
     "rank,check,",
     (
         *("differences.csv", "phenomena.csv", "changes.csv", "summary.md", "junit.xml"),

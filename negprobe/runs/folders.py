@@ -20,7 +20,8 @@ _INCOMING = ".negprobe-incoming"
 _STALE = ".stale"
 """In the incoming folder, this has an empty file for each old one that must be deleted first."""
 _KINDS = ("run", "check", "audit")
-_MANIFESTS = (*(f"{kind}.json" for kind in _KINDS), "disagreements.csv", "ranking.csv")
+DISAGREEMENTS, RANKING = "disagreements.csv", "ranking.csv"
+_MANIFESTS = (*(f"{kind}.json" for kind in _KINDS), DISAGREEMENTS, RANKING)
 """A folder that has one of these has the rest of its result. The tables are a comparison's."""
 
 Occupant = tuple[tuple[str, int, int], ...]

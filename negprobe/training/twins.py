@@ -59,8 +59,14 @@ def twins_among(sentences: Iterable[str], trained: Iterable[str]) -> set[str]:
         seen.update(wanted.intersection(itertools.chain(*_clauses(sentence))))
 
     def is_twin(found: list[list[Outline]]) -> bool:
-        shared = sum(len(clause[0]) for clause in found if seen.intersection(clause))
-        return shared >= _LEAST_SHARED * sum(len(clause[0]) for clause in found)
+        sizes = [len(clause[0]) for clause in found]
+        # One word, as in "However, …" or "Tom and …", is no clause unless it is all that is said.
+        shared = sum(
+            size
+            for size, clause in zip(sizes, found, strict=True)
+            if seen.intersection(clause) and (size > 1 or size == sum(sizes))
+        )
+        return shared > 0 and shared >= _LEAST_SHARED * sum(sizes)
 
     return {sentence for sentence, found in clauses.items() if is_twin(found)}
 

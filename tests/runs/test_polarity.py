@@ -158,6 +158,9 @@ def test_a_negation_that_may_be_a_stranded_item_is_in_no_rate(judge):
     assert rates["remove", "affected"][0] == rates["remove-control", "polarity_changed"][0] == 4
     assert rates["remove", "polarity_changed"] == (2, 1)
     assert rates["remove", "original_dropped"] == rates["remove", "polarity_unsure"] == (2, 0)
+    gaps = result.differences
+    gap = gaps[(gaps.metric == "polarity_changed") & gaps.distance.isna()]
+    assert gap[["n", "n_against"]].to_numpy().tolist() == [[2, 2]]
     assert "Left out of the rates of polarity: 2 usable rows" in repr(result)
     assert not result.warnings
 

@@ -14,6 +14,18 @@ def test_another_sentence_is_no_twin(sentence):
     assert not twins_among([sentence], ["He came.", "He did not come."])
 
 
+@pytest.mark.parametrize(
+    ("held_out", "trained"),
+    [
+        ("Tom and Mary went to Boston.", "Tom, sit down."),
+        ("However, prices rose in March.", "However, the dog slept."),
+        ("No.", "The dog slept."),
+    ],
+)
+def test_one_shared_word_makes_no_twin(held_out, trained):
+    assert not twins_among([held_out], [trained])
+
+
 def test_a_stock_clause_makes_no_twin_of_a_long_sentence():
     long = (
         "The council's new plan for the harbour would cost the town far more than its critics "
