@@ -12,7 +12,7 @@ from negprobe.protocols import Status, Translation
 from negprobe.screening.degenerate import StockAnswers, is_loop
 from negprobe.screening.neighbours import Neighbours
 from negprobe.screening.text import Text
-from negprobe.screening.wrong_language import is_wrong_language
+from negprobe.screening.wrong_language import has_wrong_form, is_foreign, is_wrong_language
 
 
 class Screen:
@@ -32,18 +32,26 @@ class Screen:
             if has_words(translation)
         }
         self._stock_answers.learn(parsed.values())
-        self._neighbours.learn(parsed.values())
-        statuses = {line: self._status(*texts) for line, texts in parsed.items()}
+        statuses: dict[tuple[str, str], Status] = {}
+        passed, foreign = {}, []
+        for line, (source, translation) in parsed.items():
+            if has_wrong_form(source, translation, self._pair):
+                statuses[line] = "wrong_language"
+                continue
+            is_degenerate = translation in self._stock_answers or is_loop(source, translation)
+            if is_foreign(source, translation, self._pair):
+                statuses[line] = "wrong_language"
+                if not is_degenerate:
+                    foreign.append((source, translation))
+            elif is_degenerate:
+                statuses[line] = "degenerate"
+            else:
+                passed[line] = (source, translation)
+        self._neighbours.learn(list(passed.values()), foreign)
+        for line, texts in passed.items():
+            if self._neighbours.claim(*texts):
+                statuses[line] = "wrong_language"
         return [statuses.get(line, "ok") for line in lines]
-
-    def _status(self, source: Text, translation: Text) -> Status:
-        if is_wrong_language(source, translation, self._pair):
-            return "wrong_language"
-        if translation in self._stock_answers or is_loop(source, translation):
-            return "degenerate"
-        if self._neighbours.claim(source, translation):
-            return "wrong_language"
-        return "ok"
 
 
 def screened(translations: Mapping[str, Translation], screen: Screen) -> dict[str, Translation]:

@@ -3,22 +3,29 @@
 from collections.abc import Iterable
 from copy import copy
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from negprobe.errors import unknown
 from negprobe.languages import Pair
 from negprobe.languages.descriptions import described
-from negprobe.screening.text import Text, script_of, usual_script
+from negprobe.languages.patterns import script_letters
+from negprobe.screening.text import Text, is_common_english, script_of, usual_script
+from negprobe.wordlists import WordLists
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
     from py3langid.langid import LanguageIdentifier
 
+IDENTIFIED = WordLists(Path(__file__).with_name("neighbours.toml"))
+
 # One word holds at most these log-odds against a language, so that no loanword decides.
 _MOST_PER_WORD = 8.0
 # Another language must beat the target by these log-odds, or in a short line by these a word.
 _MARGIN, _MARGIN_PER_WORD = 12.0, 3.5
+# Where the identifier is of no use, a line with this many common English words is English.
+_ENGLISH_WORDS = 3
 
 
 def is_other_language(source: Text, translation: Text, pair: Pair) -> bool:
@@ -32,6 +39,9 @@ def is_other_language(source: Text, translation: Text, pair: Pair) -> bool:
     is_names = not any(map(str.islower, translation.words)) and not translation.prose.isupper()
     if len(words) < 2 or is_names or not _candidates(pair.target):
         return False
+    if _has_unlearnt_script(translation, pair.target):
+        unquoted = translation.without_quotations().vocabulary
+        return sum(map(is_common_english, unquoted)) >= _ENGLISH_WORDS
     leads = _leads(words, pair.target)
     rival = leads.argmax()
     if leads[rival] < min(_MARGIN, _MARGIN_PER_WORD * (len(words) + 1)):
@@ -51,6 +61,19 @@ def may_be_source_language(translation: Text, pair: Pair, must_lead: bool) -> bo
         return True
     lead = _leads(translation.vocabulary, pair.target)[candidates.index(pair.source)]
     return bool(lead > (_MARGIN_PER_WORD if must_lead else -_MARGIN))
+
+
+@cache
+def learnt_script(language: str) -> str:
+    """Name those of the language's usual scripts that the identifier has learnt it in."""
+    unlearnt = IDENTIFIED.table("unlearnt").get(language, "").split()
+    return " ".join(script for script in usual_script(language).split() if script not in unlearnt)
+
+
+def _has_unlearnt_script(translation: Text, target: str) -> bool:
+    """Tell whether a line has a script of the target that the identifier does not know it in."""
+    unlearnt = IDENTIFIED.table("unlearnt").get(target)
+    return bool(unlearnt and script_letters(unlearnt).search(translation.prose))
 
 
 def _candidates(target: str) -> tuple[str, ...]:

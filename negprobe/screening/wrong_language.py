@@ -61,6 +61,16 @@ _ORDINARY_WORDS = {"en": {"none", "nil", "n/a", "undefined", "true", "false"}, "
 
 def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
     """Apply each rule. Other languages are recognised only if the target's script is known."""
+    return has_wrong_form(source, translation, pair) or is_foreign(source, translation, pair)
+
+
+def is_foreign(source: Text, translation: Text, pair: Pair) -> bool:
+    """Tell whether the words of this one line show another language than the target."""
+    return pair.target not in ("ja", "zh") and is_other_language(source, translation, pair)
+
+
+def has_wrong_form(source: Text, translation: Text, pair: Pair) -> bool:
+    """Tell whether the line is an error message, a copy, mojibake, or in another script."""
     if _is_error_message(source, translation, pair) or _is_copy(source, translation, pair):
         return True
     if _is_mojibake(translation):
@@ -72,10 +82,8 @@ def is_wrong_language(source: Text, translation: Text, pair: Pair) -> bool:
     if not (script := script_of(pair.target)):
         return False
     if script == "Latin":
-        is_foreign = _is_not_latin(source, translation)
-    else:
-        is_foreign = _is_other_script(source, translation, script)
-    return is_foreign or is_other_language(source, translation, pair)
+        return _is_not_latin(source, translation)
+    return _is_other_script(source, translation, script)
 
 
 def _is_error_message(source: Text, translation: Text, pair: Pair) -> bool:

@@ -7,8 +7,8 @@ import pytest
 import negprobe
 from negprobe.languages import Pair, descriptions
 from negprobe.screening import Screen
-from negprobe.screening.language_scores import identifier
-from negprobe.screening.neighbours import _LANGUAGES
+from negprobe.screening.language_scores import IDENTIFIED, identifier
+from negprobe.screening.neighbours import _shares
 from negprobe.screening.text import usual_script
 
 # The first line is long, and the others are short.
@@ -55,6 +55,30 @@ LINES = {
 }
 TEXTS = {code: text.split("|") for code, text in LINES.items()}
 SOURCES = TEXTS["en"]
+SHORT_SPANISH = [
+    *TEXTS["es"][1:],
+    *["No es verdad.", "Ella no come carne.", "No importa.", "No somos amigos.", "No está aquí."],
+]
+PORTUGUESE = [
+    f"{who} {what}."
+    for what in [
+        "não conseguiu encontrar um lugar no comboio e ficou na estação",
+        "disse ontem que as eleições não serão adiadas",
+        "ainda não respondeu às perguntas dos jornalistas",
+        "anunciou uma redução dos impostos até ao fim do ano",
+        "também não quis comentar a decisão do tribunal",
+    ]
+    for who in ["O governo", "A mulher", "O chefe", "Um homem", "A mãe", "O juiz", "Ele", "Ela"]
+]
+
+
+def unrelated(count, words=4):
+    """Make up sources that share no word."""
+    draw = random.Random(0)
+    return [
+        " ".join("".join(draw.choices("bcdfghklmnprstaeiou", k=7)) for _ in range(words))
+        for _ in range(count)
+    ]
 
 
 def marks(target, texts, sources=SOURCES, screen=None):
@@ -77,8 +101,8 @@ def test_right_lines_are_not_marked_together_or_alone(target):
 )
 def test_a_file_in_another_language_is_marked_down_to_its_short_lines(confusion):
     target, written = confusion.split()
-    # Eight lines are too few to outweigh one that looks like the target: "Niemand ging ans …"
-    assert marks(target, TEXTS[written]).count(False) <= 1
+    # Eight lines are too few to outweigh those that look like the target, such as "Už zaplatil."
+    assert marks(target, TEXTS[written]).count(False) <= 2
 
 
 def test_one_line_is_marked_only_if_it_shows_its_language():
@@ -93,11 +117,84 @@ def test_a_mixed_file_keeps_its_right_lines_in_any_order():
     assert marks("uk", texts[::-1], SOURCES[::-1]) == expected[::-1]
 
 
-def test_a_later_and_smaller_part_is_judged_by_what_the_first_showed():
-    screen, later = Screen(Pair("en", "cs")), (["Už zaplatil."], ["He has paid."])
+def test_a_language_that_an_earlier_part_showed_is_looked_for_in_a_later_one():
+    screen, later = Screen(Pair("en", "cs")), (["Ja to neviem."], ["I do not know."])
     assert marks("cs", *later, screen) == [False]
     marks("cs", TEXTS["sk"], screen=screen)
     assert marks("cs", *later, screen) == [True]
+    assert not any(marks("cs", TEXTS["cs"], screen=screen))
+
+
+def spanish_marks(others, screen=None):
+    """Screen right Spanish lines beside these, and list the Spanish ones that are marked."""
+    sources = unrelated(len(SHORT_SPANISH) + len(others))
+    found = marks("es", [*SHORT_SPANISH, *others], sources, screen)
+    return [text for text, is_marked in zip(SHORT_SPANISH, found, strict=False) if is_marked]
+
+
+def test_a_later_part_is_not_marked_for_the_language_of_an_earlier_one():
+    screen = Screen(Pair("en", "es"))
+    assert all(marks("es", PORTUGUESE, unrelated(len(PORTUGUESE)), screen))
+    assert spanish_marks([], screen) == []
+
+
+@pytest.mark.parametrize("count", [3, 10, 40])
+def test_long_foreign_lines_do_not_mark_short_right_ones(count):
+    assert spanish_marks(PORTUGUESE[:count]) == []
+
+
+def test_a_file_that_another_rule_mostly_marks_is_found_with_its_short_lines():
+    short = ["Nunca.", "Ela come carne.", "Está aqui."]
+    assert marks("es", short) == [False] * 3
+    assert all(marks("es", [*PORTUGUESE, *short], unrelated(len(PORTUGUESE) + 3)))
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Sorry, I can't help with that request.", "Sorry, I can't help with {}.", "Error: no {} here"],
+)
+def test_unusable_lines_teach_no_language(message):
+    right = [*TEXTS["nl"], "Stop.", "Sorry.", "Open link.", "Help!"]
+    wrong = [message.format(word) for word in unrelated(40, words=1)]
+    found = marks("nl", [*right, *wrong], unrelated(len(right) + 40))
+    assert found == [False] * len(right) + [True] * 40
+
+
+def test_the_varieties_of_a_language_have_one_share():
+    croatian, bosnian = {"hr": 40.0, "bs": 20.0}, {"hr": 20.0, "bs": 40.0}
+    sample = {frozenset("a"): croatian, frozenset("b"): bosnian}
+    assert _shares(sample, {"hr", "bs"}) == pytest.approx({"hr": 1, "bs": 1})
+
+
+def test_one_translation_of_several_sentences_is_one_piece_of_evidence():
+    texts = [*[TEXTS["sk"][0]] * 5, "Ja to neviem."]
+    assert marks("cs", texts) == [*[True] * 5, False]
+
+
+SECOND_SCRIPTS = {
+    "bs": ["Нисмо могли наћи мјесто у возу, па смо остали на станици."],
+    "gom": [
+        "To khoim ravta tem mhaka khobor na.",
+        "Amkam ganddient zago mellunk na, dekhun ami stesanar ravle.",
+        "Hanv tuka kednach visorchona.",
+    ],
+    "ku": ["ئەز نزانم ئەو ل کیڤە دژیت."],
+    "mn": ["ᠲᠡᠷᠡ ᠬᠠᠮᠢᠭ᠎ᠠ ᠠᠮᠢᠳᠤᠷᠠᠳᠠᠭ ᠢ ᠪᠢ ᠮᠡᠳᠡᠬᠦ ᠦᠭᠡᠢ"],
+    "sr": ["Нисмо могли да нађемо место у возу, па смо остали на станици."],
+    "uz": ["Биз поездда жой топа олмадик, шунинг учун бекатда қолдик."],
+}
+
+
+def test_a_target_is_not_marked_in_its_second_script():
+    several = {code for code in identifier().labels if " " in usual_script(code)}
+    assert several - {"ja"} == set(SECOND_SCRIPTS)
+    for target, texts in SECOND_SCRIPTS.items():
+        assert not any(marks(target, texts)), target
+
+
+def test_a_target_with_an_unlearnt_script_is_still_told_from_other_languages():
+    assert marks("gom", ["Sorry, I can't help with that request."]) == [True]
+    assert marks("gom", TEXTS["hi"][:1]) == [True]
 
 
 def test_the_variants_of_one_sentence_are_one_piece_of_evidence():
@@ -137,7 +234,7 @@ def test_cantonese_is_told_from_mandarin():
 def test_every_language_of_the_identifier_has_a_script():
     known = set(identifier().labels)
     assert [code for code in known if not usual_script(code)] == ["zxx"]
-    assert known.issuperset(" ".join(_LANGUAGES.table("same").values()).split())
+    assert known.issuperset(" ".join(IDENTIFIED.table("same").values()).split())
 
 
 @pytest.mark.filterwarnings("ignore::negprobe.NegprobeWarning")
@@ -156,4 +253,5 @@ def test_check_run_and_audit_all_find_the_output_unusable():
     run = negprobe.run(SOURCES, perturb="remove", model=russian, **choices)
     assert set(run.rows.status) == {"wrong_language"}
     audit = negprobe.audit(SOURCES, TEXTS["ru"], detector=detector, **choices)
-    assert set(audit.lines.verdict) == {"unusable"}
+    # The second line, "Я не знаю.", is right in Ukrainian too.
+    assert list(audit.lines.verdict) == ["unusable", "kept", *["unusable"] * 6]
