@@ -9,6 +9,7 @@ import pandas as pd
 from negprobe.analysis.bootstrap import Totals, bootstrap_difference
 from negprobe.analysis.definitions import Definitions
 from negprobe.analysis.measures import Trials, trials_of, weights_of
+from negprobe.analysis.metrics import POLARITY_UNSURE
 from negprobe.analysis.rates import points_of
 from negprobe.protocols import Metric
 
@@ -51,7 +52,10 @@ def make_differences(measures: pd.DataFrame, definitions: Definitions) -> pd.Dat
         first, second = (measures[measures.perturbation == side] for side in [name, against])
         metrics = [metric for metric in definitions.metrics_of(name) if not metric.per_sentence]
         if is_paired:
-            first, second = with_shared_denominators(*paired(first, second, PAIRING), metrics)
+            first, second = paired(first, second, PAIRING)
+            # The judge may leave the polarity of a row unknown, and read that of its control.
+            if POLARITY_UNSURE.name in definitions.metrics:
+                first, second = with_shared_denominators(first, second, metrics)
         found = differences(first, second, metrics)
         records += ({"perturbation": name, "against": against, **record} for record in found)
     return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)

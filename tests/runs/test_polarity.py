@@ -7,6 +7,7 @@ import re
 import tomllib
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -301,7 +302,8 @@ def test_the_device_is_the_judges_where_the_translator_has_none(judge):
 
 
 def test_an_audit_with_no_detector_claims_no_share_of_real_errors(judge, monkeypatch):
-    monkeypatch.setattr("negprobe.judging.meaning.DEFAULT_MODEL", str(judge))
+    head = SimpleNamespace(layers=[0], share=lambda states: 0.0)
+    monkeypatch.setattr("negprobe.judging.inference.head_for", lambda weights: head)
     assert negprobe.audit(["He came."], ["Er kam."], pair="en-de", judge=judge).flag_precision
     assert not negprobe.audit(["He came."], ["왔다."], pair="en-ko", judge=judge).flag_precision
 

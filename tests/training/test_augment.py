@@ -15,7 +15,7 @@ from negprobe.training.augmentation import RULES
 from negprobe.training.augmentation.exclusion import Exclusion
 from negprobe.training.augmentation.lessons import Lesson, LessonMaker, Row
 from negprobe.training.augmentation.mixing import Lowest
-from negprobe.training.augmentation.restyling import joined, typed
+from negprobe.training.augmentation.restyling import is_statement, joined, typed
 from negprobe.training.settings import TrainingSettings
 from negprobe.training.sockeye.data import choose_sides, prepare_folder
 from negprobe.training.sockeye.flags import load_preset
@@ -168,12 +168,19 @@ def test_one_of_two_negations_goes_from_joined_statements():
         ("Ken ran.", "健は走った。"),
         ("No, he ran.", "いや、彼は走った。"),
         ("He runs if it rains.", "彼は雨なら走る。"),
-        ("She ran.", "走った。"),
     ],
 )
-def test_only_a_plain_statement_that_names_its_subject_gets_a_conjunction(pair):
+def test_only_a_plain_statement_gets_a_conjunction(pair):
     [row] = joined(lesson(pair), [lesson(("I ate.", "私は食べた。"))], "ja", random.Random(1)).rows
     assert row[:2] == (f"{pair[0]} I ate.", f"{pair[1]}私は食べた。")
+
+
+@pytest.mark.parametrize(
+    ("language", "translation", "expected"),
+    [("zh", "她跑了。", True), ("zh", "跑了。", False), ("ja", "走った。", True)],
+)
+def test_a_chinese_statement_must_name_its_subject(language, translation, expected):
+    assert is_statement(lesson(("She ran.", translation)).rows[0], language) == expected
 
 
 def test_a_joined_sentence_has_one_but_at_the_most():

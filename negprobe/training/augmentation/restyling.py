@@ -103,7 +103,7 @@ def _clause(row: Row, language: str) -> _Clause | None:
     if not english or not other or english["subject"] not in RULES.listed("subjects"):
         return None
     text = english[0]
-    subject = RULES["named_subjects"].get(english["subject"], "")
+    subject = RULES["named_subjects"].get(language, {}).get(english["subject"], "")
     if _COMPLEX.search(text) or not re.search(subject, other[1]):
         return None
     return _Clause(text if english["subject"] == "I" else text[0].lower() + text[1:], other[1])
