@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.detection.audit import Judged
+from benchmarks.screening import NTREX
 from negprobe.judging import Line, open_judge
 from negprobe.languages import Pair
 from negprobe.plugins import detect_all, detectors_by_language, load_detector
@@ -16,10 +17,6 @@ from negprobe.reading.text import cleaned, read_lines
 from negprobe.reading.tokenised import detokenised
 
 TARGETS = ("ja", "zh", "de")
-NTREX = {
-    **{"de": "deu", "fr": "fra", "it": "ita", "ja": "jpn", "pt": "por", "ro": "ron"},
-    **{"ru": "rus", "es": "spa", "zh": "zho-CN", "ko": "kor"},
-}
 
 
 def read_hossain_errors(path: Path, pair: str) -> Iterator[Judged]:

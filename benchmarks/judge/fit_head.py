@@ -18,7 +18,7 @@ import torch
 from huggingface_hub import hf_hub_download
 from transformers import AutoModel, AutoTokenizer
 
-from benchmarks.judge.data import NTREX, lines_of, read_ntrex
+from benchmarks.judge.data import lines_of, read_ntrex
 from negprobe.analysis.verdicts import Side
 from negprobe.judging import DEFAULT_MODEL
 from negprobe.judging.evidence import OTHER, Reading, SideName
@@ -27,6 +27,8 @@ from negprobe.languages import Pair
 from negprobe.protocols import Cue, Span, overlap
 from negprobe.translators.model_files import weights_hash
 
+_LANGUAGES = ["de", "fr", "it", "ja", "pt", "ro", "ru", "es", "zh"]
+"""The draw of examples depends on this order."""
 _LAYERS = [10, 12]
 _PENALTY = 0.01
 _LONGEST, _SHORT = 190, 70
@@ -80,7 +82,7 @@ def _examples_of(reading: Reading, name: SideName, draw: random.Random) -> Itera
 def examples(folder: Path) -> Iterator[Example]:
     draw = random.Random(0)
     names: list[SideName] = ["translation", "source"]
-    for language in [name for name in NTREX if name != "ko"]:
+    for language in _LANGUAGES:
         pair = Pair("en", language)
         lines = lines_of([row for row in read_ntrex(folder, language) if row.number % 2], pair)
         readings = [Reading(line, pair, None) for line in lines if len(line.source) < _LONGEST]
